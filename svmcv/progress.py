@@ -1,0 +1,17 @@
+"""How far a run has come. The work updates this record and whoever shows it is called back."""
+
+from collections.abc import Callable
+
+
+class Progress:
+    def __init__(self, listener: Callable[["Progress"], None] = lambda _: None) -> None:
+        self.listener = listener
+        self.stage = ""
+        self.best: float | None = None
+        self.done = 0.0
+        self.total = 0.0
+
+    def advance(self, settings: float = 0.0) -> None:
+        """Count settings, or parts of one, as scored. With no argument, only show that time passes."""
+        self.done += settings
+        self.listener(self)
