@@ -1,0 +1,1 @@
+"""Rows and labels: reading, writing, scaling and splitting them."""

@@ -1,0 +1,51 @@
+"""Files that hold a kernel matrix (-t 4): entry 0 is the row's serial number, and entry j is K(row, row j)."""
+
+import numpy as np
+
+from svmcv.dataset.rows import Dataset, Floats, Mask
+from svmcv.dataset.text import too_large
+from svmcv.errors import DataError
+
+
+def looks_precomputed(data: Dataset) -> bool:
+    """Whether the rows have distinct serial numbers, and a symmetric matrix follows them."""
+    serials = _serials(data)
+    if len(data) < 2 or not _valid(serials, data).all() or len(np.unique(serials)) < len(data):
+        return False
+    corner = data.take(slice(0, 8))
+    matrix = np.zeros((len(corner), len(corner)))
+    entries, columns = np.nonzero(corner.indices[:, None] == serials[:8])
+    matrix[corner.owners()[entries], columns] = corner.values[entries]
+    return bool(matrix.any() and np.allclose(matrix, matrix.T, rtol=1e-3))
+
+
+def kernel_rows(data: Dataset, memory: int) -> Dataset:
+    serials = _serials(data)
+    if len(wrong := np.flatnonzero(~_valid(serials, data))):
+        raise DataError(
+            f"{data.name}, line {data.lines[wrong[0]]}: with -t 4 a row starts with 0:serial, a whole number "
+            f"from 1 to {data.span[1]}, the number of kernel values. For rows of features, leave out -t 4."
+        )
+    return complete(data, data.span[1], memory)
+
+
+def complete(data: Dataset, width: int, memory: int) -> Dataset:
+    """Entries 0 to `width` in every row, because LIBSVM finds a kernel value by position and checks no bound."""
+    if 28 * len(data) * width > memory:
+        raise too_large(data.name, memory)
+    table, wanted = np.zeros((len(data), width + 1)), data.indices <= width
+    table[data.owners()[wanted], data.indices[wanted]] = data.values[wanted]
+    indices = np.tile(np.arange(width + 1, dtype=np.int32), len(data))
+    return data.with_entries(np.full(len(data), width + 1), indices, table.ravel())
+
+
+def _serials(data: Dataset) -> Floats:
+    """0 where a row has no entry 0."""
+    serials, filled = np.zeros(len(data)), data.sizes > 0
+    firsts = data.starts[:-1][filled]
+    serials[filled] = np.where(data.indices[firsts] == 0, data.values[firsts], 0)
+    return serials
+
+
+def _valid(serials: Floats, data: Dataset) -> Mask:
+    return np.asarray((serials >= 1) & (serials <= data.span[1]) & (serials % 1 == 0))

@@ -1,0 +1,65 @@
+"""The one reader of data files, whole or block by block."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+import numpy as np
+
+from svmcv.dataset.faults import Fault
+from svmcv.dataset.parser import Parser
+from svmcv.dataset.rows import Dataset
+from svmcv.dataset.text import display_name, read_chunks, too_large
+
+_COLUMNS = {
+    "labels": np.float64,
+    "qids": np.float64,
+    "lines": np.int64,
+    "sizes": np.int64,
+    "indices": np.int32,
+    "values": np.float64,
+}
+
+
+def read_dataset(
+    path: str,
+    memory: int,
+    *,
+    chunks: Iterable[str] | None = None,
+    on_fault: Callable[[Fault], None] | None = None,
+) -> Dataset:
+    """`chunks` is the file's text, for a caller that has read it already."""
+    parser = Parser(display_name(path), on_fault=on_fault)
+    data = join_blocks(parser.parse(read_chunks(path, memory) if chunks is None else chunks), path, memory)
+    # A lone number on top is a row without features, unless it counts the rows and is no one's label.
+    if len(data) > 3 and not data.sizes[0] and data.labels[0] == len(data) - 1 not in data.labels[1:]:
+        data.skipped += (int(data.lines[0]),)
+        return data.take(slice(1, None))
+    return data
+
+
+def read_blocks(path: str, memory: int, *, rows: int = 1, kernel_rows: bool = False) -> Iterator[Dataset]:
+    """Blocks of at least `rows` rows, unless those are huge. The rows need no labels."""
+    chunks = read_chunks(path, memory, streaming=True)
+    if kernel_rows:  # LIBSVM's README writes the serial number of a test row as a question mark
+        chunks = (chunk.replace("0:?", "0:0") for chunk in chunks)
+    pending: list[Dataset] = []
+    for block in Parser(display_name(path), need_labels=False).parse(chunks):
+        pending.append(block)
+        if sum(map(len, pending)) >= rows or sum(part.nbytes for part in pending) > min(memory // 16, 1 << 24):
+            yield join_blocks(pending, path, memory)
+            pending.clear()
+    if pending:
+        yield join_blocks(pending, path, memory)
+
+
+def join_blocks(blocks: Iterable[Dataset], path: str, memory: int) -> Dataset:
+    # A bytearray grows in place, where concatenating at the end would need everything twice.
+    buffers = {column: bytearray() for column in _COLUMNS}
+    size, skipped = 0, tuple[int, ...]()
+    for block in blocks:
+        size, skipped = size + block.nbytes, block.skipped
+        if size > memory:
+            raise too_large(path, memory)
+        for column, buffer in buffers.items():
+            buffer += np.ascontiguousarray(getattr(block, column), _COLUMNS[column]).data
+    arrays = {column: np.frombuffer(buffer, _COLUMNS[column]) for column, buffer in buffers.items()}
+    return Dataset(display_name(path), **arrays, skipped=skipped)
