@@ -1,0 +1,1 @@
+"""The LIBSVM shared library and its model files."""

@@ -1,0 +1,67 @@
+"""Rows in the memory layouts that LIBSVM reads."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from svmcv.dataset.rows import Dataset, Floats, Ints
+
+Addresses = NDArray[np.uintp]
+
+_NODE = np.dtype([("index", np.intc), ("value", np.float64)], align=True)
+_LANES = 4
+
+
+class SparseNodes:
+    """Feature rows, for LIBSVM's own kernels. `addresses` are valid while this object lives."""
+
+    def __init__(self, sizes: Ints, indices: Ints, values: Floats) -> None:
+        ends = np.cumsum(sizes + 1) - 1
+        self._nodes = np.zeros(len(values) + len(sizes), _NODE)
+        entries = np.ones(len(self._nodes), bool)
+        entries[ends] = False
+        self._nodes["index"][ends] = -1
+        self._nodes["index"][entries] = indices
+        self._nodes["value"][entries] = values
+        self.addresses: Addresses = (self._nodes.ctypes.data + (ends - sizes) * _NODE.itemsize).astype(np.uintp)
+
+    @classmethod
+    def of(cls, data: Dataset) -> "SparseNodes":
+        return cls(data.sizes, data.indices, data.values)
+
+    @classmethod
+    def for_columns(cls, count: int) -> "SparseNodes":
+        """Support vectors that stand for the columns of a KernelMatrix."""
+        return cls(np.ones(count, np.int64), np.zeros(count, np.intc), _serials(count))
+
+
+class KernelMatrix:
+    """A precomputed kernel at 8 bytes a value, where LIBSVM's nodes take 16.
+
+    LIBSVM reads K(i, j) as x[i][serial of j].value, and never a node's index. So four rows are interleaved
+    value by value, with serial numbers that step by two nodes. Their own serial numbers, which LIBSVM reads
+    for every value, then share a cache line.
+    """
+
+    def __init__(self, rows: int, columns: int, reuse: "KernelMatrix | None" = None) -> None:
+        bands = -(-rows // _LANES)
+        # An odd number of cache lines a band spreads the serial numbers over all cache sets.
+        width = columns + 1 + (1 - columns) % 4
+        size = 8 + bands * width * _LANES
+        self._memory: Floats = reuse._memory if reuse and len(reuse._memory) >= size else np.empty(size)
+        start = 8 - self._memory.ctypes.data % 64 // 8
+        self._cells = self._memory[start : start + size - 8].reshape(bands, width, _LANES)
+        self._cells[:, 0] = _serials(bands * _LANES).reshape(bands, _LANES)
+        band, lane = np.divmod(np.arange(rows), _LANES)
+        values = self._cells.ctypes.data + (band * width * _LANES + lane) * 8
+        self.addresses: Addresses = (values - 8).astype(np.uintp)
+
+    def put(self, row: int, column: int, tile: Floats) -> None:
+        """`row` is a multiple of four."""
+        band, columns = row // _LANES, slice(1 + column, 1 + column + tile.shape[1])
+        for lane in range(_LANES):
+            rows = tile[lane::_LANES]
+            self._cells[band : band + len(rows), columns, lane] = rows
+
+
+def _serials(count: int) -> Floats:
+    return np.arange(1.0, count + 1) * (_LANES // 2)

@@ -1,0 +1,53 @@
+"""Replays the folds that svm_cross_validation draws from C's rand(), which it does not reveal."""
+
+import numpy as np
+
+from svmcv.dataset.rows import Floats, Ints, first_seen_codes
+from svmcv.dataset.splits import Partition, by_fold
+from svmcv.native.library import libc
+
+
+def seed_rand(seed: int, skip: int = 0) -> None:
+    # glibc treats 0 as 1, which would make two seeds, or two repeats, the same.
+    libc().srand(seed or 2**32 - 1)
+    rand = libc().rand
+    for _ in range(skip):
+        rand()
+
+
+def replay_folds(rows: Ints, labels: Floats, folds: int, seed: int, *, stratified: bool) -> Partition:
+    """`rows` ascend, and `labels` are theirs."""
+    codes = np.zeros(len(rows), np.int64)
+    if stratified and folds < len(rows):
+        codes = first_seen_codes(labels)
+        if labels[0] == -1 and codes.max() == 1 and labels[codes.argmax()] == 1:
+            codes = 1 - codes
+    seed_rand(seed)
+    rand = libc().rand
+    shuffled, fold_of = [], []
+    for code in range(codes.max() + 1):
+        group = rows[codes == code].tolist()
+        size = len(group)
+        for i in range(size):
+            j = i + rand() % (size - i)
+            group[i], group[j] = group[j], group[i]
+        shuffled += group
+        fold_of.append(np.repeat(np.arange(folds), np.diff(np.arange(folds + 1) * size // folds)))
+    # LIBSVM computes its fold bounds in a C int.
+    fits = folds * int(np.bincount(codes).max()) < 2**31
+    return by_fold(np.array(shuffled), np.concatenate(fold_of), folds, seed, by_libsvm=fits)
+
+
+def draws_before(partition: Partition, labels: Floats, fold: int) -> int:
+    """How often svm_cross_validation with -b 1 has called rand() when it starts on a fold.
+
+    It draws once for each row to make the folds, and once for each row of each pair of classes that it trains.
+    """
+    trained = (labels[partition.train(earlier)] for earlier in range(fold))
+    return len(partition.order) + sum((len(np.unique(rows)) - 1) * len(rows) for rows in trained)
+
+
+def rand_signature() -> list[int]:
+    """Equal on two machines only if they draw the same folds."""
+    seed_rand(1)
+    return [libc().rand() for _ in range(4)]
