@@ -1,0 +1,1 @@
+"""Settings and splits in, predictions out, on every core and within the memory budget."""

@@ -1,0 +1,166 @@
+"""The one evaluation path: settings and partitions in, predictions out."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from svmcv.dataset.rows import Dataset
+from svmcv.dataset.splits import Partition, partition
+from svmcv.engine.kernels import Kernels
+from svmcv.engine.machine import Machine
+from svmcv.engine.outcome import Outcome
+from svmcv.engine.plan import Load, Plan, build_seconds, make_plan, solve_seconds
+from svmcv.engine.pool import LocalPool, Pool
+from svmcv.engine.schedule import Scheduler
+from svmcv.engine.tasks import Answer, Mode, Status, Task
+from svmcv.engine.workload import Workload
+from svmcv.errors import UsageError
+from svmcv.progress import Progress
+from svmcv.settings import EngineName, Resources, Setting
+
+# A native call keeps one core busy. Beside idle cores it gives way to the folds engine if it is expected
+# to take this long, or turns out to.
+_SLOW_SECONDS = 1.0
+_PATIENCE_SECONDS = 2.0
+_PILOT_ROWS = 1000
+
+
+class Trial(NamedTuple):
+    setting: Setting
+    partitions: Sequence[Partition]
+
+
+class Engine:
+    """Close it to end its workers. `searching` says that batch follows batch on the same rows."""
+
+    def __init__(
+        self, data: Dataset, resources: Resources, machine: Machine, progress: Progress, *, searching: bool
+    ) -> None:
+        self.used = EngineName.NATIVE
+        self.deaths: list[tuple[Setting, str]] = []
+        self.refused_workers: list[str] = []
+        self.unfinished: dict[int, Outcome] = {}
+        self._resources, self._progress, self._searching = resources, progress, searching
+        kernels = Kernels(data)
+        self._workload = Workload(kernels, searching)
+        self._pool: Pool = LocalPool(kernels, machine)
+        if resources.scheduler:
+            from svmcv.engine.cluster import ClusterPool
+
+            self._pool = ClusterPool(data, resources, self.refused_workers.append)
+        self._scheduler = Scheduler(
+            self._pool, progress.advance, lambda task, reason: self.deaths.append((task.setting, reason))
+        )
+
+    def close(self) -> None:
+        self._pool.close()
+
+    def evaluate(
+        self, trials: Sequence[Trial], positive: float | None, *, refit: bool = False
+    ) -> Iterator[tuple[int, Outcome]]:
+        """Each trial's number and outcome, as it finishes. `positive` asks for decision values.
+
+        A `refit` scores a search's winner: it is no cell, so it has no time limit and no say in the engine.
+        """
+        limit = None if refit else self._resources.cell_timeout
+        wholes = [
+            (number, Task(setting, each, range(each.folds), Mode.FOLDS, positive, limit))
+            for number, (setting, partitions) in enumerate(trials)
+            for each in partitions
+        ]
+        if not wholes:
+            return
+        engine = EngineName.AUTO if refit else self._resources.engine
+        if engine is EngineName.AUTO and len(wholes) < self._pool.cores:
+            load = self._workload.load([task for _, task in wholes])
+            if solve_seconds(load) / len(wholes) > _SLOW_SECONDS * (10 if self._searching else 1):
+                engine = EngineName.FOLDS
+            elif len(trials) == 1 and not (self._searching or limit or _obstacle(wholes[0][1], engine)):
+                hasty = [(number, task._replace(time_limit=_PATIENCE_SECONDS)) for number, task in wholes]
+                done = self._progress.done
+                [(number, outcome)] = self._run(trials, hasty, engine, None)
+                if outcome.status is not Status.TIMEOUT:
+                    yield number, outcome
+                    return
+                engine, self._progress.done = EngineName.FOLDS, done
+        if not refit and (engine is EngineName.FOLDS or any(_obstacle(task, engine) for _, task in wholes)):
+            self.used = EngineName.FOLDS
+        yield from self._run(trials, wholes, engine, limit)
+
+    def fit(self, setting: Setting, rows: int, seed: int) -> Answer:
+        """Train on all rows."""
+        task = Task(
+            setting,
+            partition(np.arange(rows), [0], seed),
+            range(1),
+            Mode.FIT,
+            threads=self._pool.machine.cores,
+        )
+        return self._answer(task._replace(plan=self._plan([task])))
+
+    def _run(
+        self, trials: Sequence[Trial], wholes: list[tuple[int, Task]], engine: EngineName, limit: float | None
+    ) -> Iterator[tuple[int, Outcome]]:
+        pieces = -(-4 * self._pool.cores // len(wholes))
+        owners, tasks = zip(*((n, piece) for n, task in wholes for piece in _cut(task, engine, pieces)), strict=True)
+        plan, counts = self._plan(tasks), np.bincount(owners).tolist()
+        self.unfinished = {n: Outcome(trial.partitions, counts[n]) for n, trial in enumerate(trials)}
+        planned = [task._replace(plan=plan) for task in tasks]
+        for index, answer in self._scheduler.run(planned, lambda index: owners[index] in self.unfinished):
+            number = owners[index]
+            if outcome := self.unfinished.get(number):
+                before = outcome.tasks_left
+                outcome.add(tasks[index], answer, limit)
+                self._progress.advance((before - outcome.tasks_left) / counts[number])
+                if not outcome.tasks_left:
+                    yield number, self.unfinished.pop(number)
+
+    def _answer(self, task: Task) -> Answer:
+        [(_, answer)] = self._scheduler.run([task], lambda _: True)
+        return answer
+
+    def _plan(self, tasks: Sequence[Task]) -> Plan:
+        load, machine = self._workload.load(tasks), self._pool.machine
+        sparse, full = (make_plan(load._replace(support=share), machine) for share in (0.01, 1.0))
+        if sparse.precompute != full.precompute and build_seconds(load) > 0.3 and not self._searching:
+            load = self._piloted(load, tasks[0])
+        plan, wish = make_plan(load, machine), self._resources.cache_mb
+        return plan._replace(cache_mb=min(plan.cache_mb, wish)) if wish else plan
+
+    def _piloted(self, load: Load, task: Task) -> Load:
+        """Whether a matrix pays depends on how much of it the solver reads, so measure that on a sample."""
+        order = task.partition.order
+        sample = partition(order[:: max(8, len(order) // _PILOT_ROWS)], [0], 1)
+        pilot = Task(task.setting._replace(probability=False), sample, range(1), Mode.FIT, time_limit=1)
+        solution = self._answer(pilot._replace(plan=self._plan([pilot]))).solution
+        if solution is None:
+            return load
+        # Each coefficient stands for a column as long as its pair of classes.
+        columns = np.count_nonzero(solution.coefficients) * 2 / (len(solution.coefficients) + 1)
+        return load._replace(support=float(columns) / len(sample.order))
+
+
+def _obstacle(task: Task, engine: EngineName) -> str | None:
+    """What keeps svm_cross_validation from running this task."""
+    setting = task.setting
+    obstacles = {
+        "--scale": setting.scale,
+        "--balanced": setting.balanced,
+        "--metric auc": task.positive is not None,
+        f"the model {setting.rival}": setting.rival,
+        "--holdout, --groups, --no-shuffle or so many folds": not task.partition.by_libsvm,
+        "leave-one-out": task.partition.leaves_one_out and engine is not EngineName.NATIVE,
+    }
+    return next((name for name, applies in obstacles.items() if applies), None)
+
+
+def _cut(task: Task, engine: EngineName, pieces: int) -> list[Task]:
+    obstacle = _obstacle(task, engine)
+    if obstacle and engine is EngineName.NATIVE:
+        raise UsageError(f"--engine native cannot be combined with {obstacle}. Leave out --engine.")
+    if not obstacle and engine is not EngineName.FOLDS:
+        return [task._replace(mode=Mode.NATIVE)]
+    folds = len(task.folds)
+    pieces = folds if task.setting.scale or folds <= 2 * pieces else pieces
+    return [task._replace(folds=task.folds[piece::pieces]) for piece in range(pieces)]

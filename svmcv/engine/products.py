@@ -1,0 +1,162 @@
+"""Dot products and kernel values between rows, tile by tile."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from svmcv.dataset.rows import Dataset, FeatureSet, Floats, Ints
+from svmcv.settings import Kernel, Setting
+
+STRIP = 128
+_TILE = 512
+# Nanoseconds, as in plan.py.
+_BLAS_COST = 0.15
+_SPARSE_COST = 6.0
+_SPARSE_SETUP_COST = 6.0
+_SCIPY_IMPORT = 2e8
+
+T = TypeVar("T")
+Tiles = Iterator[tuple[int, Floats]]
+
+
+class Columns(NamedTuple):
+    """Which features go through BLAS, and which through sparse products."""
+
+    dense: FeatureSet
+    sparse: FeatureSet
+    whole: bool  # the values are small integers, so every order of summation gives the same sum
+    cost: float
+    own_cost: float
+
+    def nbytes(self, data: Dataset) -> int:
+        sparse = 36 * len(data.values) if len(self.sparse) else 0
+        return 16 * len(data) * len(self.dense) + sparse + 24 * STRIP * len(data)
+
+
+def choose_columns(data: Dataset) -> Columns:
+    counts, whole = np.zeros(len(data.used)), True
+    for block in data.blocks():
+        counts += np.bincount(data.used.positions(block.indices), minlength=len(counts))
+        whole = whole and are_whole(block.values)
+    density = counts / max(len(data), 1)
+    dense = density**2 * _SPARSE_COST > _BLAS_COST
+    rest = np.count_nonzero(~dense)
+    if rest * len(data) ** 2 * _BLAS_COST / 2 < _SCIPY_IMPORT and rest * len(data) < 1 << 22:
+        dense[:] = True
+    cost = np.count_nonzero(dense) * _BLAS_COST
+    if not dense.all():
+        cost += _SPARSE_SETUP_COST + _SPARSE_COST * (density[~dense] ** 2).sum()
+    # LIBSVM merges two index lists, and mispredicts a branch wherever they differ.
+    own_cost = 12 + 1.5 * density.sum() + 7 * (density * (1 - density)).sum()
+    features = data.used.indices
+    return Columns(FeatureSet(features[dense]), FeatureSet(features[~dense]), whole, float(cost), float(own_cost))
+
+
+class Vectors:
+    """Rows laid out for products with other rows that have the same columns."""
+
+    def __init__(self, data: Dataset, columns: Columns, order: Ints | None = None) -> None:
+        self.squares = squared_norms(data)
+        self.exact = columns.whole and self.squares.max(initial=0) < 2**24 and are_whole(data.values)
+        self.dense: NDArray[Any] = np.zeros((len(data), len(columns.dense)), np.float32 if self.exact else float)
+        parts, first = [], 0
+        for block in data.blocks():
+            rows, positions = block.owners(), columns.dense.positions(block.indices)
+            inside = slice(None) if positions.min(initial=0) >= 0 else positions >= 0
+            self.dense.reshape(-1)[((first + rows) * len(columns.dense) + positions)[inside]] = block.values[inside]
+            first += len(block)
+            if len(columns.sparse):
+                from scipy import sparse
+
+                positions = columns.sparse.positions(block.indices)
+                inside = positions >= 0
+                entries = (
+                    block.values[inside],
+                    (rows[inside].astype(np.int32), positions[inside].astype(np.int32)),
+                )
+                parts.append(sparse.csr_array(entries, (len(block), len(columns.sparse))))
+        self.sparse = sparse.vstack(parts, "csr") if parts else None
+        if order is not None:
+            self.squares, self.dense = self.squares[order], self.dense[order]
+            self.sparse = None if self.sparse is None else self.sparse[order]
+
+    def tiles(self, rows: slice, other: "Vectors", stop: int, distances: bool) -> Tiles:
+        """Dot products, or squared distances, between these rows and the other's first `stop`."""
+        strip, width = self.dense[rows], self.dense.shape[1]
+        # Summing in LIBSVM's order gives its very bits. It is done wherever it costs next to nothing.
+        ordered = other is self and not self.exact and (width <= 8 or width * len(self.dense) ** 2 < 5e7)
+        sparse = None
+        if self.sparse is not None and other.sparse is not None:
+            sparse = (other.sparse[:stop] @ self.sparse[rows].T).toarray()
+        for first in range(0, stop, _TILE):
+            columns = slice(first, min(first + _TILE, stop))
+            facing = other.dense[columns].T
+            product = np.einsum("ik,kj->ij", strip, facing.copy()) if ordered else strip @ facing
+            tile = product.astype(np.float64, copy=False)
+            if sparse is not None:
+                tile += sparse[columns].T
+            if other is self and columns.stop > rows.start:
+                own = np.arange(max(first, rows.start), columns.stop)
+                tile[own - rows.start, own - first] = self.squares[own]
+            if distances:
+                tile *= -2
+                tile += self.squares[rows, None] + other.squares[columns]
+            yield first, tile
+
+
+def squared_norms(data: Dataset) -> Floats:
+    """Summed entry by entry, as LIBSVM does: it keeps the diagonal in double precision."""
+    sums = [np.bincount(block.owners(), block.values**2, len(block)) for block in data.blocks()]
+    return np.concatenate([np.zeros(0), *sums])
+
+
+def loses_digits(setting: Setting, largest_square: float, whole: bool) -> bool:
+    """Whether expanding |x - y|² cancels so many digits that only LIBSVM's own rounding gives its answer."""
+    if not largest_square < 1e300:
+        return True
+    exact = whole and largest_square < 2**50
+    return setting.kernel is Kernel.RBF and not exact and setting.gamma * largest_square > 1e5
+
+
+def apply_kernel(setting: Setting, tile: Floats) -> Floats:
+    """From squared distances (RBF) or dot products (the others). The tile is overwritten."""
+    if setting.kernel is Kernel.LINEAR:
+        return tile
+    if setting.kernel is Kernel.RBF:
+        tile *= -setting.gamma
+        if tile.min(initial=0) < -746:  # exp is several times slower where it underflows to 0
+            return np.exp(tile, out=np.zeros_like(tile), where=tile > -746)
+        return np.exp(tile, out=tile)
+    tile *= setting.gamma
+    tile += setting.coef0
+    if setting.kernel is Kernel.SIGMOID:
+        return np.tanh(tile, out=tile)
+    power = np.ones_like(tile)
+    for bit in range(setting.degree.bit_length()):  # LIBSVM's order of multiplication
+        if setting.degree >> bit & 1:
+            power *= tile
+        tile *= tile
+    return power
+
+
+def strips(rows: int) -> list[slice]:
+    return [slice(first, min(first + STRIP, rows)) for first in range(0, rows, STRIP)]
+
+
+def map_threads(function: Callable[[slice], T], parts: Iterable[slice], threads: int) -> list[T]:
+    """The threads have ended on return, so it is safe to fork."""
+    if threads == 1:
+        return list(map(function, parts))
+    from concurrent.futures import ThreadPoolExecutor
+
+    pool = ThreadPoolExecutor(threads)
+    try:
+        return list(pool.map(function, parts))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def are_whole(values: Floats) -> bool:
+    return bool((values == np.rint(values)).all())

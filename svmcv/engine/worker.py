@@ -1,0 +1,95 @@
+"""One worker process. LIBSVM trains only here, so that it can be stopped at once and can crash alone."""
+
+import multiprocessing
+import os
+import signal
+import threading
+import time
+from contextlib import suppress
+from multiprocessing.connection import Connection, wait
+
+import numpy as np
+
+from svmcv.engine.kernels import Kernels
+from svmcv.engine.rivals import run_rival
+from svmcv.engine.solve import Solver
+from svmcv.engine.tasks import TIMED_OUT, Answer, Task, failure
+from svmcv.errors import SvmcvError
+from svmcv.native.library import keep_freed_memory
+from svmcv.native.log import LogCapture
+
+_TIMED_OUT = 124
+
+
+class Worker:
+    def __init__(self, kernels: Kernels, fork: bool) -> None:
+        context = multiprocessing.get_context("fork") if fork else multiprocessing.get_context("spawn")
+        self.connection, far_end = context.Pipe()
+        self._process = context.Process(target=_serve, args=(far_end, kernels), daemon=True)
+        self._process.start()
+        far_end.close()
+
+    def send(self, task: Task) -> None:
+        with suppress(OSError):  # a dead worker shows in receive()
+            self.connection.send(task)
+
+    def receive(self) -> Answer:
+        try:
+            answer: Answer = self.connection.recv()
+        except (EOFError, OSError):
+            self._process.join(1)
+            code = self._process.exitcode or 0
+            self.kill()
+            if code == _TIMED_OUT:
+                return TIMED_OUT
+            how = f"signal {-code}, {signal.strsignal(-code)}" if code < 0 else f"exit status {code}"
+            return failure(f"its worker died ({how})", died=True)
+        return answer
+
+    @property
+    def alive(self) -> bool:
+        return not self.connection.closed
+
+    def kill(self) -> None:
+        self._process.kill()
+        self._process.join()
+        self.connection.close()
+
+
+def _serve(connection: Connection, kernels: Kernels) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    log = LogCapture()
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    keep_freed_memory()
+    np.seterr(all="ignore")
+    while True:
+        task = connection.recv()
+        try:
+            answer = _run(task, kernels, log)
+        except MemoryError:
+            answer = failure("its worker ran out of memory; lower --memory", died=True)
+        except Exception as error:
+            answer = failure(str(error).rstrip(".") if isinstance(error, SvmcvError) else repr(error))
+        connection.send(answer)
+
+
+def _run(task: Task, kernels: Kernels, log: LogCapture) -> Answer:
+    solver = None if task.setting.rival else Solver(task, kernels.rows(task), kernels.data.labels, log)
+    # The clock starts here, because the matrix serves other cells too.
+    started, timer = time.monotonic(), None
+    if task.time_limit is not None:
+        timer = threading.Timer(task.time_limit, os._exit, [_TIMED_OUT])
+        timer.start()
+    try:
+        answer = solver.solve() if solver else run_rival(task, kernels.features(task).data)
+    finally:
+        if timer:
+            timer.cancel()
+    return answer._replace(seconds=time.monotonic() - started)
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        wait([parent.sentinel])
+        os._exit(1)
