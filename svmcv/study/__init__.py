@@ -1,0 +1,1 @@
+"""What the commands compute: scores, searches, comparisons, final models and notes."""

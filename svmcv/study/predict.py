@@ -1,0 +1,119 @@
+"""A model applied to new rows, block by block."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from svmcv.dataset.reader import join_blocks, read_blocks
+from svmcv.dataset.rows import Dataset
+from svmcv.engine.machine import Machine
+from svmcv.engine.predict import BlockPredictor, Predictions
+from svmcv.engine.solve import towards
+from svmcv.errors import DataError, UsageError
+from svmcv.native.model_file import Model, parse_model
+from svmcv.settings import Kernel, SvmType, number_text
+from svmcv.study import notes
+from svmcv.study.metrics import Scoring, Tally, choose_metric, list_labels
+from svmcv.study.notes import Code, Note
+from svmcv.study.numbering import Numbering
+from svmcv.study.study import Study, Summary
+from svmcv.study.suitability import require_classes
+
+
+class Prediction:
+    """The tally and the summary are complete once `of` has been run to its end."""
+
+    def __init__(
+        self,
+        model: Model,
+        scoring: Scoring,
+        machine: Machine,
+        *,
+        probability: bool = False,
+        all_pairs: bool = False,
+        trusted: bool = False,
+    ) -> None:
+        svm_type, solution = model.setting.svm_type, model.solution
+        self.model, self.name, self.rows = model, "", 0
+        # The labels in the order of the model's probabilities and decision values.
+        self.classes: list[int] = [1, -1] if svm_type is SvmType.ONE_CLASS else solution.labels.tolist()
+        self.tally = Tally(choose_metric(scoring, svm_type, self.classes))
+        has_estimates = len(solution.prob_a) and (svm_type.regresses or len(solution.prob_b))
+        if probability and not (has_estimates or len(solution.density_marks)):
+            raise UsageError("-b 1 needs a model that was trained with -b 1, and this one has no probabilities.")
+        self.estimates = probability and not svm_type.regresses
+        # For regression -b 1 gives one number: the scale of the errors' Laplace distribution.
+        self.sigma = float(solution.prob_a[0]) if probability and svm_type.regresses else None
+        self.all_pairs = all_pairs
+        self._machine, self._skipped = machine, list[Note]()
+        self._predictor = BlockPredictor(model, machine, self.estimates, all_pairs)
+        self._kernel_rows = model.setting.kernel is Kernel.PRECOMPUTED
+        self._numbering = Numbering(model.span or model.vectors.span, trusted=trusted or self._kernel_rows)
+
+    @classmethod
+    def of_test_rows(cls, model_text: str, rows: Dataset, study: Study) -> "Prediction":
+        """The model is read back from its text, so that the score is the one that `predict` gives."""
+        model = parse_model(model_text, "the refitted model", study.machine.memory)
+        prediction = cls(
+            model,
+            study.request.scoring,
+            study.machine,
+            probability=model.setting.svm_type.classifies and study.setting.probability,
+            trusted=True,
+        )
+        for _ in prediction.of(rows.blocks()):
+            study.progress.advance()
+        return prediction
+
+    def of_file(self, path: str) -> Iterator[Predictions]:
+        rows = self._predictor.block_rows
+        return self.of(read_blocks(path, self._machine.memory, rows=rows, kernel_rows=self._kernel_rows))
+
+    def of(self, blocks: Iterable[Dataset]) -> Iterator[Predictions]:
+        for block in blocks:
+            self.name, self._skipped = block.name, list(notes.skipped_lines(block))
+            self._numbering.add(block)
+            labelled = not np.isnan(block.labels[0])
+            if labelled and not self.model.setting.svm_type.regresses:
+                require_classes(block)
+            for part in self.model.scaling.blocks(block) if self.model.scaling else [block]:
+                yield self._predict(part, labelled)
+
+    def _predict(self, rows: Dataset, labelled: bool) -> Predictions:
+        found = self._predictor.predict(rows)
+        finite = np.isfinite(found.labels) & np.isfinite(found.decisions).all(axis=1)
+        if not finite.all():
+            raise DataError(f"{rows.name}, line {rows.lines[finite.argmin()]}: the kernel overflows on this row.")
+        self.rows += len(rows)
+        if labelled:
+            positive = self.tally.metric.decisions_for
+            decisions = None if positive is None else towards(positive, self.model.solution.labels, found.decisions)
+            self.tally.add(rows.labels, found.labels, decisions)
+        return found
+
+    def summary(self) -> Summary:
+        first, last = self._numbering.span
+        return Summary(self.name, self.rows, last + 1 - first, len({label for label, _ in self.tally.pairs}) or None)
+
+    def notes(self) -> Iterator[Note]:
+        yield from self._skipped
+        if self.model.span and not self._kernel_rows:
+            yield from self._numbering.notes(dropped=self.model.scaling is not None)
+        if unseen := {label for label, _ in self.tally.pairs}.difference(self.classes):
+            yield Note(
+                Code.UNSEEN_LABELS,
+                f"The model does not know the label {number_text(min(unseen))}, so such rows count as wrong. "
+                f"{list_labels(self.classes)} If the file's are placeholders, ignore the score.",
+            )
+
+
+def read_test_rows(path: str, study: Study, trusted: bool) -> Dataset:
+    """Read and checked before the search, which may take hours."""
+    memory, kernel_rows = study.machine.memory, study.setting.kernel is Kernel.PRECOMPUTED
+    rows = join_blocks(read_blocks(path, memory, kernel_rows=kernel_rows), path, memory)
+    if np.isnan(rows.labels[0]):
+        raise DataError(f"{rows.name}, line {rows.lines[0]}: --test needs labels. Start each row with one.")
+    if not study.setting.svm_type.regresses:
+        require_classes(rows)
+    Numbering(study.data.span, trusted=trusted or kernel_rows).add(rows)
+    return rows

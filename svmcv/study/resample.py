@@ -1,0 +1,59 @@
+"""The splits that the options ask for, of all rows or of an outer fold's training rows."""
+
+import math
+
+import numpy as np
+
+from svmcv.dataset import splits
+from svmcv.dataset.rows import Dataset, Ints, first_seen_codes
+from svmcv.dataset.splits import Partition
+from svmcv.errors import DataError, UsageError
+from svmcv.native.shuffle import replay_folds
+from svmcv.settings import Resampling, counted
+
+
+class Splitter:
+    def __init__(self, data: Dataset, groups: Ints | None, stratified: bool) -> None:
+        self._data, self.groups, self._stratified = data, groups, stratified
+
+    def partitions(self, resampling: Resampling, rows: Ints | None = None) -> list[Partition]:
+        """One for each repeat; repeat r has the splits of seed + r. `rows` ascend."""
+        rows = np.arange(len(self._data)) if rows is None else rows
+        groups = np.arange(len(rows)) if self.groups is None else first_seen_codes(self.groups[rows])
+        if groups.max() == 0:
+            unit = "row" if self.groups is None else "group"
+            raise DataError(f"{self._data.name}: 1 {unit} cannot be split into training and test rows. Add more.")
+        make = self._folds if resampling.holdout is None else self._holdout
+        return [make(resampling, rows, groups, resampling.seed + repeat) for repeat in range(resampling.repeats)]
+
+    def _holdout(self, resampling: Resampling, rows: Ints, groups: Ints, seed: int) -> Partition:
+        share = resampling.holdout or 0
+        size = int(share) if share >= 1 else max(1, min(math.floor(share * len(rows) + 0.5), len(rows) - 1))
+        if size >= len(rows):
+            raise UsageError(f"{size:,} test rows leave none of the {len(rows):,} rows to train on.")
+        if self.groups is not None or not resampling.shuffle:
+            fold_of = splits.held_out_groups(groups, size, seed if resampling.shuffle else None)
+        else:
+            strata = self._data.labels[rows] if self._stratified else np.zeros(len(rows))
+            fold_of = splits.held_out_rows(strata, size, seed)
+        return splits.by_fold(rows, fold_of, 1, seed)
+
+    def _folds(self, resampling: Resampling, rows: Ints, groups: Ints, seed: int) -> Partition:
+        most = int(groups.max()) + 1
+        folds = most if resampling.loo else min(resampling.folds, most)
+        if self.groups is not None and not resampling.loo and resampling.folds > most:
+            raise DataError(
+                f"{self._data.name}: {counted(most, 'group')} cannot fill {resampling.folds} folds. "
+                "Use fewer folds, or --loo to leave out one group at a time."
+            )
+        if not resampling.shuffle:
+            return splits.by_fold(rows, splits.consecutive_folds(groups, folds), folds, seed)
+        if self.groups is not None:
+            return splits.by_fold(rows, splits.group_folds(groups, folds, seed), folds, seed)
+        drawn = replay_folds(rows, self._data.labels[rows], folds, seed, stratified=self._stratified)
+        if np.diff(drawn.bounds).max() == len(rows):
+            raise DataError(
+                f"{self._data.name}: every class has one row, so no fold has anything to learn from. "
+                "For regression use -s epsilon-svr."
+            )
+        return drawn

@@ -1,0 +1,107 @@
+"""The settings that a search may try."""
+
+import math
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from svmcv.errors import UsageError
+from svmcv.settings import Setting
+from svmcv.study.notes import Code, Note
+
+MAX_CELLS = 100_000
+Point = tuple[float, ...]  # a coordinate for each axis
+
+
+class Steps(NamedTuple):
+    begin: float
+    end: float
+    step: float  # its sign is ignored
+
+    @property
+    def size(self) -> int:
+        # The allowance keeps the end of a range such as 0,0.3,0.1.
+        return 1 + math.floor(min(abs((self.end - self.begin) / self.step), 1e18) + 1e-9)
+
+    def values(self) -> list[float]:
+        step = math.copysign(self.step, self.end - self.begin)
+        return sorted({round(self.begin + i * step, 10) + 0.0 for i in range(self.size)})
+
+
+class Axis(NamedTuple):
+    field: str  # of Setting
+    key: str  # in JSON and CSV
+    title: str
+    option: str
+    fixing_option: str
+    steps: Steps
+
+    @property
+    def logarithmic(self) -> bool:
+        return self.key.startswith("log2")
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        return min(self.steps[:2]), max(self.steps[:2])
+
+
+# In the order in which they break ties.
+AXES = (
+    Axis("c", "log2c", "log2 C", "--log2c", "-c", Steps(-5, 15, 2)),
+    Axis("nu", "nu", "ν", "--nu-range", "-n", Steps(0.1, 0.9, 0.1)),
+    Axis("gamma", "log2g", "log2 γ", "--log2g", "-g", Steps(3, -15, -2)),
+    Axis("p", "log2p", "log2 ε", "--log2p", "-p", Steps(-8, -1, 1)),
+)
+
+
+class SearchSpec(NamedTuple):
+    axes: tuple[Axis, ...]
+    strategy: str = "grid"
+    budget: int = 60
+    resume: str | None = None
+    ignored: tuple[str, ...] = ()  # options that name an axis which the model does not have
+
+    @property
+    def cells(self) -> int:
+        return math.prod(axis.steps.size for axis in self.axes)
+
+    def setting_at(self, base: Setting, point: Point) -> Setting:
+        pairs = zip(self.axes, point, strict=True)
+        values: dict[str, Any] = {axis.field: 2.0**at if axis.logarithmic else at for axis, at in pairs}
+        return base._replace(**values)
+
+    def layout(self) -> tuple[Axis, Axis | None, list[Axis]]:
+        """The two axes of a map, C and γ where they vary, and the axes that need a map for each value."""
+        first, *others = sorted(self.axes, key=lambda axis: (axis.steps.size == 1, axis.field not in ("c", "gamma")))
+        if not others:
+            return first, None, []
+        first, second = sorted((first, others[0]), key=self.axes.index)
+        return first, second, others[1:]
+
+    def notes(self) -> Iterator[Note]:
+        if self.ignored:
+            options = " and ".join(self.ignored)
+            yield Note(Code.IGNORED_AXIS, f"This model has no such parameter, so {options} is not searched.")
+
+
+def choose_axes(setting: Setting, ranges: Mapping[str, Steps | None], fixed: set[str]) -> SearchSpec:
+    """`ranges` holds what the user gave for a field, None for `null`; `fixed` the fields given one value."""
+    axes, ignored = [], []
+    for axis in AXES:
+        by_default = axis.field in ("c", "gamma") or (axis.field == "nu" and not setting.uses("c"))
+        steps = ranges.get(axis.field, axis.steps if by_default and axis.field not in fixed else None)
+        if steps and axis.field in fixed:
+            raise UsageError(f"{axis.fixing_option} fixes what {axis.option} would search. Give one of them.")
+        if steps and setting.uses(axis.field):
+            axes.append(axis._replace(steps=steps))
+        elif steps and axis.field in ranges:
+            if not by_default:
+                raise UsageError(f"{axis.option} does not apply to -s {setting.svm_type.word}.")
+            ignored.append(axis.option)
+    if not axes:
+        raise UsageError("nothing is left to search. To score one setting use `svmcv cv`.")
+    return SearchSpec(tuple(axes), ignored=tuple(ignored))
+
+
+def check_size(spec: SearchSpec) -> None:
+    if (cells := spec.budget if spec.strategy == "evolve" else spec.cells) > MAX_CELLS:
+        raise UsageError(f"{cells:,} cells are past the limit of {MAX_CELLS:,}. Search fewer, in larger steps.")
