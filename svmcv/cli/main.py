@@ -1,0 +1,112 @@
+"""The `svmcv` command: finds the subcommand, and turns every ending into a message and an exit status."""
+
+import importlib
+import io
+import os
+import sys
+from contextlib import suppress
+
+import click
+
+from svmcv import __version__
+from svmcv.errors import INTERRUPTED, SvmcvError
+from svmcv.native.library import libsvm_version
+from svmcv.report.text import tell
+
+COMMANDS = ("cv", "grid", "nested", "compare", "train", "predict", "scale", "split", "check")
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return getattr(importlib.import_module(f"svmcv.cli.{cmd_name}"), cmd_name) if cmd_name in COMMANDS else None
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        # Options may come before the command, as they come before the file for svm-train.
+        command = next((word for word in args if word in COMMANDS), None)
+        if command and args[0].startswith("-") and args[0] != "--version":
+            args.remove(command)
+            args.insert(0, command)
+        return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> object:
+        # Caught here, because click would call both of these a failure.
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            return 0
+        except KeyboardInterrupt:
+            tell("Interrupted.")
+            return INTERRUPTED
+
+
+def _show_version(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
+    if wanted and not ctx.resilient_parsing:
+        click.echo(f"svmcv {__version__} (LIBSVM {libsvm_version()})")
+        ctx.exit()
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 80})
+@click.option(
+    "--version",
+    is_flag=True,
+    is_eager=True,
+    expose_value=False,
+    callback=_show_version,
+    help="Show the version and exit.",
+)
+def svmcv() -> None:
+    """LIBSVM's own answers, much sooner, and hard to misread.
+
+    DATA is an svmlight file, a .gz, .bz2 or .xz of one, or - for standard input.
+
+    \b
+    Examples:
+      svmcv cv data.txt -k 10
+      svmcv grid data.txt --scale --refit model --test test.txt
+      svmcv predict model new.txt > labels.txt
+
+    \b
+    Shell completion (or zsh_source; for fish, pipe fish_source to `source`):
+      eval "$(_SVMCV_COMPLETE=bash_source svmcv)"
+    """
+
+
+def run(arguments: list[str]) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    try:
+        status = svmcv.main(arguments, "svmcv", standalone_mode=False)
+        sys.stdout.flush()
+        return int(status or 0)
+    except BrokenPipeError:
+        return 0
+    except click.Abort:
+        return INTERRUPTED
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        return error.exit_code
+    except click.UsageError as error:
+        command = error.ctx.command_path if error.ctx else "svmcv"
+        return _fail(f"{error.format_message()} See `{command} --help`.", error.exit_code)
+    except SvmcvError as error:
+        return _fail(str(error), error.status)
+    except MemoryError:
+        return _fail("out of memory. Lower --memory or -j, or use fewer rows.")
+    except OSError as error:
+        return _fail(f"{error.filename or 'the output'}: {error.strerror or error}.")
+    except Exception as error:
+        if os.environ.get("SVMCV_DEBUG"):
+            raise
+        return _fail(f"svmcv has a bug: {error!r}. Set SVMCV_DEBUG=1 for a traceback to report.")
+
+
+def _fail(message: str, status: int = 1) -> int:
+    with suppress(OSError):
+        sys.stdout.flush()
+    with suppress(OSError):
+        tell(message, "error")
+    return status

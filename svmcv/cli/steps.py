@@ -1,0 +1,94 @@
+"""The steps around the work that commands share: check the files, open a study, deliver the result."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+
+from svmcv.cli.command import Options
+from svmcv.errors import INTERRUPTED, RunError, UsageError, require_extra
+from svmcv.outputs import check_outputs, protect_content, write_files
+from svmcv.report.delimited import prediction_lines
+from svmcv.report.progress_bar import progress_bar
+from svmcv.report.show import show
+from svmcv.report.text import score_text, tell
+from svmcv.study.compare import CompareResult
+from svmcv.study.cv import CvResult
+from svmcv.study.grid import GridResult
+from svmcv.study.metrics import Metric, default_metric
+from svmcv.study.nested import NestedResult
+from svmcv.study.notes import Note
+from svmcv.study.study import Request, Study
+
+_PLOT_SUFFIXES = (".png", ".svg", ".pdf")
+
+
+def check_inputs(inputs: Mapping[str, str | None]) -> None:
+    if len(piped := [name for name, path in inputs.items() if path == "-"]) > 1:
+        raise UsageError(f"{' and '.join(piped)} cannot both be standard input.")
+
+
+def check_files(outputs: Mapping[str, str | None], inputs: Mapping[str, str | None]) -> None:
+    """For outputs that go beside what stdout carries."""
+    check_inputs(inputs)
+    check_outputs(outputs, inputs.values())
+    for name, path in outputs.items():
+        if path == "-":
+            raise UsageError(f"{name} needs a file, because standard output carries the result.")
+        protect_content(name, path, holds_model=name in ("-o", "--refit"))
+
+
+def groups_file(options: Options) -> dict[str, str | None]:
+    return {"--groups": None if options.get("groups") == "qid" else options.get("groups")}
+
+
+def check_form(options: Options, metric: str) -> None:
+    if options["form"] == "libsvm" and metric not in ("accuracy", "mse"):
+        raise UsageError(f"--format libsvm would show --metric {metric} as if it were LIBSVM's score. Use json or csv.")
+
+
+@contextmanager
+def open_study(request: Request, options: Options, model_output: Mapping[str, str | None] = {}) -> Iterator[Study]:
+    """Everything that can be refused without the data is refused before it is read."""
+    metric = Metric(request.scoring.metric or default_metric(request.setting.svm_type))
+    check_form(options, metric.name)
+    if request.scoring.confusion and options["form"] not in ("table", "json"):
+        raise UsageError(f"--confusion needs --format table or json, not {options['form']}.")
+    outputs = {f"--{name}": options.get(name) for name in ("predictions", "plot", "resume")} | dict(model_output)
+    check_files(outputs, {"DATA": request.path, "--test": options.get("test"), **groups_file(options)})
+    if plot := options.get("plot"):
+        if not plot.lower().endswith(_PLOT_SUFFIXES):
+            raise UsageError(f"--plot {plot}: the name must end in {', '.join(_PLOT_SUFFIXES)}.")
+        require_extra("plot", "matplotlib", "--plot")
+    if request.resources.scheduler:
+        require_extra("cluster", "distributed", "--scheduler")
+    with progress_bar(lambda score: score_text(score, metric), options["quiet"]) as progress:
+        yield Study(request, progress)
+
+
+def tell_notes(notes: Iterable[Note], options: Options) -> None:
+    for note in () if options["quiet"] else notes:
+        tell(note.message, "note")
+
+
+def deliver(result: CvResult | GridResult | NestedResult | CompareResult, options: Options) -> int:
+    """The files come first, so that a closed pipe cannot lose them; the result is shown even if they fail."""
+    run = result.run
+    try:
+        if not (run.interrupted or run.failure):
+            _write_outputs(result, options)
+    finally:
+        show(result, options["form"], options.get("top", 0))
+        tell_notes(run.notes, options)
+    if run.failure:
+        raise RunError(run.failure)
+    return INTERRUPTED if run.interrupted else 0
+
+
+def _write_outputs(result: CvResult | GridResult | NestedResult | CompareResult, options: Options) -> None:
+    if isinstance(result, GridResult) and result.model and options["refit"]:
+        write_files({options["refit"]: [result.model]})
+    if not isinstance(result, CompareResult) and result.assessment and (path := options["predictions"]):
+        write_files({path: [prediction_lines(result.assessment, path, result.run.request.resampling.repeats > 1)]})
+    if path := options["plot"]:
+        from svmcv.report.plots import render_plot
+
+        write_files({path: [render_plot(result, path)]})

@@ -1,0 +1,121 @@
+"""The kinds of value that options take. Each refuses what svm-train would silently misread."""
+
+import math
+import re
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import click
+from click.shell_completion import CompletionItem
+
+from svmcv.settings import Numbered
+from svmcv.study.space import Steps
+
+
+class Parsed(click.ParamType):  # type: ignore[type-arg]  # generic only in the newest click
+    """`parse` raises ValueError for text that is not what `expected` describes."""
+
+    def __init__(self, name: str, expected: str, parse: Callable[[str], object], words: tuple[str, ...] = ()) -> None:
+        self.name, self._expected, self._parse, self._words = name, expected, parse, words
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        try:
+            return self._parse(str(value).strip().replace("−", "-"))
+        except (ValueError, ArithmeticError, LookupError):
+            self.fail(f"'{value}' is not {self._expected}.", param, ctx)
+
+    def shell_complete(self, ctx: click.Context, param: click.Parameter, incomplete: str) -> list[CompletionItem]:
+        return [CompletionItem(word) for word in self._words if word.startswith(incomplete)]
+
+
+def _require(condition: bool) -> None:
+    if not condition:
+        raise ValueError
+
+
+def _number(text: str) -> float:
+    base, caret, exponent = text.replace("**", "^").partition("^")
+    value = float(base)
+    if caret:
+        value = math.copysign(abs(value) ** float(exponent), value)
+    _require(math.isfinite(value))
+    return value
+
+
+def number(expected: str, accepts: Callable[[float], bool]) -> Parsed:
+    def parse(text: str) -> float:
+        _require(accepts(value := _number(text)))
+        return value
+
+    return Parsed("number", expected, parse)
+
+
+def whole(lowest: int, highest: int = 2**31 - 1) -> Parsed:
+    def parse(text: str) -> int:
+        _require(lowest <= (value := int(text)) <= highest)
+        return value
+
+    return Parsed("n", f"a whole number from {lowest} to {highest:,}", parse)
+
+
+def numbered(kind: type[Numbered], **aliases: Numbered) -> Parsed:
+    known = {text: member for member in kind for text in (str(member.value), member.word)} | aliases
+    expected = "one of " + ", ".join(f"{member.value} ({member.word})" for member in kind)
+    words = tuple(member.word for member in kind)
+    return Parsed("name", expected, lambda text: known[text.lower().replace("_", "-")], words)
+
+
+def steps(example: str, default_step: float, accepts: Callable[[float], bool]) -> Parsed:
+    def parse(text: str) -> Steps | str:
+        if text.lower() == NULL:
+            return NULL
+        numbers = [_number(part) for part in text.split(",")]
+        begin, end, step = {1: [*numbers, *numbers, 1], 2: [*numbers, default_step], 3: numbers}[len(numbers)]
+        _require(accepts(begin) and accepts(end) and (step != 0 or begin == end))
+        return Steps(begin, end, step or 1)
+
+    return Parsed("range", f"begin,end,step (such as {example}), one value, or null", parse, (NULL,))
+
+
+def _interval(text: str) -> tuple[float, float]:
+    lower, upper = map(_number, text.split(","))
+    _require(0 < upper - lower < math.inf)
+    return lower, upper
+
+
+def _weight(text: str) -> tuple[int, float]:
+    label, weight = map(_number, text.split("="))
+    _require(label.is_integer() and weight > 0)
+    return int(label), weight
+
+
+def _share(text: str) -> float:
+    percent = text.endswith("%")
+    value = _number(text.removesuffix("%")) / (100 if percent else 1)
+    _require(0 < value < 1 or (value >= 1 and text.isdigit()))
+    return value
+
+
+def _size(text: str) -> int:
+    [(amount, unit)] = re.findall(r"^([\d.e+]+) *([kmgt]?)i?b?$", text.lower())
+    size = int(float(amount) * 1024 ** " kmgt".index(unit or " "))
+    # A bare 2000 could mean bytes or, as for -m, megabytes.
+    _require(size >= (1 if text[-1].isalpha() else 10**6))
+    return size
+
+
+NULL = "null"
+ANY_NUMBER = number("a number", lambda _: True)
+POSITIVE = number("a number above 0, such as 0.5 or 2^-3", lambda value: value > 0)
+SWITCH = Parsed("0|1", "0 or 1", {"0": False, "1": True}.__getitem__, ("0", "1"))
+INTERVAL = Parsed("low,high", "lower,upper with lower below upper, such as 0,1", _interval)
+WEIGHT = Parsed("label=w", "a whole label and a weight above 0, as in -w1 10", _weight)
+SHARE = Parsed("share", "a share between 0 and 1, such as 0.25, or a number of rows", _share)
+SIZE = Parsed("size", "a size with a unit, such as 500MB or 2GB", _size)
+TOP = Parsed(
+    "n|all",
+    "a count or all",
+    lambda text: sys.maxsize if text == "all" else whole(1).convert(text, None, None),
+)
+FILE = click.Path(readable=False, allow_dash=True)

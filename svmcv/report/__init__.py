@@ -1,0 +1,1 @@
+"""Result records as tables, JSON, CSV, progress bars and plots."""

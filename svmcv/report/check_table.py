@@ -1,0 +1,42 @@
+"""What `check` found, for a person."""
+
+import numpy as np
+
+from svmcv.report.page import Page
+from svmcv.report.text import data_text
+from svmcv.settings import counted, number_text
+from svmcv.study.check import CheckResult
+
+_MAX_LINES = 30
+
+
+def show_check(page: Page, result: CheckResult) -> None:
+    page.log(map(str, result.faults))
+    if result.faults:
+        page.line()
+    page.line(data_text(result.data), "bold")
+    faults = f"{counted(len(result.faults), 'faulty line')}, left out of these figures" if result.faults else ""
+    page.line(faults or "No faulty lines")
+    if result.label_range is None:
+        return
+    page.line()
+    facts = [("Labels", "{:g} to {:g}".format(*result.label_range), "" if result.classes else "as for regression")]
+    if result.density is not None:
+        facts.append(("Indices", "{} to {}".format(*result.span), f"{len(result.ranges.features):,} in use"))
+        facts.append(("Density", f"{100 * result.density:.3g}%", f"{result.entries:,} values"))
+    page.facts(facts)
+    if result.classes:
+        largest = sorted(result.classes.items(), key=lambda item: -item[1])[:_MAX_LINES]
+        rows = [[number_text(label), f"{size:,}", f"{size / result.data.rows:.2%}"] for label, size in sorted(largest)]
+        page.table(["class", "rows", "share"], rows)
+        if len(result.classes) > _MAX_LINES:
+            page.line(f"These are the {_MAX_LINES} largest classes; --format json has them all.")
+    features, lows, highs = result.ranges
+    shown = np.argsort(highs - lows, kind="stable")
+    if len(shown) > _MAX_LINES:
+        shown = np.concatenate((shown[:5], shown[-5:]))
+    if len(shown):
+        rows = [[str(features.indices[i]), f"{lows[i]:g}", f"{highs[i]:g}"] for i in np.sort(shown)]
+        page.table(["feature", "min", "max"], rows)
+    if len(shown) < len(features):
+        page.line("These are the 5 narrowest and 5 widest ranges; --format json has them all.")

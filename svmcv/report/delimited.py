@@ -1,0 +1,65 @@
+"""Results as CSV or TSV: the JSON's main list, a line for each item."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+
+from svmcv.report.documents import Document
+from svmcv.report.text import plain
+from svmcv.settings import number_text
+from svmcv.study.scores import Assessment
+
+DELIMITERS = {"csv": ",", "tsv": "\t"}
+
+
+def lines(rows: Iterable[Sequence[object]], delimiter: str) -> str:
+    text = io.StringIO()
+    csv.writer(text, delimiter=delimiter, lineterminator="\n").writerows(map(_field, row) for row in rows)
+    return text.getvalue()
+
+
+def document_lines(document: Document, delimiter: str) -> str:
+    records = [_flat(record) for record in _records(document)]
+    columns = list(dict.fromkeys(key for record in records for key in record))
+    return lines([columns, *([record.get(key) for key in columns] for record in records)], delimiter)
+
+
+def prediction_lines(assessment: Assessment, path: str, repeated: bool) -> str:
+    """The file of --predictions."""
+    rows = [(*rest, repeat) for repeat, *rest in assessment.predictions()]
+    table = [("row", "fold", "label", "prediction", "repeat"), *rows]
+    return lines((row[: 4 + repeated] for row in table), "\t" if path.lower().endswith(".tsv") else ",")
+
+
+def _records(document: Document) -> list[Document]:
+    match document["command"]:
+        case "check":
+            return list(document["faults"] or document["ranges"])
+        case "compare":
+            return [model | _whole(document, "metric", "baseline") for model in document["models"]]
+        case "grid":
+            test = {"test": document["test"]["score"]} if "test" in document else {}
+            whole, best = _whole(document, "metric", "baseline"), document["best"]
+            return [
+                cell | whole | {"best": cell == best} | (test if cell == best else {}) for cell in document["cells"]
+            ]
+    whole = {"pooled": document["score"]} | _whole(document, "mean", "std", "metric", "baseline", "optimism")
+    return [fold | whole for fold in document["folds"]]
+
+
+def _whole(document: Document, *keys: str) -> Document:
+    return {key: document[key] for key in keys if key in document}
+
+
+def _flat(record: Document) -> Document:
+    folds = {f"fold{number}": score for number, score in enumerate(record.get("folds", ()), 1)}
+    return {key: value for key, value in record.items() if key not in ("folds", "settings")} | folds
+
+
+def _field(value: object) -> object:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, str):
+        # A spreadsheet would run such text as a formula.
+        return "'" * value.startswith(("=", "+", "-", "@")) + plain(value)
+    return number_text(value) if isinstance(value, float) else value

@@ -1,0 +1,79 @@
+"""Lines and tables on a terminal. No text is read as markup, and no number is cut short."""
+
+import os
+from collections.abc import Iterable, Sequence
+from typing import TextIO
+
+from rich import box
+from rich.cells import cell_len
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from svmcv.report.text import plain
+
+Entry = str | Text
+
+
+class Page:
+    def __init__(self, file: TextIO) -> None:
+        self._file = file
+        width = (os.get_terminal_size(file.fileno()).columns if file.isatty() else 0) or 80
+        self._console = Console(file=file, width=width, markup=False, highlight=False, emoji=False)
+
+    def line(self, text: str = "", style: str = "", *, wrap: bool = True) -> None:
+        self._print(Text(plain(text), style), wrap=wrap)
+
+    def log(self, lines: Iterable[str]) -> None:
+        """Lines as they are, quickly enough for millions."""
+        self._file.writelines(f"{plain(line)}\n" for line in lines)
+
+    def facts(self, facts: Sequence[tuple[str, str, str]]) -> None:
+        """A name, a value and a remark on each line. The first value is the headline."""
+        table = Table.grid(padding=(0, 2))
+        for wraps in (False, False, True):
+            table.add_column(no_wrap=not wraps, overflow="fold")
+        for number, (name, value, remark) in enumerate(facts):
+            table.add_row(Text(plain(name)), Text(value, "" if number else "bold"), Text(plain(remark)))
+        self._print(table)
+
+    def table(
+        self,
+        header: Sequence[str],
+        rows: Sequence[Sequence[Entry]],
+        *,
+        fixed: int = 1,
+        left: int = 0,
+        gap: int = 2,
+    ) -> None:
+        """Columns that do not fit continue in further tables, each led by the first `fixed` columns.
+
+        The first `left` columns hold words, which may wrap.
+        """
+        cells = [[cell if isinstance(cell, Text) else Text(plain(cell)) for cell in row] for row in rows]
+        widths = [
+            max([*map(cell_len, title.split("\n")), *(row[column].cell_len for row in cells)]) + gap
+            for column, title in enumerate(header)
+        ]
+        widths[:left] = [min(width, self._console.width // 3) for width in widths[:left]]
+        room, panels = self._console.width + gap - sum(widths[:fixed]), [list[int]()]
+        for column in range(fixed, len(header)):
+            if panels[-1] and sum(widths[other] for other in panels[-1]) + widths[column] > room:
+                panels.append([])
+            panels[-1].append(column)
+        for panel in panels:
+            columns = [*range(fixed), *panel]
+            table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, gap - 1))
+            for column in columns:
+                justify, width = column < left, widths[column] - gap
+                table.add_column(header[column], justify="left" if justify else "right", overflow="fold", width=width)
+            for row in cells:
+                table.add_row(*(row[column] for column in columns))
+            self.line()
+            self._print(table)
+
+    def _print(self, content: Text | Table, *, wrap: bool = True) -> None:
+        # Written here, because rich would answer a closed pipe with an exit status of its own.
+        with self._console.capture() as captured:
+            self._console.print(content, soft_wrap=not wrap)
+        self._file.write("\n".join(line.rstrip(" ") for line in captured.get().split("\n")))

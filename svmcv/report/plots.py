@@ -1,0 +1,193 @@
+"""Figures for --plot. They use no window system, and keep their text as text in SVG and PDF."""
+
+import io
+import math
+import os
+import warnings
+from collections.abc import Sequence
+from itertools import product
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import Normalize
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from svmcv.engine.tasks import Status
+from svmcv.report.text import is_percentage, metric_text, plain, score_text, share_text
+from svmcv.settings import number_text
+from svmcv.study.compare import CompareResult
+from svmcv.study.cv import CvResult
+from svmcv.study.grid import GridResult
+from svmcv.study.metrics import Metric
+from svmcv.study.nested import NestedResult
+from svmcv.study.scores import Baseline
+from svmcv.study.search import Cell
+from svmcv.study.space import Axis
+
+_STYLE: Any = {
+    "font.size": 9,
+    "axes.titlesize": 10,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.formatter.useoffset": False,
+    "legend.frameon": False,
+    "pdf.fonttype": 42,
+    "svg.fonttype": "none",
+    "text.parse_math": False,
+    "text.usetex": False,
+}
+_BLUE, _ORANGE, _GREY = "#0072b2", "#d55e00", "#666666"
+_STAR: Any = {
+    "marker": "*",
+    "ms": 14,
+    "color": _ORANGE,
+    "mec": "white",
+    "ls": "",
+    "clip_on": False,
+    "zorder": 5,
+}
+
+
+def render_plot(result: CvResult | GridResult | NestedResult | CompareResult, path: str) -> bytes:
+    # A glyph that the font lacks, in a file's name, is no reason for a warning.
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings(action="ignore"):
+        figure = Figure(figsize=(5.6, 4.2), layout="constrained")
+        axes = figure.add_subplot()
+        if isinstance(result, GridResult):
+            subject = _draw_search(axes, result)
+        elif isinstance(result, CompareResult):
+            subject = _draw_models(axes, result)
+        else:
+            subject = _draw_folds(axes, result)
+        axes.set_title(f"{plain(os.path.basename(result.run.data.name))}: {subject}", wrap=True)
+        figure.legend(loc="outside lower center", ncols=2)
+        image = io.BytesIO()
+        figure.savefig(image, format=path.rpartition(".")[2].lower(), dpi=200)
+    return image.getvalue()
+
+
+def _values(scores: Sequence[object], metric: Metric) -> Any:
+    return np.array(scores, float) * (100 if is_percentage(metric) else 1)
+
+
+def _label(metric: Metric) -> str:
+    return metric_text(metric) + " (%)" * is_percentage(metric)
+
+
+def _baseline_style(baseline: Baseline, metric: Metric) -> dict[str, Any]:
+    return {"color": _GREY, "ls": ":", "label": f"baseline, {score_text(baseline.score, metric)}"}
+
+
+def _draw_folds(axes: Axes, result: CvResult | NestedResult) -> str:
+    metric, scores = result.run.metric, result.assessment.scores()
+    numbers, nested = np.arange(1, len(scores.folds) + 1), isinstance(result, NestedResult)
+    size = 6 if len(numbers) <= 50 else 2
+    axes.plot(
+        numbers,
+        _values(scores.folds, metric),
+        "o",
+        ms=size,
+        color=_BLUE,
+        label="outer fold" if nested else "fold",
+    )
+    if isinstance(result, NestedResult):
+        inner = _values([cell and cell.scores.score for cell in result.winners], metric)
+        axes.plot(numbers, inner, "D", ms=size, mfc="none", color=_ORANGE, label="best inner score")
+    pooled, mean, std, trivial = _values([scores.score, scores.mean, scores.std, result.baseline.score], metric)
+    axes.axhline(pooled, color=_BLUE, lw=1, label=f"pooled, {score_text(scores.score, metric)}")
+    if not math.isnan(std):
+        axes.axhspan(mean - std, mean + std, color=_BLUE, alpha=0.12, lw=0, label="mean ± sd")
+    axes.axhline(trivial, **_baseline_style(result.baseline, metric))
+    repeated = result.run.request.resampling.repeats > 1
+    axes.set(xlabel="fold, through all repeats" if repeated else "fold", ylabel=_label(metric))
+    axes.xaxis.set_major_locator(MaxNLocator(12, integer=True, min_n_ticks=1))
+    return "nested cross-validation" if nested else "cross-validation"
+
+
+def _draw_models(axes: Axes, result: CompareResult) -> str:
+    metric, ranking = result.run.metric, result.ranking
+    places = np.arange(len(ranking))
+    for place, entry in enumerate(ranking):
+        folds, label = _values(entry.scores.folds, metric), None if place else "fold"
+        axes.plot(folds, np.full(len(folds), place + 0.2), "o", ms=3, color=_GREY, alpha=0.6, mew=0, label=label)
+    means, stds, holdouts = _values([(e.scores.mean, e.scores.std, e.holdout.score) for e in ranking], metric).T
+    axes.errorbar(means, places, xerr=stds, fmt="o", color=_BLUE, capsize=3, label="mean ± sd")
+    axes.plot(
+        holdouts,
+        places - 0.2,
+        "D",
+        ms=5,
+        mfc="none",
+        color=_ORANGE,
+        label=f"{share_text(result.holdout)} hold-out",
+    )
+    axes.axvline(_values([result.baseline.score], metric)[0], **_baseline_style(result.baseline, metric))
+    axes.set_yticks(places, [plain(entry.name) for entry in ranking])
+    axes.set(xlabel=_label(metric), ylim=(len(ranking) - 0.5, -0.5))
+    return "untuned models"
+
+
+def _draw_search(axes: Axes, result: GridResult) -> str:
+    spec, metric, best = result.spec, result.run.metric, result.ranking[0]
+    first, second, layers = spec.layout()
+    if second and min(first.steps.size, second.steps.size) == 1 and spec.strategy != "evolve":
+        first, single = sorted((first, second), key=lambda axis: -axis.steps.size)
+        second, layers = None, [single, *layers]
+
+    def at(cell: Cell, axis: Axis) -> float:
+        return cell.point[spec.axes.index(axis)]
+
+    cells, subject = list(result.ranking), "cross-validation"
+    if layers and spec.strategy != "evolve":
+        cells = [cell for cell in cells if all(at(cell, axis) == at(best, axis) for axis in layers)]
+        subject += " at " + ", ".join(f"{_title(axis)} = {number_text(at(best, axis))}" for axis in layers)
+    xs, scores = (
+        np.array([at(cell, first) for cell in cells]),
+        _values([c.scores.score for c in cells], metric),
+    )
+    where = ", ".join(f"{_title(axis)} = {number_text(at(best, axis))}" for axis in spec.axes)
+    winner = f"best, {score_text(best.scores.score, metric)} at {where}"
+    axes.set_xlabel(_title(first))
+    if second is None:
+        order, stds = np.argsort(xs), _values([cell.scores.std for cell in cells], metric)
+        axes.plot(xs[order], scores[order], "o-", ms=4, color=_BLUE, label="pooled score")
+        band = (scores - stds)[order], (scores + stds)[order]
+        axes.fill_between(xs[order], *band, color=_BLUE, alpha=0.12, lw=0, label="± sd of the folds")
+        axes.axhline(_values([result.baseline.score], metric)[0], **_baseline_style(result.baseline, metric))
+        axes.plot(xs[0], scores[0], label=winner, **_STAR)
+        axes.set_ylabel(_label(metric))
+    else:
+        ys = np.array([at(cell, second) for cell in cells])
+        _draw_map(axes, result, (first, second), xs, ys, scores)
+        lost = np.array([cell.scores.status is not Status.OK for cell in cells])
+        if lost.any():
+            axes.plot(xs[lost], ys[lost], "x", color=_GREY, label="failed or timed out")
+        axes.plot(xs[0], ys[0], label=winner, **_STAR)
+        axes.set_ylabel(_title(second))
+    return subject
+
+
+def _draw_map(axes: Axes, result: GridResult, pair: tuple[Axis, Axis], xs: Any, ys: Any, scores: Any) -> None:
+    metric, defined = result.run.metric, scores[~np.isnan(scores)]
+    # The colours span the better cells, where the differences matter; an arrow on the bar stands for the rest.
+    worst = defined[len(defined) * 2 // 3] if defined[len(defined) * 2 // 3] != defined[0] else defined[-1]
+    look: Any = {"norm": Normalize(*sorted((defined[0], worst))), "cmap": "viridis" + "_r" * metric.minimised}
+    image: Any
+    if result.spec.strategy == "evolve":
+        image = axes.scatter(xs[::-1], ys[::-1], c=scores[::-1], s=36, clip_on=False, **look)
+        axes.set(xlim=pair[0].bounds, ylim=pair[1].bounds)
+    else:
+        across, up = (axis.steps.values() for axis in pair)
+        known = dict(zip(zip(ys, xs, strict=True), scores, strict=True))
+        table = np.reshape([known.get(place, np.nan) for place in product(up, across)], (len(up), len(across)))
+        image = axes.pcolormesh(across, up, table, shading="nearest", edgecolors="face", linewidth=0.2, **look)
+        axes.set(xticks=across[:: 1 + len(across) // 13], yticks=up[:: 1 + len(up) // 13])
+    extend = "neither" if worst == defined[-1] else "max" if metric.minimised else "min"
+    axes.figure.colorbar(image, ax=axes, label=_label(metric), extend=extend)
+
+
+def _title(axis: Axis) -> str:
+    return axis.title.replace("log2", "log₂")
