@@ -1,0 +1,13 @@
+import os
+
+from hypothesis import HealthCheck, settings
+
+# As in svmcv's own process: tests fork workers, which is unsafe once BLAS or OpenMP has started threads.
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+# A bug then shows as a traceback, which no test accepts, and not as a tidy message.
+os.environ["SVMCV_DEBUG"] = "1"
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
