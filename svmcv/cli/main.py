@@ -1,7 +1,6 @@
 """The `svmcv` command: finds the subcommand, and turns every ending into a message and an exit status."""
 
 import importlib
-import io
 import os
 import sys
 from contextlib import suppress
@@ -75,10 +74,10 @@ def svmcv() -> None:
 
 
 def run(arguments: list[str]) -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
     try:
+        # Always buffered: an unbuffered stream would pass over a short write to a full disk.
+        encoding = sys.stdout and sys.stdout.encoding
+        sys.stdout = open(1, "w", encoding=encoding, errors="replace", closefd=False)  # noqa: SIM115
         status = svmcv.main(arguments, "svmcv", standalone_mode=False)
         sys.stdout.flush()
         return int(status or 0)

@@ -42,6 +42,17 @@ class Features:
         return float(products.squared_norms(self.data).max())
 
 
+class _Square:
+    def __init__(self, size: int) -> None:
+        self.values = np.empty((size, size))
+
+    def put(self, row: int, column: int, tile: Floats) -> None:
+        self.values[row : row + tile.shape[0], column : column + tile.shape[1]] = tile
+
+    def put_transposed(self, row: int, column: int, tile: Floats) -> None:
+        self.put(row, column, tile.T)
+
+
 class Kernels:
     def __init__(self, data: Dataset) -> None:
         self.data = data
@@ -104,7 +115,7 @@ class Kernels:
             len(order),
             source,
             lambda tile: products.apply_kernel(task.setting, tile),
-            matrix.put,
+            matrix,
             threads,
             tick,
         )
@@ -117,13 +128,9 @@ class Kernels:
         if task.distance_key not in self._distances:
             if len(self._distances) >= task.plan.keep_distances:
                 del self._distances[next(iter(self._distances))]
-            table = np.empty((len(self.data), len(self.data)))
-
-            def put(row: int, column: int, tile: Floats) -> None:
-                table[row : row + tile.shape[0], column : column + tile.shape[1]] = tile
-
-            _fill(len(table), self._products(task, None), lambda tile: tile, put, threads, tick)
-            self._distances[task.distance_key] = table
+            square = _Square(len(self.data))
+            _fill(len(self.data), self._products(task, None), lambda tile: tile, square, threads, tick)
+            self._distances[task.distance_key] = square.values
         return self._distances[task.distance_key]
 
     def _products(self, task: Task, order: Ints | None) -> Callable[[slice], Tiles]:
@@ -146,7 +153,7 @@ def _fill(
     size: int,
     source: Callable[[slice], Tiles],
     finish: Callable[[Floats], Floats],
-    put: Callable[[int, int, Floats], None],
+    target: KernelMatrix | _Square,
     threads: int,
     tick: Callable[[], None],
 ) -> None:
@@ -156,8 +163,8 @@ def _fill(
         with np.errstate(all="ignore"):
             for column, tile in source(rows):
                 values = finish(tile)
-                put(column, rows.start, values.T)
-                put(rows.start, column, values)
+                target.put_transposed(column, rows.start, values)
+                target.put(rows.start, column, values)
         tick()
 
     products.map_threads(fill_strip, products.strips(size), threads if size > 1000 else 1)

@@ -7,8 +7,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-import psutil
-
 _CGROUPS = "/sys/fs/cgroup"
 
 
@@ -29,10 +27,16 @@ def usable_cores() -> int:
 
 def default_memory() -> int:
     """Half of what is available."""
-    available = min(psutil.virtual_memory().available, cgroup_memory(_CGROUPS, _membership()))
-    if sys.platform == "linux" and (address_space := psutil.Process().rlimit(psutil.RLIMIT_AS)[0]) > 0:
-        available = min(available, address_space)
-    return int(available) // 2
+    if sys.platform == "linux":
+        import resource
+
+        with open("/proc/meminfo") as file:
+            available = 1024 * int(file.read().split("MemAvailable:")[1].split()[0])
+        limits = cgroup_memory(_CGROUPS, _membership()), resource.getrlimit(resource.RLIMIT_AS)[0]
+        return int(min(limit for limit in (available, *limits) if limit > 0)) // 2
+    import psutil
+
+    return int(psutil.virtual_memory().available) // 2
 
 
 def cgroup_cores(root: str, membership: str) -> float:

@@ -10,11 +10,11 @@ from svmcv.dataset.rows import Dataset, FeatureSet, Floats, Ints
 from svmcv.settings import Kernel, Setting
 
 STRIP = 128
-_TILE = 512
+_TILE = 504  # not a power of two, whose rows would compete for the same cache lines
 # Nanoseconds, as in plan.py.
 _BLAS_COST = 0.15
-_SPARSE_COST = 6.0
-_SPARSE_SETUP_COST = 6.0
+_SPARSE_COST = 10.0
+_SPARSE_SETUP_COST = 12.0
 _SCIPY_IMPORT = 2e8
 
 T = TypeVar("T")

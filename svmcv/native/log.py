@@ -31,6 +31,9 @@ class LogCapture:
     def __init__(self) -> None:
         if sys.platform == "linux":
             self._file = open(os.memfd_create("libsvm-log"), "w+b", buffering=0)  # noqa: SIM115
+            # PYTHONUNBUFFERED unbuffers C's stdout too, which would make a system call of every dot.
+            self._buffer = ctypes.create_string_buffer(1 << 16)
+            libc().setvbuf(ctypes.c_void_p.in_dll(libc(), "stdout"), self._buffer, 0, ctypes.c_size_t(1 << 16))
         else:
             import tempfile
 

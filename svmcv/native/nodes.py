@@ -9,6 +9,7 @@ Addresses = NDArray[np.uintp]
 
 _NODE = np.dtype([("index", np.intc), ("value", np.float64)], align=True)
 _LANES = 4
+_BAND = np.dtype((np.void, 8 * _LANES))
 
 
 class SparseNodes:
@@ -61,6 +62,14 @@ class KernelMatrix:
         for lane in range(_LANES):
             rows = tile[lane::_LANES]
             self._cells[band : band + len(rows), columns, lane] = rows
+
+    def put_transposed(self, row: int, column: int, tile: Floats) -> None:
+        """As put(row, column, tile.T), but four lanes at a time."""
+        whole = tile.shape[1] // _LANES * _LANES
+        bands, columns = slice(row // _LANES, (row + whole) // _LANES), slice(1 + column, 1 + column + len(tile))
+        self._cells.view(_BAND)[bands, columns, 0] = tile[:, :whole].view(_BAND).T
+        if whole < tile.shape[1]:
+            self.put(row + whole, column, tile[:, whole:].T)
 
 
 def _serials(count: int) -> Floats:
