@@ -76,7 +76,7 @@ def svmcv() -> None:
 def run(arguments: list[str]) -> int:
     try:
         # Always buffered: an unbuffered stream would pass over a short write to a full disk.
-        encoding = sys.stdout and sys.stdout.encoding
+        encoding = getattr(sys.stdout, "encoding", None)
         sys.stdout = open(1, "w", encoding=encoding, errors="replace", closefd=False)  # noqa: SIM115
         status = svmcv.main(arguments, "svmcv", standalone_mode=False)
         sys.stdout.flush()

@@ -43,14 +43,10 @@ def parse() -> argparse.Namespace:
 
 def main() -> int:
     options = parse()
-    jobs = {
-        name: import_module(f".jobs.{name.replace('-', '_')}", __package__) for name in options.jobs or JOBS
-    }
+    jobs = {name: import_module(f".jobs.{name.replace('-', '_')}", __package__) for name in options.jobs or JOBS}
     known = {name for job in jobs.values() for name in job.SETS}
     if unknown := set(options.sets or ()) - known:
-        sys.exit(
-            f"these jobs have no set {', '.join(sorted(unknown))}; choose from {', '.join(sorted(known))}"
-        )
+        sys.exit(f"these jobs have no set {', '.join(sorted(unknown))}; choose from {', '.join(sorted(known))}")
     facts = machine.describe()
     print(*(f"- {key}: {value}" for key, value in facts.items()), sep="\n")
     print("\nWhole-process wall time in seconds; ratios are against the fastest peer.")

@@ -20,14 +20,10 @@ def run(bench: Bench, table: Table, sets: list[str]) -> None:
     pairs = {name: _train_and_predict(bench, table, name) for name in sets}
     if set(TOGETHER) <= set(sets):
         for label, steps in {"train": ["train"], "predict": ["predict"], "all": STEPS}.items():
-            ours, peer = (
-                _total([pairs[n][step][side] for n in TOGETHER for step in steps]) for side in (0, 1)
-            )
+            ours, peer = (_total([pairs[n][step][side] for n in TOGETHER for step in steps]) for side in (0, 1))
             ratio = table.versus(f"{label}, first two sets", ours, {"LIBSVM": peer}, predictions=None)
         table.at_least(3, f"train and predict on {' and '.join(TOGETHER)} together", [ratio])
-    slow = [
-        speedup(ours, peer) for steps in pairs.values() for ours, peer in steps.values() if peer.seconds > 1
-    ]
+    slow = [speedup(ours, peer) for steps in pairs.values() for ours, peer in steps.values() if peer.seconds > 1]
     table.at_least(1, "every step that takes LIBSVM over a second", slow)
 
 

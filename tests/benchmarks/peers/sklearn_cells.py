@@ -37,8 +37,7 @@ def main(path: str, work: Work, peer: str) -> None:
         """For each C, the fold's correct rows or its squared error."""
         train, test = splits[fold]
         seen, unseen = (
-            kernel(gamma)[np.ix_(part, train)] if peer == "precomputed" else rows[part]
-            for part in (train, test)
+            kernel(gamma)[np.ix_(part, train)] if peer == "precomputed" else rows[part] for part in (train, test)
         )
         sums = []
         for cost in work.costs:
