@@ -11,7 +11,7 @@ import time
 import weakref
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 import distributed
 
@@ -29,6 +29,7 @@ from svmcv.native.shuffle import rand_signature
 from svmcv.settings import Resources
 
 _CONNECT_SECONDS = 3
+_REPLY_SECONDS = 20
 _WORKERLESS_SECONDS = 20
 _ROLL_CALL_SECONDS = 0.5
 
@@ -62,23 +63,27 @@ def _kill_all(workers: dict[int, Worker]) -> None:
         worker.kill()
 
 
+class _Member(NamedTuple):
+    """A Dask worker in use. One that restarts at the same address becomes a new member."""
+
+    host: Any  # the future of its Host
+    threads: int
+    memory: int  # for each thread
+
+
 class ClusterPool:
     def __init__(self, data: Dataset, resources: Resources, on_refusal: Callable[[str], None]) -> None:
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
         self._data, self._resources, self._on_refusal = data, resources, on_refusal
         self._signature = describe_host()[0]
-        self._threads: dict[str, int] = {}
-        self._budgets: dict[str, int] = {}
-        self._hosts: dict[str, Any] = {}
-        self._refused: set[str] = set()
-        self._running: dict[Any, Any] = {}
+        self._members: dict[str, _Member] = {}
+        self._refused: dict[str, str] = {}
+        self._running: dict[Any, tuple[_Member, Any]] = {}
         self._called = self._staffed = time.monotonic()
         with self._talking("cannot be reached"):
-            self._client = distributed.Client(resources.scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
+            self._client = distributed.Client(resources.scheduler, timeout=_CONNECT_SECONDS)
         self._roll_call()
-        while not self._threads:
-            time.sleep(_ROLL_CALL_SECONDS)
-            self._roll_call()
+        self._await_members()
 
     @property
     def cores(self) -> int:
@@ -87,8 +92,9 @@ class ClusterPool:
     @property
     def machine(self) -> Machine:
         """One slot's share, since slots come and go."""
-        memory = self._resources.memory
-        return Machine(1, memory // self.cores if memory else min(self._budgets.values()), can_share=False)
+        self._await_members()
+        memory, smallest = self._resources.memory, min(member.memory for member in self._members.values())
+        return Machine(1, memory // self.cores if memory else smallest, can_share=False)
 
     def prepare(self, tasks: Sequence[Task], tick: Callable[[], None]) -> None:
         """Workers on other machines can share nothing."""
@@ -100,7 +106,7 @@ class ClusterPool:
         self._step(slot, [task])
 
     def collect(self) -> list[tuple[Hashable, Answer]]:
-        futures = list(self._running.values())
+        futures = [future for _, future in self._running.values()]
         if futures:
             with suppress(TimeoutError, distributed.client.FutureCancelledError, distributed.CancelledError):
                 distributed.wait(futures, TICK_SECONDS, return_when="FIRST_COMPLETED")
@@ -109,10 +115,10 @@ class ClusterPool:
         if time.monotonic() - self._called > _ROLL_CALL_SECONDS:
             self._roll_call()
         answers = []
-        for slot, future in list(self._running.items()):
-            if future.done() or slot[0] not in self._threads:
+        for slot, (member, future) in list(self._running.items()):
+            if future.done() or self._members.get(slot[0]) is not member:
                 del self._running[slot]
-                if answer := self._answer(slot[0], future):
+                if answer := self._answer(slot[0], member, future):
                     answers.append((slot, answer))
                 else:
                     self._step(slot, [])
@@ -123,65 +129,76 @@ class ClusterPool:
             self._client.close(timeout=0.3)
 
     def _slots(self) -> list[tuple[str, int]]:
-        slots = [(address, thread) for address, threads in self._threads.items() for thread in range(threads)]
+        slots = [(address, thread) for address, member in self._members.items() for thread in range(member.threads)]
         return slots[: self._resources.jobs]
 
     def _step(self, slot: tuple[str, int], task: list[Task]) -> None:
         address, thread = slot
+        member = self._members[address]
         with self._talking("was lost"):
-            self._running[slot] = self._submit(address, Host.step, self._hosts[address], thread, task)
+            self._running[slot] = member, self._submit(address, Host.step, member.host, thread, task)
 
     def _submit(self, address: str, function: Callable[..., Any], *arguments: object) -> Any:
         return self._client.submit(function, *arguments, workers=[address], pure=False)
 
-    def _answer(self, address: str, future: Any) -> Answer | None:
-        with suppress(Exception):
-            if address in self._threads:
-                answer: Answer | None = future.result(timeout=_CONNECT_SECONDS)
+    def _answer(self, address: str, member: _Member, future: Any) -> Answer | None:
+        cause = ""
+        if self._members.get(address) is member:
+            try:
+                answer: Answer | None = future.result(timeout=_REPLY_SECONDS)
                 return answer
-        self._threads.pop(address, None)
-        return failure(f"the Dask worker {address} was lost", died=True)
+            except Exception as error:
+                cause = f" ({error!r})" if future.status == "error" else ""
+                del self._members[address]
+        return failure(f"the Dask worker {address} was lost{cause}", died=True)
+
+    def _await_members(self) -> None:
+        while not self._members:
+            time.sleep(_ROLL_CALL_SECONDS)
+            self._roll_call()
 
     def _roll_call(self) -> None:
         """Drop the workers that are gone, and take on new ones."""
+        scheduler = self._resources.scheduler
         with self._talking("was lost"):
-            present = self._client.sync(self._client.scheduler.identity, n_workers=-1, callback_timeout=10)["workers"]
-        self._threads = {address: count for address, count in self._threads.items() if address in present}
-        for address in present.keys() - self._hosts.keys() - self._refused:
-            if refusal := self._enlist(address, present):
-                self._refused.add(address)
-                self._on_refusal(f"{address} ({refusal})")
+            roll = self._client.sync(self._client.scheduler.identity, n_workers=-1, callback_timeout=_REPLY_SECONDS)
+        present = roll["workers"]
+        self._members = {address: member for address, member in self._members.items() if address in present}
+        self._refused = {address: reason for address, reason in self._refused.items() if address in present}
+        for address in sorted(present.keys() - self._members.keys() - self._refused.keys()):
+            if reason := self._enlist(address, present):
+                self._refused[address] = f"{address} ({reason})"
+                self._on_refusal(self._refused[address])
         self._called = time.monotonic()
-        if self._threads:
+        if self._members:
             self._staffed = self._called
-        elif present and present.keys() <= self._refused:
+        elif self._refused:
             raise RunError(
-                f"no worker of {self._resources.scheduler} would give this machine's answers. "
+                f"no worker of {scheduler} would give this machine's answers. One is {min(self._refused.values())}. "
                 "Install the same svmcv and LIBSVM on the workers, on the same kind of system."
             )
         elif self._called - self._staffed > _WORKERLESS_SECONDS:
             raise RunError(
-                f"the Dask scheduler at {self._resources.scheduler} has had no workers for "
+                f"the Dask scheduler at {scheduler} has had no workers for "
                 f"{_WORKERLESS_SECONDS} seconds. Start some with `dask worker`."
             )
 
     def _enlist(self, address: str, present: dict[str, Any]) -> str | None:
-        """The reason, if the worker cannot be used."""
+        """The reason, if the worker is refused."""
         worker = present[address]
         try:
             signature, memory = self._client.run(describe_host, workers=[address])[address]
             if signature != self._signature:
                 return "it would draw other folds, or has another version of svmcv or LIBSVM"
             [data] = self._client.scatter([self._data], workers=[address], hash=False, timeout=_CONNECT_SECONDS)
-            self._hosts[address] = self._submit(address, Host, data)
+            host = self._submit(address, Host, data)
+        except OSError:  # it is leaving or still starting, and the next roll call tells which
+            return None
         except Exception as error:
             return f"svmcv does not run there: {error}"
         neighbours = sum(other["nthreads"] for other in present.values() if other["host"] == worker["host"])
         own_limit = (worker["memory_limit"] or 2 * memory) // 2 // worker["nthreads"]
-        self._threads[address], self._budgets[address] = (
-            worker["nthreads"],
-            min(own_limit, memory // neighbours),
-        )
+        self._members[address] = _Member(host, worker["nthreads"], min(own_limit, memory // neighbours))
         return None
 
     @contextmanager
