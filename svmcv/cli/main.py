@@ -28,7 +28,10 @@ class _Commands(click.Group):
         if command and args[0].startswith("-") and args[0] != "--version":
             args.remove(command)
             args.insert(0, command)
-        return super().parse_args(ctx, args)
+        try:
+            return super().parse_args(ctx, args)
+        except BrokenPipeError:
+            raise click.exceptions.Exit from None
 
     def invoke(self, ctx: click.Context) -> object:
         # Caught here, because click would call both of these a failure.

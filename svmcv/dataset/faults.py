@@ -24,7 +24,7 @@ def fault(line: int, token: str, problem: str) -> Fault:
 
 
 def diagnose(line: str, token: str, is_first: bool) -> str:
-    if re.search("[\0-\b\udc80-\udcff]", token) and re.search("[\0-\b]", line):
+    if re.search("[\0-\b]", line):
         return "this is not text. A compressed file needs the suffix .gz, .bz2 or .xz; in a pipe, unpack it first."
     if line.startswith("svm_type "):
         return "this is a model file, not data. Check the order of the file names."

@@ -1,7 +1,6 @@
 """The svmlight grammar: chunks of text to blocks of rows, and a fault for each line that breaks it."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
@@ -16,6 +15,8 @@ _MAX_TITLE_LINES = 50
 _COMMENT = re.compile("#[^\n]*")
 # A label, or anything followed by a pair; so a first row with a flaw is a faulty row, not a title.
 _ROW_START = re.compile(r"\s*(\S+\s+)?(qid|[-+]?[\d.]+):[^\s:]*(\s|$)|\s*[-+]?[\d.,]+(e[-+]?\d+)?\s*$", re.I)
+_FLAWED_ROW = re.compile(r"[-+]?[\d.]+\s.*\w:[-+.]?\d|.*[\0-\x08]")
+_ODD_SPACE = re.compile(r"[\xa0\u2000-\u200b\u202f\u205f\u3000\ufeff]")
 _NUMBERS = re.compile(r"[-+\d.,;:\seE]+")
 _COUNTS = re.compile(r"[\d\s]+|\s*\d+([-/.])\d+\1\d+[\d:\s]*|[-,;\s]+")
 _LOOSE_COLON = re.compile(rb":[ \t]+(?=[^\s:]+(?!\S))")
@@ -67,7 +68,8 @@ class Parser:
     def _skip_title(self, text: str) -> str:
         for found in re.finditer(r"\S[^\n]*", text):
             line, number = found[0].strip(), self.next_line + text.count("\n", 0, found.start())
-            if _ROW_START.match(line) or (_NUMBERS.fullmatch(line) and not _COUNTS.fullmatch(line)):
+            columns = _NUMBERS.fullmatch(line) and not _COUNTS.fullmatch(line)
+            if _ROW_START.match(line) or _FLAWED_ROW.match(line) or columns:
                 self.in_title, self.next_line = False, number
                 return text[found.start() :]
             self.title_lines[number] = line
@@ -156,7 +158,7 @@ def _clean(chunk: str) -> str:
         text = _COMMENT.sub("", text)
     if not text.isascii():
         # Word processors bring no-break spaces and a true minus; joined files bring a BOM in the middle.
-        text = unicodedata.normalize("NFKC", text).replace("\ufeff", "").replace("−", "-")
+        text = _ODD_SPACE.sub(" ", text).replace("−", "-")
     return text.replace("\x1a", " ")
 
 

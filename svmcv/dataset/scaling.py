@@ -62,14 +62,16 @@ class Scaling:
         values = _stretch(data.values[known], self.lows[positions], self.highs[positions], self.target)
         if len(self.filled):
             rows, indices, values = self._fill(len(data), rows, indices, values)
-        if not np.isfinite(values).all():
-            line = data.lines[rows[~np.isfinite(values)][0]]
-            raise DataError(f"{data.name}, line {line}: a value overflows when it is scaled. Check the row.")
         kept = values != 0
         scaled = data.with_entries(np.bincount(rows[kept], minlength=len(data)), indices[kept], values[kept])
         if self.labels:
             target, (low, high) = self.labels
             scaled.labels = _stretch(data.labels, low, high, target)
+        overflowing = np.isfinite(data.labels) & ~np.isfinite(scaled.labels)
+        overflowing[rows[~np.isfinite(values)]] = True
+        if overflowing.any():
+            line = data.lines[overflowing.argmax()]
+            raise DataError(f"{data.name}, line {line}: a number overflows when it is scaled. Check it and its range.")
         return scaled
 
     def _fill(self, count: int, rows: Ints, indices: Ints, values: Floats) -> tuple[Ints, Ints, Floats]:

@@ -21,7 +21,7 @@ from svmcv.settings import EngineName, Resources, Setting
 
 # A native call keeps one core busy. Beside idle cores it gives way to the folds engine if it is expected
 # to take this long, or turns out to.
-_SLOW_SECONDS = 1.0
+_SLOW_SECONDS = 0.5
 _PATIENCE_SECONDS = 2.0
 _PILOT_ROWS = 1000
 
@@ -74,7 +74,7 @@ class Engine:
         engine = EngineName.AUTO if refit else self._resources.engine
         if engine is EngineName.AUTO and len(wholes) < self._pool.cores:
             load = self._workload.load([task for _, task in wholes])
-            if solve_seconds(load) / len(wholes) > _SLOW_SECONDS * (10 if self._searching else 1):
+            if solve_seconds(load) / len(wholes) > _SLOW_SECONDS * (20 if self._searching else 1):
                 engine = EngineName.FOLDS
             elif len(trials) == 1 and not (self._searching or limit or _obstacle(wholes[0][1], engine)):
                 hasty = [(number, task._replace(time_limit=_PATIENCE_SECONDS)) for number, task in wholes]

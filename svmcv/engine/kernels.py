@@ -3,6 +3,7 @@
 A forked worker starts with whatever the parent has prepared here, without a copy.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -38,8 +39,8 @@ class Features:
         return SparseNodes.of(self.data)
 
     @cached_property
-    def largest_square(self) -> float:
-        return float(products.squared_norms(self.data).max())
+    def squares(self) -> Floats:
+        return products.squared_norms(self.data)
 
 
 class _Square:
@@ -99,7 +100,7 @@ class Kernels:
         if not (task.plan.precompute and task.takes_matrix):
             return False
         features = self.features(task)
-        return not products.loses_digits(task.setting, features.largest_square, features.columns.whole)
+        return not products.loses_digits(task.setting, features.squares.max(), features.columns.whole)
 
     def _build(self, task: Task, spare: KernelMatrix | None, threads: int, tick: Callable[[], None]) -> Rows:
         # In the order in which LIBSVM visits them, class by class, the rows are read sequentially.
@@ -119,6 +120,10 @@ class Kernels:
             threads,
             tick,
         )
+        if task.setting.kernel is Kernel.SIGMOID:
+            # LIBSVM keeps the diagonal in double precision, where numpy's tanh and C's differ.
+            inner = task.setting.gamma * self.features(task).squares[order] + task.setting.coef0
+            matrix.put_diagonal(list(map(math.tanh, inner.tolist())))
         addresses = np.zeros(len(self.data), np.uintp)
         addresses[order] = matrix.addresses
         return Rows(addresses, matrix)

@@ -56,7 +56,7 @@ class BlockPredictor:
             or len(block) * len(support.data) * support.columns.own_cost < _SMALL
             or products.loses_digits(
                 setting,
-                max(support.largest_square, Features(block).largest_square),
+                max(support.squares.max(), products.squared_norms(block).max()),
                 support.columns.whole and products.are_whole(block.values),
             )
         )

@@ -41,13 +41,13 @@ def choose_columns(data: Dataset) -> Columns:
         counts += np.bincount(data.used.positions(block.indices), minlength=len(counts))
         whole = whole and are_whole(block.values)
     density = counts / max(len(data), 1)
-    dense = density**2 * _SPARSE_COST > _BLAS_COST
-    rest = np.count_nonzero(~dense)
-    if rest * len(data) ** 2 * _BLAS_COST / 2 < _SCIPY_IMPORT and rest * len(data) < 1 << 22:
-        dense[:] = True
-    cost = np.count_nonzero(dense) * _BLAS_COST
-    if not dense.all():
-        cost += _SPARSE_SETUP_COST + _SPARSE_COST * (density[~dense] ** 2).sum()
+    blas = _BLAS_COST / 2 if whole else _BLAS_COST
+    dense = density**2 * _SPARSE_COST > blas
+    rest, sparse_cost = np.count_nonzero(~dense), _SPARSE_SETUP_COST + _SPARSE_COST * (density[~dense] ** 2).sum()
+    affordable = rest * len(data) < max(1 << 22, 10 * len(data.values))
+    if affordable and rest * blas < sparse_cost + 2 * _SCIPY_IMPORT / max(len(data), 1) ** 2:
+        dense[:], sparse_cost = True, 0
+    cost = np.count_nonzero(dense) * blas + sparse_cost
     # LIBSVM merges two index lists, and mispredicts a branch wherever they differ.
     own_cost = 12 + 1.5 * density.sum() + 7 * (density * (1 - density)).sum()
     features = data.used.indices

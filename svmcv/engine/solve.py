@@ -11,8 +11,6 @@ from svmcv.native.shuffle import draws_before, seed_rand
 from svmcv.native.solver import Problem
 from svmcv.settings import Kernel, Setting, SvmType
 
-_BROKEN = "LIBSVM's solution is not finite: the kernel overflows, or ν is too small for these rows"
-
 
 def class_weights(setting: Setting, labels: Floats) -> dict[int, float]:
     """The factor on C for each class of one training set."""
@@ -38,11 +36,15 @@ class Solver:
     def solve(self) -> Answer:
         if self.setting.svm_type is SvmType.NU_SVC:
             for fold in self.task.folds:
-                if self._problem(self.partition.train(fold)).objection():
+                used = self.task.mode is not Mode.FOLDS or len(self.partition.test(fold))
+                if used and self._problem(self.partition.train(fold)).objection():
                     return failure("ν is infeasible: it exceeds twice the smaller class's share of a training set")
         answer = {Mode.NATIVE: self._native, Mode.FOLDS: self._folds, Mode.FIT: self._fit}[self.task.mode]()
         log = self.log.take()
-        return failure(_BROKEN) if log.broken or not np.isfinite(answer.predictions).all() else answer._replace(log=log)
+        if log.broken or not np.isfinite(answer.predictions).all():
+            hint = "; or ν is too small for these rows" * (self.setting.svm_type is SvmType.NU_SVC)
+            return failure(f"LIBSVM's solution is not finite, as when the kernel overflows (try --scale){hint}")
+        return answer._replace(log=log)
 
     def _problem(self, rows: Ints) -> Problem:
         setting, labels = self.setting, self.labels[rows]

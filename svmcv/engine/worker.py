@@ -3,9 +3,11 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection, wait
 
 import numpy as np
@@ -26,7 +28,8 @@ class Worker:
         context = multiprocessing.get_context("fork") if fork else multiprocessing.get_context("spawn")
         self.connection, far_end = context.Pipe()
         self._process = context.Process(target=_serve, args=(far_end, kernels), daemon=True)
-        self._process.start()
+        with _signals_held():
+            self._process.start()
         far_end.close()
 
     def send(self, task: Task) -> None:
@@ -54,6 +57,19 @@ class Worker:
         self._process.kill()
         self._process.join()
         self.connection.close()
+
+
+@contextmanager
+def _signals_held() -> Iterator[None]:
+    """A new worker must not meet Ctrl-C before it has chosen to ignore it."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _serve(connection: Connection, kernels: Kernels) -> None:

@@ -86,7 +86,7 @@ def _parse(text: str, name: str, memory: int) -> Model:
     body, marker, section = f"\n{parts[1]}".partition(f"\n{_SECTION} ")
     span, scaling = _parse_section(text, section, name) if marker else (None, None)
     _require(bool(marker) or not re.search(r"^nr_class \d+ $", parts[0], re.M), "its scaling is missing")
-    _require(bool(marker) or text.endswith(("\n", " ")), "its last line is cut short")
+    _require(bool(marker) or text.endswith("\n"), "its last line is cut short")
 
     header = _Header(parts[0])
     setting = Setting(SvmType[header.choice("svm_type", SvmType)], Kernel[header.choice("kernel_type", Kernel)])

@@ -63,6 +63,10 @@ class KernelMatrix:
             rows = tile[lane::_LANES]
             self._cells[band : band + len(rows), columns, lane] = rows
 
+    def put_diagonal(self, values: list[float]) -> None:
+        rows = np.arange(len(values))
+        self._cells[rows // _LANES, 1 + rows, rows % _LANES] = values
+
     def put_transposed(self, row: int, column: int, tile: Floats) -> None:
         """As put(row, column, tile.T), but four lanes at a time."""
         whole = tile.shape[1] // _LANES * _LANES

@@ -27,6 +27,7 @@ class Page:
     def log(self, lines: Iterable[str]) -> None:
         """Lines as they are, quickly enough for millions."""
         self._file.writelines(f"{plain(line)}\n" for line in lines)
+        self._file.flush()
 
     def facts(self, facts: Sequence[tuple[str, str, str]]) -> None:
         """A name, a value and a remark on each line. The first value is the headline."""
@@ -77,3 +78,4 @@ class Page:
         with self._console.capture() as captured:
             self._console.print(content, soft_wrap=not wrap)
         self._file.write("\n".join(line.rstrip(" ") for line in captured.get().split("\n")))
+        self._file.flush()

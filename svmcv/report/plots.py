@@ -3,6 +3,7 @@
 import io
 import math
 import os
+import textwrap
 import warnings
 from collections.abc import Sequence
 from itertools import product
@@ -62,7 +63,7 @@ def render_plot(result: CvResult | GridResult | NestedResult | CompareResult, pa
             subject = _draw_models(axes, result)
         else:
             subject = _draw_folds(axes, result)
-        axes.set_title(f"{plain(os.path.basename(result.run.data.name))}: {subject}", wrap=True)
+        axes.set_title(textwrap.fill(f"{plain(os.path.basename(result.run.data.name))}: {subject}", 60))
         figure.legend(loc="outside lower center", ncols=2)
         image = io.BytesIO()
         figure.savefig(image, format=path.rpartition(".")[2].lower(), dpi=200)
@@ -77,8 +78,14 @@ def _label(metric: Metric) -> str:
     return metric_text(metric) + " (%)" * is_percentage(metric)
 
 
-def _baseline_style(baseline: Baseline, metric: Metric) -> dict[str, Any]:
-    return {"color": _GREY, "ls": ":", "label": f"baseline, {score_text(baseline.score, metric)}"}
+def _draw_baseline(axes: Axes, baseline: Baseline, metric: Metric, *, upright: bool = False) -> None:
+    """Far from the scores it is only named, because it would squeeze them into a corner."""
+    (low, high), [level] = axes.get_xlim() if upright else axes.get_ylim(), _values([baseline.score], metric)
+    style: Any = {"color": _GREY, "ls": ":", "label": f"baseline, {score_text(baseline.score, metric)}"}
+    if 2 * low - high < level < 2 * high - low:
+        (axes.axvline if upright else axes.axhline)(level, **style)
+    else:
+        axes.plot([], [], **style | {"ls": "", "label": f"{style['label']} (off the scale)"})
 
 
 def _draw_folds(axes: Axes, result: CvResult | NestedResult) -> str:
@@ -96,13 +103,14 @@ def _draw_folds(axes: Axes, result: CvResult | NestedResult) -> str:
     if isinstance(result, NestedResult):
         inner = _values([cell and cell.scores.score for cell in result.winners], metric)
         axes.plot(numbers, inner, "D", ms=size, mfc="none", color=_ORANGE, label="best inner score")
-    pooled, mean, std, trivial = _values([scores.score, scores.mean, scores.std, result.baseline.score], metric)
+    pooled, mean, std = _values([scores.score, scores.mean, scores.std], metric)
     axes.axhline(pooled, color=_BLUE, lw=1, label=f"pooled, {score_text(scores.score, metric)}")
     if not math.isnan(std):
         axes.axhspan(mean - std, mean + std, color=_BLUE, alpha=0.12, lw=0, label="mean ± sd")
-    axes.axhline(trivial, **_baseline_style(result.baseline, metric))
+    _draw_baseline(axes, result.baseline, metric)
     repeated = result.run.request.resampling.repeats > 1
     axes.set(xlabel="fold, through all repeats" if repeated else "fold", ylabel=_label(metric))
+    axes.set_xlim(0.5, len(numbers) + 0.5)
     axes.xaxis.set_major_locator(MaxNLocator(12, integer=True, min_n_ticks=1))
     return "nested cross-validation" if nested else "cross-validation"
 
@@ -124,7 +132,7 @@ def _draw_models(axes: Axes, result: CompareResult) -> str:
         color=_ORANGE,
         label=f"{share_text(result.holdout)} hold-out",
     )
-    axes.axvline(_values([result.baseline.score], metric)[0], **_baseline_style(result.baseline, metric))
+    _draw_baseline(axes, result.baseline, metric, upright=True)
     axes.set_yticks(places, [plain(entry.name) for entry in ranking])
     axes.set(xlabel=_label(metric), ylim=(len(ranking) - 0.5, -0.5))
     return "untuned models"
@@ -156,7 +164,7 @@ def _draw_search(axes: Axes, result: GridResult) -> str:
         axes.plot(xs[order], scores[order], "o-", ms=4, color=_BLUE, label="pooled score")
         band = (scores - stds)[order], (scores + stds)[order]
         axes.fill_between(xs[order], *band, color=_BLUE, alpha=0.12, lw=0, label="± sd of the folds")
-        axes.axhline(_values([result.baseline.score], metric)[0], **_baseline_style(result.baseline, metric))
+        _draw_baseline(axes, result.baseline, metric)
         axes.plot(xs[0], scores[0], label=winner, **_STAR)
         axes.set_ylabel(_label(metric))
     else:
@@ -173,7 +181,9 @@ def _draw_search(axes: Axes, result: GridResult) -> str:
 def _draw_map(axes: Axes, result: GridResult, pair: tuple[Axis, Axis], xs: Any, ys: Any, scores: Any) -> None:
     metric, defined = result.run.metric, scores[~np.isnan(scores)]
     # The colours span the better cells, where the differences matter; an arrow on the bar stands for the rest.
-    worst = defined[len(defined) * 2 // 3] if defined[len(defined) * 2 // 3] != defined[0] else defined[-1]
+    gaps = np.abs(defined - defined[0])
+    worst = defined[min(np.searchsorted(gaps, 2 * np.median(gaps), "right") - 1, len(gaps) * 3 // 4)]
+    worst = defined[-1] if worst == defined[0] else worst
     look: Any = {"norm": Normalize(*sorted((defined[0], worst))), "cmap": "viridis" + "_r" * metric.minimised}
     image: Any
     if result.spec.strategy == "evolve":

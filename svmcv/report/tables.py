@@ -40,8 +40,7 @@ def status_text(scores: Scores, metric: Metric, *, unit: bool = True) -> str:
 
 
 def baseline_fact(baseline: Baseline, metric: Metric) -> tuple[str, str, str]:
-    how = "guessing" if metric.name in ("mcc", "auc") else f"always predicting {baseline.prediction:.6g}"
-    return "Baseline", score_text(baseline.score, metric), how
+    return "Baseline", score_text(baseline.score, metric), baseline.how
 
 
 def show_confusion(page: Page, tally: Tally) -> None:
@@ -102,13 +101,8 @@ def _show_totals(page: Page, result: CvResult | NestedResult, more: list[tuple[s
     if metric.name == "accuracy":
         pooled = f"pooled: {tally.correct:,} of {counted(tally.rows, unit)}"
     name = metric_text(metric) + " so far" * run.interrupted
-    facts = [
-        (
-            name.upper() if metric.for_regression else name.capitalize(),
-            score_text(scores.score, metric),
-            pooled,
-        )
-    ]
+    title = name.replace(metric.name, metric.name.upper() if len(metric.name) <= 4 else metric.name.capitalize())
+    facts = [(title, score_text(scores.score, metric), pooled)]
     if len(scores.folds) > 1 and len(scores.folds) < tally.rows:
         over = f"over {counted(len(scores.defined), 'fold')}"
         over += f" of {len(scores.folds):,}" * (len(scores.defined) < len(scores.folds))

@@ -6,7 +6,7 @@ import numpy as np
 
 from svmcv.dataset.scaling import Scaling, measure_ranges
 from svmcv.native.model_file import Model, format_model
-from svmcv.settings import Kernel, Setting
+from svmcv.settings import Kernel, Setting, SvmType
 from svmcv.study import notes
 from svmcv.study.study import Run, Study, unsolved
 
@@ -27,6 +27,8 @@ def fit_model(study: Study, setting: Setting) -> Fitted:
     answer = study.engine.fit(setting, len(data), study.request.resampling.seed)
     if answer.solution is None or answer.support is None:
         raise unsolved(setting, answer.reason)
+    if setting.probability and setting.svm_type is SvmType.ONE_CLASS and not len(answer.solution.density_marks):
+        raise unsolved(setting, "for probabilities LIBSVM needs 5 rows on each side of the border. Leave out -b 1")
     if answer.log.capped:
         study.notes.append(notes.iteration_limit("for the final model"))
     vectors = data.take(answer.support)

@@ -62,7 +62,7 @@ def unscaled(data: Dataset, setting: Setting, ranges: Ranges | None = None) -> I
         option = "--scale-range 0,1" if 10 * len(data.values) < len(data) * len(data.used) else "--scale"
         yield Note(
             Code.UNSCALED,
-            f"The features' ranges are between {widths[0]:.3g} and {widths[-1]:.3g} wide, "
+            f"The features' ranges are between {widths[0]:.5g} and {widths[-1]:.5g} wide, "
             f"so the widest drown out the rest. Try {option}.",
         )
 
@@ -111,11 +111,9 @@ def about_splits(
 def against_baseline(score: float | None, trivial: Baseline, metric: Metric) -> Iterator[Note]:
     # Always predicting the positive class has a recall of 1, which nothing beats.
     if score is not None and metric.name != "recall" and metric.loss(score) >= metric.loss(trivial.score):
-        yield Note(
-            Code.BASELINE,
-            f"The score is no better than always predicting {trivial.prediction:.6g}. Try --scale, other C and γ, "
-            "or for skewed classes --balanced with --metric balanced-accuracy.",
-        )
+        skewed = " For skewed classes try --balanced and --metric balanced-accuracy." * (metric.name == "accuracy")
+        message = f"The score is no better than the baseline, {trivial.how}. Try --scale, or other C and γ.{skewed}"
+        yield Note(Code.BASELINE, message)
 
 
 def iteration_limit(where: str) -> Note:

@@ -92,11 +92,13 @@ def score_outcome(outcome: Outcome, data: Dataset, metric: Metric) -> Scores:
 class Baseline(NamedTuple):
     """The score of ignoring the features."""
 
-    prediction: float
+    how: str
     score: float | None
 
 
 def baseline(data: Dataset, metric: Metric, partitions: Sequence[Partition]) -> Baseline:
+    if metric.name in ("mcc", "auc"):
+        return Baseline("guessing", 0.0 if metric.name == "mcc" else 0.5)
     if metric.for_regression:
         prediction = float(np.median(data.labels) if metric.name == "mae" else data.labels.mean())
     elif metric.positive is not None:
@@ -104,6 +106,5 @@ def baseline(data: Dataset, metric: Metric, partitions: Sequence[Partition]) -> 
     else:
         prediction = max(data.classes, key=data.classes.__getitem__)
     labels = data.labels[np.concatenate([each.order[: each.bounds[-1]] for each in partitions])]
-    tally = Tally(metric).add(labels, np.full(len(labels), prediction), np.zeros(len(labels)))
-    # A constant has no correlation to measure, and guessing at random scores 0.
-    return Baseline(prediction, 0.0 if metric.name == "mcc" else tally.score())
+    tally = Tally(metric).add(labels, np.full(len(labels), prediction))
+    return Baseline(f"always predicting {prediction:.6g}", tally.score())

@@ -33,7 +33,9 @@ def split_file(path: str, resampling: Resampling, memory: int) -> SplitResult:
     chunks = list(read_chunks(path, memory))
     data = read_dataset(path, memory, chunks=chunks)
     groups = read_groups(resampling.groups, data, memory) if resampling.groups else None
-    stratified = not len(data.not_classes) and groups is None and resampling.shuffle
+    # Whole numbers that seldom repeat are quantities, and stratifying would keep the rare ones from the test rows.
+    has_classes = not len(data.not_classes) and len(data.classes) <= max(2, len(data) / 4)
+    stratified = has_classes and groups is None and resampling.shuffle
     [split] = Splitter(data, groups, stratified).partitions(resampling)
     train, test = (Part(len(rows), _copy(chunks, data.lines[rows])) for rows in (split.train(0), split.test(0)))
     return SplitResult(train, test, stratified, list(notes.skipped_lines(data)))
