@@ -50,6 +50,7 @@ def main() -> int:
     facts = machine.describe()
     print(*(f"- {key}: {value}" for key, value in facts.items()), sep="\n")
     print("\nWhole-process wall time in seconds; ratios are against the fastest peer.")
+    print('The column "usual" is the ratio without the hand-tuned peer.')
     print('"> N" is a peer stopped after N seconds, and "≥" a ratio that is therefore a lower bound.')
     tables: dict[str, Table] = {}
     with tempfile.TemporaryDirectory(prefix="svmcv-bench-") as folder:

@@ -73,6 +73,8 @@ class Table:
     def summarise(self, mean_target: float | None = None, each_target: float | None = None) -> None:
         """Close a table of ratios with their geometric mean and their targets."""
         self.geometric_mean = mean(self.ratios)
+        if len(self.rows) > 1 and "usual" in self.rows[0]:
+            print(f"\nGeometric mean without the hand-tuned peer: {_text(mean([row['usual'] for row in self.rows]))}")
         if len(self.rows) > 1:
             print(f"\nGeometric mean: {_text(self.geometric_mean)}")
         if mean_target:

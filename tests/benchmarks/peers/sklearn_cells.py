@@ -1,4 +1,7 @@
-"""PATH WORK PEER: cross-validate every cell with scikit-learn, on a precomputed kernel, or with intelex."""
+"""PATH WORK PEER: cross-validate every cell in forked workers: scikit-learn, intelex, or hand-tuned.
+
+The hand-tuned peer precomputes its kernels, and slices each training block once for all values of C.
+"""
 
 import sys
 from functools import lru_cache
@@ -28,7 +31,7 @@ def main(path: str, work: Work, peer: str) -> None:
         matrix = np.multiply(products, -gamma, out=products if len(work.gammas) == 1 else None)
         return np.exp(matrix, out=matrix)
 
-    if peer == "precomputed":
+    if peer == "hand-tuned":
         options["kernel"] = "precomputed"
         products = linear_kernel(rows) if work.linear else euclidean_distances(rows, squared=True)
         kernel(work.gammas[0])  # before the fork, so that the workers share it
@@ -37,7 +40,7 @@ def main(path: str, work: Work, peer: str) -> None:
         """For each C, the fold's correct rows or its squared error."""
         train, test = splits[fold]
         seen, unseen = (
-            kernel(gamma)[np.ix_(part, train)] if peer == "precomputed" else rows[part] for part in (train, test)
+            kernel(gamma)[np.ix_(part, train)] if peer == "hand-tuned" else rows[part] for part in (train, test)
         )
         sums = []
         for cost in work.costs:
