@@ -1,0 +1,121 @@
+"""The process as a shell sees it: help, completion, exit statuses, pipes, and what it loads."""
+
+import os
+import re
+import subprocess
+import sys
+
+import pytest
+
+from svmcv import __version__
+from tests.inprocess import SMALL_GRID, call
+from tests.support import IRIS, SVMCV, result, run
+
+COMMANDS = ["cv", "grid", "nested", "compare", "train", "predict", "scale", "split", "check"]
+HEAVY = {"scipy", "sklearn", "matplotlib", "dask", "distributed", "libsvm.svm", "rich"}
+
+
+def test_help_lists_every_command():
+    assert re.findall(r"^  (\w+)  ", run("--help").stdout.partition("Commands:")[2], re.MULTILINE) == COMMANDS
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_each_command_has_help_with_examples_within_80_columns(command):
+    text = call(command, "--help").stdout
+    assert text == call(command, "-h").stdout
+    assert f"svmcv {command} " in text.partition("Examples:")[2]
+    assert [line for line in text.splitlines() if len(line) > 80] == []
+
+
+def test_a_bare_h_is_help_even_before_a_file():
+    assert call("cv", "-h", IRIS).stdout.startswith("Usage: svmcv cv")
+
+
+def test_version_names_svmcv_and_libsvm():
+    assert run("--version").stdout == f"svmcv {__version__} (LIBSVM 3.37)\n"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "words"),
+    [
+        ([], 2, "Usage:"),
+        (["tune"], 2, "tune"),
+        (["cv"], 2, "DATA"),
+        (["cv", IRIS, "--fold", 3], 2, "--folds"),
+        (["cv", "absent.txt"], 1, "absent.txt"),
+        (["cv", "."], 1, "error: "),
+        (["cv", "-"], 1, "line 2"),
+    ],
+)
+def test_bad_usage_ends_with_2_and_bad_data_with_1(arguments, status, words):
+    done = run(*arguments, status=status, input="1 1:1\n2 1:nan\n")
+    assert done.stdout == ""
+    assert words in done.stderr and "Traceback" not in done.stderr
+
+
+def test_standard_input_scores_as_the_file_does():
+    assert result("cv", "-", input=IRIS.read_text())["folds"] == result("cv", IRIS)["folds"]
+
+
+def test_no_file_is_written_unasked(tmp_path):
+    run("grid", IRIS, *SMALL_GRID, cwd=tmp_path)
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.fixture
+def closed_pipe():
+    reader, writer = os.pipe()
+    os.close(reader)
+    yield writer
+    os.close(writer)
+
+
+@pytest.mark.parametrize("arguments", [["cv", IRIS], ["cv", IRIS, "-f", "json"], ["cv", "--help"], ["--help"]])
+def test_a_closed_pipe_ends_quietly(closed_pipe, arguments):
+    assert run(*arguments, capture_output=False, stdout=closed_pipe, stderr=subprocess.PIPE).stderr == ""
+
+
+def test_a_closed_pipe_does_not_lose_the_files(closed_pipe, tmp_path):
+    run("cv", IRIS, "--predictions", tmp_path / "out", capture_output=False, stdout=closed_pipe)
+    assert len((tmp_path / "out").read_text().splitlines()) == 151
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="there is no /dev/full")
+def test_a_full_disk_under_stdout_is_an_error():
+    with open("/dev/full", "w") as full:
+        done = run("cv", IRIS, status=1, capture_output=False, stdout=full, stderr=subprocess.PIPE)
+    assert done.stderr == "error: the output: No space left on device.\n"
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("gr", ["plain,grid"]),
+        ("cv --hold", ["plain,--holdout"]),
+        ("cv -t p", ["plain,polynomial", "plain,precomputed"]),
+    ],
+)
+def test_the_shell_completes_commands_options_and_values(line, expected):
+    asking = {"_SVMCV_COMPLETE": "bash_complete", "COMP_WORDS": f"svmcv {line}", "COMP_CWORD": str(len(line.split()))}
+    assert run(env=os.environ | asking).stdout.split() == expected
+
+
+@pytest.mark.parametrize("shell", ["bash", "zsh", "fish"])
+def test_each_shell_gets_a_completion_script(shell):
+    assert f"_SVMCV_COMPLETE={shell}_complete" in run(env=os.environ | {"_SVMCV_COMPLETE": f"{shell}_source"}).stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "expected"),
+    [
+        (["--help"], set()),
+        (["cv", IRIS], {"rich"}),
+        (["grid", IRIS, "--search", "climb", "--scale", "-f", "json"], set()),
+        (["nested", IRIS, *SMALL_GRID, "-f", "csv"], set()),
+        (["compare", IRIS, "--model", "rbf", "--model", "linear", "-f", "json"], {"scipy"}),
+    ],
+)
+def test_heavy_libraries_are_imported_only_when_used(arguments, expected):
+    command = [sys.executable, "-X", "importtime", SVMCV, *map(str, arguments)]
+    log = subprocess.run(command, capture_output=True, text=True, check=True, timeout=120).stderr
+    assert HEAVY & {line.rpartition("|")[2].strip() for line in log.splitlines()} == expected
