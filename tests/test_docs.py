@@ -1,0 +1,73 @@
+"""The manual says what the product does: its examples run, and print what it shows."""
+
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from svmcv.study.notes import Code
+
+from .reference import reference
+from .support import CANCER, DATA, ROOT, SVMCV
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+
+
+@pytest.fixture
+def shell(tmp_path):
+    shutil.copytree(DATA, tmp_path / "data")
+    environment = os.environ | {"PATH": f"{Path(SVMCV).parent}{os.pathsep}{os.environ['PATH']}"}
+
+    def run(script):
+        command = ["bash", "-euo", "pipefail", "-c", script]
+        done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=300)
+        assert done.returncode == 0, f"{script}\n{done.stderr}"
+        return done.stdout
+
+    return run
+
+
+def test_the_reference_equals_help():
+    assert (ROOT / "docs/reference.md").read_text() == reference(), "run `make reference`"
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "sh")], ids=lambda page: page.name)
+def test_examples_run(page, shell):
+    assert shell("".join(blocks(page, "sh")))
+
+
+def test_the_readme_shows_real_output(shell):
+    sessions = blocks(ROOT / "README.md", "console")
+    assert sessions
+    for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", "".join(sessions), re.MULTILINE):
+        pattern = r"(?:.*\n)*".join(map(re.escape, shown.split("...\n")))
+        assert re.fullmatch(pattern, shell(command)), command
+
+
+def test_the_replacements_for_libsvms_tools_run(shell, tmp_path):
+    commands = re.findall(r"^\| `.*\| `(svmcv [^`]*)`", (ROOT / "docs/from-libsvm.md").read_text(), re.MULTILINE)
+    shutil.rmtree(tmp_path / "data")
+    for name in ("data", "train", "test"):
+        (tmp_path / name).write_text("".join(CANCER.read_text().splitlines(keepends=True)[:60]))
+    local = [command.replace(" 500 ", " 20 ") for command in commands if "--scheduler" not in command]
+    assert len(local) >= 9
+    shell("\n".join(local))
+    assert len((tmp_path / "part").read_text().splitlines()) == 20
+
+
+def test_every_note_is_documented():
+    listed = re.findall(r"^\| `([\w-]+)` \|", (ROOT / "docs/output.md").read_text().split("## Notes")[1], re.MULTILINE)
+    assert listed == list(Code)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https:)([^)#]+)", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []
