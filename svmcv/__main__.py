@@ -4,6 +4,7 @@ import gc
 import os
 import signal
 import sys
+from collections.abc import Callable
 from typing import NoReturn
 
 from svmcv.errors import INTERRUPTED
@@ -13,17 +14,24 @@ def main() -> NoReturn:
     # svmcv spreads the work over the cores itself, and a process that has BLAS threads is unsafe to fork.
     for pool in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ[pool] = "1"
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     # Loading modules makes no garbage, but would set off hundreds of collections.
     gc.set_threshold(200_000)
-    try:
-        from svmcv.cli.main import run
+    # numpy would report an interrupted import as a broken installation.
+    _on_interrupt(lambda *_: os._exit(INTERRUPTED))
+    from svmcv.cli.main import run
 
+    try:
+        _on_interrupt(signal.default_int_handler)
         status = run(sys.argv[1:])
     except KeyboardInterrupt:
         status = INTERRUPTED
     # Everything is flushed and closed by now. Freeing gigabytes object by object would only take time.
     os._exit(status)
+
+
+def _on_interrupt(handler: Callable[..., object]) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, handler)
 
 
 if __name__ == "__main__":

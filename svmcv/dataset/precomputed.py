@@ -26,10 +26,30 @@ def kernel_rows(data: Dataset, memory: int) -> Dataset:
             f"{data.name}, line {data.lines[wrong[0]]}: with -t 4 a row starts with 0:serial, a whole number "
             f"from 1 to {data.span[1]}, the number of kernel values. For rows of features, leave out -t 4."
         )
-    return complete(data, data.span[1], memory)
+    full = _complete(data, data.span[1], memory)
+    # A writer may leave zeros out, but then their mirror images are zero too.
+    table, lasts = full.values.reshape(len(data), -1), data.indices[data.starts[1:] - 1]
+    for row in np.flatnonzero(lasts < serials.max()).tolist():
+        if table[serials > lasts[row], int(serials[row])].any():
+            raise _cut_short(data, row, int(serials.max()))
+    return full
 
 
-def complete(data: Dataset, width: int, memory: int) -> Dataset:
+def new_kernel_rows(data: Dataset, width: int, memory: int) -> Dataset:
+    """Rows for a model whose support vectors have serial numbers up to `width`."""
+    if data.span[1] < width:
+        raise _cut_short(data, 0, width)
+    return _complete(data, width, memory)
+
+
+def _cut_short(data: Dataset, row: int, width: int) -> DataError:
+    return DataError(
+        f"{data.name}, line {data.lines[row]}: the row is cut short: a precomputed kernel needs a value for each "
+        f"training row, here up to index {width}."
+    )
+
+
+def _complete(data: Dataset, width: int, memory: int) -> Dataset:
     """Entries 0 to `width` in every row, because LIBSVM finds a kernel value by position and checks no bound."""
     if 28 * len(data) * width > memory:
         raise too_large(data.name, memory)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from svmcv.dataset.precomputed import complete
+from svmcv.dataset.precomputed import new_kernel_rows
 from svmcv.dataset.rows import Dataset, Floats
 from svmcv.engine import products
 from svmcv.engine.kernels import Features
@@ -50,7 +50,7 @@ class BlockPredictor:
     def predict(self, block: Dataset) -> Predictions:
         setting, support = self._model.setting, self._support
         if setting.kernel is Kernel.PRECOMPUTED:
-            block = complete(block, int(support.data.values.max(initial=0)), self._machine.memory)
+            block = new_kernel_rows(block, int(support.data.values.max(initial=0)), self._machine.memory)
         own = (
             setting.kernel is Kernel.PRECOMPUTED
             or len(block) * len(support.data) * support.columns.own_cost < _SMALL

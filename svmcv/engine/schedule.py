@@ -87,8 +87,11 @@ class Scheduler:
     def run(self, tasks: Sequence[Task], wanted: Callable[[int], bool]) -> Iterator[tuple[int, Answer]]:
         """Answers by task number, as they come. The tasks have one plan."""
         groups: dict[object, dict[int, Task]] = {}
-        # A large γ is the slowest to solve, and must not be left for the end.
-        for number, task in sorted(enumerate(tasks), key=lambda item: -item[1].setting.gamma):
+        # The middle values of γ give a good best score soon. The small ones are quick, and fill the end evenly.
+        gammas = sorted({task.setting.gamma for task in tasks})
+        middle = len(gammas) // 2
+        turn = {gamma: place for place, gamma in enumerate(gammas[middle:] + gammas[:middle][::-1])}
+        for number, task in sorted(enumerate(tasks), key=lambda item: turn[item[1].setting.gamma]):
             groups.setdefault(task.matrix_key, {})[number] = task
         ordered, size = list(groups.values()), tasks[0].plan.shared or len(groups)
         for first in range(0, len(ordered), size):

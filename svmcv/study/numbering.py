@@ -36,6 +36,6 @@ class Numbering:
             fate = "are dropped, as svm-scale drops them" if dropped else "count as 0 in the model, as in LIBSVM"
             yield Note(
                 Code.UNSEEN_FEATURES,
-                f"Feature {index} was not seen in training. Such features {fate}. "
+                f"Feature {index} is new, or did not vary in training. Such features {fate}. "
                 "Check that both files number their features alike.",
             )
