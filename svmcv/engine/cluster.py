@@ -73,7 +73,7 @@ class _Member(NamedTuple):
 
 class ClusterPool:
     def __init__(self, data: Dataset, resources: Resources, on_refusal: Callable[[str], None]) -> None:
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        logging.disable()  # Dask, Tornado and asyncio each log tracebacks for what is reported here in a sentence
         self._data, self._resources, self._on_refusal = data, resources, on_refusal
         self._signature = describe_host()[0]
         self._members: dict[str, _Member] = {}
