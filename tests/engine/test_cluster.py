@@ -1,0 +1,178 @@
+"""A real Dask scheduler and real workers, all on the loopback interface."""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import distributed
+import pytest
+
+from tests.engine.processes import (
+    ENDLESS,
+    QUICK_AND_ENDLESS,
+    alive,
+    finish,
+    launched,
+    solving,
+    started,
+    wait_for,
+    workers_of,
+    write_noise,
+)
+from tests.support import CANCER, DIABETES, IRIS, result, run
+
+DASK = Path(sys.executable).with_name("dask")
+LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+GRID = ("--log2c", "-1,5,2", "--log2g", "-5,1,2")
+OTHER_RAND = "from svmcv.native.library import libc\nlibc().rand = libc().lrand48\n"
+
+
+class Cluster:
+    def __init__(self, folder, stack):
+        self._folder, self._stack, self._names = folder, stack, 0
+        card = folder / "scheduler.json"
+        self.scheduler = self._start("scheduler", "--port", 0, "--scheduler-file", card)
+        wait_for(lambda: card.exists() and card.read_text().rstrip().endswith("\n}"))
+        self.address = json.loads(card.read_text())["address"]
+        self.option = ("--scheduler", self.address)
+
+    def _start(self, *arguments):
+        environment = os.environ | {"DASK_TEMPORARY_DIRECTORY": str(self._folder)}
+        log = self._stack.enter_context((self._folder / "log").open("a"))
+        options = {"cwd": self._folder, "env": environment, "stdout": log, "stderr": subprocess.STDOUT}
+        return self._stack.enter_context(launched(DASK, *arguments, *LOOPBACK, **options))
+
+    def add_worker(self, *options, threads=2):
+        self._names += 1
+        return self._start("worker", self.address, "--nthreads", threads, "--name", self._names, *options)
+
+    def wait_for_workers(self, count):
+        with distributed.Client(self.address, set_as_default=False) as client:
+            wait_for(lambda: len(client.nthreads()) == count)
+
+
+@contextmanager
+def cluster_in(folder):
+    with ExitStack() as stack:
+        yield Cluster(folder, stack)
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    """Two workers with two threads each: one under a nanny, as is the default, and one without."""
+    with cluster_in(tmp_path_factory.mktemp("dask")) as cluster:
+        nanny, plain = cluster.add_worker(), cluster.add_worker("--no-nanny")
+        cluster.wait_for_workers(2)
+        cluster.hosts = [*workers_of(nanny), plain]
+        yield cluster
+
+
+@pytest.fixture
+def empty_cluster(tmp_path):
+    with cluster_in(tmp_path) as cluster:
+        yield cluster
+
+
+def children(cluster):
+    return [child for host in cluster.hosts for child in workers_of(host)]
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ("cv", DIABETES, "-s", "epsilon-svr", "--scale"),
+        ("grid", IRIS, *GRID, "-b", 1, "--test", IRIS),
+        ("nested", IRIS, *GRID, "-k", 3, "--inner", 3),
+        ("compare", CANCER, "--model", "-t linear", "--model", "naive-bayes", "-j", 1),
+    ],
+    ids=lambda arguments: arguments[0],
+)
+def test_a_cluster_gives_the_local_result_and_keeps_no_process(cluster, arguments):
+    with started(*arguments, *cluster.option) as client:
+        wait_for(lambda: children(cluster) or not alive(client))
+        assert alive(client), client.stderr.read()
+        assert finish(client) == result(*arguments)
+    wait_for(lambda: not children(cluster))
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL], ids=lambda ending: ending.name)
+def test_no_process_outlives_a_client_that_is_stopped(cluster, tmp_path, ending):
+    wait_for(lambda: not children(cluster))
+    with started("cv", write_noise(tmp_path / "noise"), *ENDLESS, "-j", 1, *cluster.option) as client:
+        wait_for(lambda: any(solving(host, 1) for host in cluster.hosts))
+        client.send_signal(ending)
+        if ending == signal.SIGINT:
+            assert not finish(client, 130)["complete"]
+        wait_for(lambda: not children(cluster), 20)
+
+
+def test_a_slow_cell_is_stopped_on_a_cluster(cluster, tmp_path):
+    found = result("grid", write_noise(tmp_path / "noise"), *QUICK_AND_ENDLESS, "--cell-timeout", 2, *cluster.option)
+    assert [cell["status"] for cell in found["cells"]] == ["ok", "timeout"]
+
+
+def test_the_cells_of_a_killed_worker_run_again(empty_cluster):
+    victim, _ = empty_cluster.add_worker("--no-nanny"), empty_cluster.add_worker("--no-nanny")
+    empty_cluster.wait_for_workers(2)
+    with started("grid", CANCER, *GRID, *empty_cluster.option) as client:
+        wait_for(lambda: len(workers_of(victim)) == 2)
+        orphans = workers_of(victim)
+        victim.kill()
+        found = finish(client)
+    assert found["cells"] == result("grid", CANCER, *GRID)["cells"]
+    assert any("was lost" in note["message"] for note in found["notes"])
+    wait_for(lambda: not any(map(alive, orphans)))
+
+
+def test_a_worker_that_restarts_at_the_same_address_is_used_again(empty_cluster):
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    nanny = empty_cluster.add_worker("--worker-port", port, threads=1)
+    empty_cluster.wait_for_workers(1)
+    [victim] = workers_of(nanny)
+    with started("grid", CANCER, *GRID, *empty_cluster.option) as client:
+        wait_for(lambda: workers_of(victim))
+        victim.kill()
+        assert finish(client)["cells"] == result("grid", CANCER, *GRID)["cells"]
+
+
+def test_a_worker_that_would_draw_other_folds_is_left_out(empty_cluster, tmp_path):
+    (preload := tmp_path / "other_rand.py").write_text(OTHER_RAND)
+    stranger = empty_cluster.add_worker("--no-nanny", "--preload", preload)
+    empty_cluster.wait_for_workers(1)
+    assert "no worker of" in run("cv", IRIS, *empty_cluster.option, status=1).stderr
+
+    empty_cluster.add_worker("--no-nanny", threads=1)
+    empty_cluster.wait_for_workers(2)
+    found = result("grid", IRIS, *GRID, *empty_cluster.option)
+    assert found["cells"] == result("grid", IRIS, *GRID)["cells"]
+    assert any("other folds" in note["message"] for note in found["notes"])
+    assert not stranger.children()
+
+
+def test_a_scheduler_that_dies_ends_the_run_and_its_processes(empty_cluster, tmp_path):
+    host = empty_cluster.add_worker("--no-nanny", threads=1)
+    with started("cv", write_noise(tmp_path / "noise"), *ENDLESS, *empty_cluster.option) as client:
+        [child] = wait_for(lambda: solving(host, 1))
+        empty_cluster.scheduler.kill()
+        errors = client.communicate(timeout=30)[1]
+        assert client.returncode == 1
+    assert f"{empty_cluster.address} was lost" in errors
+    assert "Traceback" not in errors
+    wait_for(lambda: not alive(child))
+
+
+def test_an_unreachable_scheduler_is_a_clear_error():
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
+        done = run("cv", IRIS, "--scheduler", address, status=1, timeout=25)
+    assert f"{address} cannot be reached" in done.stderr
+    assert "Traceback" not in done.stderr
+    assert not done.stdout
