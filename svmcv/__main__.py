@@ -14,6 +14,8 @@ def main() -> NoReturn:
     # svmcv spreads the work over the cores itself, and a process that has BLAS threads is unsafe to fork.
     for pool in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ[pool] = "1"
+    # Where `train` does use OpenMP, spinning threads would stall each other on a shared machine.
+    os.environ["OMP_WAIT_POLICY"] = "passive"
     # Loading modules makes no garbage, but would set off hundreds of collections.
     gc.set_threshold(200_000)
     # numpy would report an interrupted import as a broken installation.

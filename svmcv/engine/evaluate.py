@@ -24,6 +24,8 @@ from svmcv.settings import EngineName, Resources, Setting
 _SLOW_SECONDS = 0.5
 _PATIENCE_SECONDS = 2.0
 _PILOT_ROWS = 1000
+# On a kernel column that takes fewer nanoseconds, waking OpenMP's threads costs more than they save.
+_THREADED_COLUMN = 2e5
 
 
 class Trial(NamedTuple):
@@ -90,14 +92,10 @@ class Engine:
 
     def fit(self, setting: Setting, rows: int, seed: int) -> Answer:
         """Train on all rows."""
-        task = Task(
-            setting,
-            partition(np.arange(rows), [0], seed),
-            range(1),
-            Mode.FIT,
-            threads=self._pool.machine.cores,
-        )
-        return self._answer(task._replace(plan=self._plan([task])))
+        task = Task(setting, partition(np.arange(rows), [0], seed), range(1), Mode.FIT)
+        column = self._workload.load([task]).own_cost * rows * 2 / self._workload.classes(setting)
+        threads = self._pool.machine.cores if column > _THREADED_COLUMN else 1
+        return self._answer(task._replace(plan=self._plan([task]), threads=threads))
 
     def _run(
         self, trials: Sequence[Trial], wholes: list[tuple[int, Task]], engine: EngineName, limit: float | None

@@ -141,8 +141,8 @@ def apply_kernel(setting: Setting, tile: Floats) -> Floats:
     return power
 
 
-def strips(rows: int) -> list[slice]:
-    return [slice(first, min(first + STRIP, rows)) for first in range(0, rows, STRIP)]
+def strips(rows: int, height: int = STRIP) -> list[slice]:
+    return [slice(first, min(first + height, rows)) for first in range(0, rows, height)]
 
 
 def map_threads(function: Callable[[slice], T], parts: Iterable[slice], threads: int) -> list[T]:

@@ -118,6 +118,8 @@ class Scheduler:
             finished.clear()
             self._tick()
             for slot, answer in self._pool.collect() if left else ():
+                if answer.error:
+                    raise answer.error
                 number = running.pop(slot)
                 attempts[number] += 1
                 if answer.died:

@@ -67,6 +67,7 @@ class Answer(NamedTuple):
     seconds: float = 0.0
     support: Ints | None = None
     solution: Solution | None = None
+    error: Exception | None = None  # ends the run
 
     @classmethod
     def of(cls, task: Task, predictions: list[Floats], decisions: list[Floats]) -> "Answer":

@@ -16,7 +16,6 @@ from svmcv.engine.kernels import Kernels
 from svmcv.engine.rivals import run_rival
 from svmcv.engine.solve import Solver
 from svmcv.engine.tasks import TIMED_OUT, Answer, Task, failure
-from svmcv.errors import SvmcvError
 from svmcv.native.library import keep_freed_memory
 from svmcv.native.log import LogCapture
 
@@ -86,7 +85,9 @@ def _serve(connection: Connection, kernels: Kernels) -> None:
         except MemoryError:
             answer = failure("its worker ran out of memory; lower --memory", died=True)
         except Exception as error:
-            answer = failure(str(error).rstrip(".") if isinstance(error, SvmcvError) else repr(error))
+            # scikit-learn refuses some data, such as a training set of one class, with a ValueError.
+            refused = task.setting.rival and isinstance(error, ValueError)
+            answer = failure(str(error).rstrip(".")) if refused else Answer(error=error)
         connection.send(answer)
 
 

@@ -8,6 +8,7 @@ from svmcv.dataset.scaling import Scaling, measure_ranges
 from svmcv.engine.kernels import Features, Kernels
 from svmcv.engine.plan import MB, Load
 from svmcv.engine.tasks import Mode, Task
+from svmcv.settings import Setting
 
 TYPICAL_SUPPORT = 0.35
 _LOG_BYTES = 500  # for each pair of classes in each fold
@@ -27,7 +28,7 @@ class Workload:
         sample = self._sample(scale)
         growth = len(data) / len(sample.data)
         entries = growth * len(sample.data.values)
-        classes = len(data.classes) if setting.svm_type.classifies else 2
+        classes = self.classes(setting)
         logged = max(len(task.folds) for task in tasks) * classes * (classes - 1) // 2
         # Nodes, the steps of scaling, the solver's arrays and coefficients, and the log.
         task_bytes = (100 if scale else 18) * entries + (200 + 16 * classes) * len(data) + _LOG_BYTES * logged
@@ -48,6 +49,10 @@ class Workload:
             task_bytes=int(task_bytes),
             vector_bytes=int(growth * sample.columns.nbytes(sample.data)),
         )
+
+    def classes(self, setting: Setting) -> int:
+        """As LIBSVM counts them."""
+        return len(self._kernels.data.classes) if setting.svm_type.classifies else 2
 
     def _sample(self, scale: tuple[float, float] | None) -> Features:
         """Rows as dense as those that the tasks will see."""

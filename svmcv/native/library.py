@@ -95,7 +95,7 @@ def use_threads(count: int) -> None:
 
 
 def keep_freed_memory() -> None:
-    """Stop glibc from returning LIBSVM's kernel cache to the system, only to fault it in for the next fold."""
+    """Stop glibc from returning LIBSVM's cache and numpy's tiles to the system, only to fault them in again."""
     if hasattr(libc(), "mallopt"):
         fast_bins, trim_threshold, mmap_threshold = 1, -1, -3
         libc().mallopt(fast_bins, 0)  # they would be swept for every column that is allocated

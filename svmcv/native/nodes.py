@@ -29,11 +29,6 @@ class SparseNodes:
     def of(cls, data: Dataset) -> "SparseNodes":
         return cls(data.sizes, data.indices, data.values)
 
-    @classmethod
-    def for_columns(cls, count: int) -> "SparseNodes":
-        """Support vectors that stand for the columns of a KernelMatrix."""
-        return cls(np.ones(count, np.int64), np.zeros(count, np.intc), _serials(count))
-
 
 class KernelMatrix:
     """A precomputed kernel at 8 bytes a value, where LIBSVM's nodes take 16.
@@ -51,7 +46,6 @@ class KernelMatrix:
         self._memory: Floats = reuse._memory if reuse and len(reuse._memory) >= size else np.empty(size)
         start = 8 - self._memory.ctypes.data % 64 // 8
         self._cells = self._memory[start : start + size - 8].reshape(bands, width, _LANES)
-        self._cells[:, 0] = _serials(bands * _LANES).reshape(bands, _LANES)
         band, lane = np.divmod(np.arange(rows), _LANES)
         values = self._cells.ctypes.data + (band * width * _LANES + lane) * 8
         self.addresses: Addresses = (values - 8).astype(np.uintp)
@@ -62,6 +56,9 @@ class KernelMatrix:
         for lane in range(_LANES):
             rows = tile[lane::_LANES]
             self._cells[band : band + len(rows), columns, lane] = rows
+            if column == 0:  # not sooner, or one thread would fault in every page
+                serials = row + lane + 1 + _LANES * np.arange(len(rows))
+                self._cells[band : band + len(rows), 0, lane] = serials * (_LANES // 2)
 
     def put_diagonal(self, values: list[float]) -> None:
         rows = np.arange(len(values))
@@ -74,7 +71,3 @@ class KernelMatrix:
         self._cells.view(_BAND)[bands, columns, 0] = tile[:, :whole].view(_BAND).T
         if whole < tile.shape[1]:
             self.put(row + whole, column, tile[:, whole:].T)
-
-
-def _serials(count: int) -> Floats:
-    return np.arange(1.0, count + 1) * (_LANES // 2)

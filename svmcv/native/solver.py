@@ -1,8 +1,8 @@
 """The calls into LIBSVM: cross-validate, train and predict."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from ctypes import POINTER, addressof, byref, c_double, c_int
+from ctypes import POINTER, addressof, byref, c_double, c_int, c_void_p
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -49,7 +49,7 @@ class Problem:
     def train(self) -> Iterator["Predictor"]:
         model = libsvm().svm_train(byref(self._problem), byref(self._parameter))
         try:
-            yield Predictor(model.contents)
+            yield Predictor(model.contents, [])
         finally:
             libsvm().svm_free_and_destroy_model(byref(model))
 
@@ -57,7 +57,7 @@ class Problem:
 class Predictor:
     """A model in LIBSVM's memory. It points into its training nodes, which must outlive it."""
 
-    def __init__(self, model: SvmModel, keep_alive: object = None) -> None:
+    def __init__(self, model: SvmModel, keep_alive: list[NDArray[Any]]) -> None:
         self._model, self._keep_alive = model, keep_alive
         self.classes: int = model.nr_class
         self.pairs = self.classes * (self.classes - 1) // 2
@@ -117,8 +117,32 @@ class Predictor:
     def _predict(self, function: Any, rows: Addresses, width: int, keep: bool) -> tuple[Floats, Floats]:
         details, model = np.zeros((len(rows) if keep else 1, width)), addressof(self._model)
         first, step = details.ctypes.data, 8 * width * keep
-        predictions = [function(model, row, first + step * i) for i, row in enumerate(rows.tolist())]
+        predictions = [function(model, row, first + step * i) for i, row in enumerate(self._each(rows))]
         return np.array(predictions, np.float64), details if keep else np.zeros((len(rows), 0))
+
+    def _each(self, rows: Addresses) -> Iterable[int]:
+        addresses: list[int] = rows.tolist()
+        return addresses
+
+
+class Voter(Predictor):
+    """LIBSVM's votes and probabilities, from decision values that were computed elsewhere.
+
+    A model without vectors has -rho as its decision values, so each row's values take the place of rho.
+    """
+
+    @classmethod
+    def of(cls, setting: Setting, solution: Solution, values: Floats) -> tuple[Predictor, Addresses]:
+        """The voter, and the rows to give it."""
+        empty = solution._replace(coefficients=solution.coefficients[:, :0], class_sizes=0 * solution.class_sizes)
+        voter, rho = cls.assemble(setting, empty, np.zeros(0, np.uintp)), np.ascontiguousarray(-values)
+        voter._keep_alive.append(rho)
+        return voter, (rho.ctypes.data + np.arange(len(rho)) * 8 * rho.shape[1]).astype(np.uintp)
+
+    def _each(self, rows: Addresses) -> Iterable[int]:
+        rho = c_void_p.from_buffer(self._model, SvmModel.rho.offset)
+        for rho.value in super()._each(rows):
+            yield 0
 
 
 def _parameter(setting: Setting, cache_mb: float) -> SvmParameter:

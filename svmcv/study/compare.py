@@ -39,6 +39,8 @@ def compare_models(study: Study, models: Mapping[str, Setting], holdout: float) 
     settings = {name: fit_setting(setting, study.data) for name, setting in models.items()}
     for scale in {setting.scale for setting in settings.values()} - {study.setting.scale}:
         study.notes += check_scaling(scale, study.data, study.machine.memory) if scale else []
+    if all(setting.scale for setting in settings.values()):
+        study.notes = [note for note in study.notes if note.code is not Code.UNSCALED]
     for setting in settings.values():
         if setting.rival:
             estimator_class(setting)  # imported once, before the workers fork

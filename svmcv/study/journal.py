@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 import zlib
 from collections.abc import Sequence
 from typing import Any
@@ -38,6 +39,9 @@ class Journal:
         if path == "-" or (os.path.exists(path) and not os.path.isfile(path)):
             raise DataError(f"{path}: a journal must be an ordinary file.")
         self._file = open(path, "a+b")  # noqa: SIM115
+        if sys.platform != "win32":
+            # A forked worker would share the lock, and hold it for a moment after a killed run.
+            os.register_at_fork(after_in_child=self.close)
         try:
             portalocker.lock(self._file, portalocker.LockFlags.EXCLUSIVE | portalocker.LockFlags.NON_BLOCKING)
             self._load(json.loads(json.dumps(fingerprint)))

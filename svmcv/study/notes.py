@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
-from svmcv.dataset.rows import Dataset
+from svmcv.dataset.rows import Dataset, count_labels
 from svmcv.dataset.scaling import Ranges, measure_ranges
 from svmcv.dataset.splits import Partition
 from svmcv.settings import Kernel, Resampling, Setting, SvmType, counted, number_text
@@ -20,6 +21,7 @@ class Code(StrEnum):
     DENSE = "dense"
     ONE_CLASS_LABELS = "one-class-labels"
     SMALL_CLASS = "small-class"
+    UNTRAINED_CLASS = "untrained-class"
     EMPTY_FOLDS = "empty-folds"
     LEAVE_ONE_OUT = "leave-one-out"
     BASELINE = "baseline"
@@ -106,13 +108,29 @@ def about_splits(
             f"Class {number_text(label)} has only {counted(small[label], 'row')}{others}, "
             f"too few to be in every fold. {remedy}",
         )
+    elif svm_type.classifies and (resampling.groups or not resampling.shuffle):
+        yield from islice(_untrained_classes(data, partitions), 1)
+
+
+def _untrained_classes(data: Dataset, partitions: Sequence[Partition]) -> Iterator[Note]:
+    for partition in partitions:
+        for fold in range(partition.folds):
+            for label, size in count_labels(data.labels[partition.test(fold)]).items():
+                if size == data.classes[label]:
+                    yield Note(
+                        Code.UNTRAINED_CLASS,
+                        f"Fold {fold + 1} tests every row of class {number_text(label)}, so its model never sees "
+                        "that class. Shuffle a sorted file, and do not group by the label.",
+                    )
 
 
 def against_baseline(score: float | None, trivial: Baseline, metric: Metric) -> Iterator[Note]:
     # Always predicting the positive class has a recall of 1, which nothing beats.
     if score is not None and metric.name != "recall" and metric.loss(score) >= metric.loss(trivial.score):
         skewed = " For skewed classes try --balanced and --metric balanced-accuracy." * (metric.name == "accuracy")
-        message = f"The score is no better than the baseline, {trivial.how}. Try --scale, or other C and γ.{skewed}"
+        message = (
+            f"The score is no better than the baseline, {trivial.how}. Try other C and γ, on scaled features.{skewed}"
+        )
         yield Note(Code.BASELINE, message)
 
 

@@ -33,7 +33,7 @@ def test_index_zero_and_qids_survive():
 def test_features_unseen_in_training_are_dropped_with_a_note(tmp_path):
     done = run("scale", "-", "-r", write(tmp_path / "ranges", "x\n0 1\n1 0 4\n"), input="1:8 5:1\n")
     assert done.stdout == "1:2 \n"
-    assert "Feature 5 was not seen" in done.stderr
+    assert "Feature 5 is new" in done.stderr
 
 
 def test_a_model_without_scaling_leaves_the_rows_as_they_are():

@@ -33,7 +33,7 @@ def test_constant_and_unseen_features_and_zeros_are_dropped_and_nothing_is_clipp
 
 def test_a_value_that_overflows_is_refused_with_its_line():
     scaling = Scaling(measure_ranges(dataset("1 1:1e-300\n2\n")), (0, 1))
-    with pytest.raises(DataError, match="line 2: a value overflows"):
+    with pytest.raises(DataError, match="line 2: a number overflows"):
         scaling.apply(dataset("1 1:0\n1 1:1e300\n"))
 
 
