@@ -1,5 +1,6 @@
 """Output files: checked before the work starts, and written whole or not at all."""
 
+import codecs
 import os
 import re
 import stat
@@ -9,8 +10,12 @@ from contextlib import suppress
 
 from svmcv.errors import RunError, UsageError
 
-_MODEL = re.compile(rb"(\xef\xbb\xbf)?\s*svm_type\s")
-_ROW = re.compile(rb"(^|\r)[ \t]*[-+.\deE]+[ \t]+(qid|\d+):", re.MULTILINE)
+_OPENINGS = {
+    "a model": rb"svm_type\s",
+    "a range file": rb"[xy]\s*\n",
+    "a file of predictions": rb"row[,\t]fold[,\t]",
+    "a plot": rb"\x89PNG|%PDF-|<\?xml|<svg",
+}
 
 
 def check_outputs(outputs: Mapping[str, str | None], inputs: Iterable[str | None]) -> None:
@@ -21,6 +26,8 @@ def check_outputs(outputs: Mapping[str, str | None], inputs: Iterable[str | None
             continue
         if not os.path.basename(path) or os.path.isdir(path):
             raise UsageError(f"{option} {path}: this is not a file name.")
+        if path.lower().endswith((".gz", ".bz2", ".xz")):
+            raise UsageError(f"{option} {path}: outputs are not compressed. Leave out the suffix.")
         if path != "-" and _is_stream(path):
             continue
         identity = "stdout" if path == "-" else _identity(path)
@@ -31,17 +38,17 @@ def check_outputs(outputs: Mapping[str, str | None], inputs: Iterable[str | None
             _check_writable(option, path)
 
 
-def protect_content(option: str, path: str | None, *, holds_model: bool = False) -> None:
-    """A model replaces only a model, and a report never replaces data or a model."""
-    if path is None or not os.path.isfile(path) or _is_stream(path):
-        return
-    with open(path, "rb") as file:
-        head = file.read(1 << 16)
-    is_model = _MODEL.match(head)
-    if holds_model and head and not is_model:
-        raise UsageError(f"{option} {path}: that file exists and is not a model. Choose another name.")
-    if not holds_model and (is_model or _ROW.search(head)):
-        raise UsageError(f"{option} {path}: that file holds data or a model. Choose another name.")
+def protect_content(option: str, path: str, kind: str) -> None:
+    """An output replaces only an empty file, or one of its own kind."""
+    if is_occupied(path):
+        with open(path, "rb") as file:
+            head = file.read(1 << 10).removeprefix(codecs.BOM_UTF8).lstrip()
+        if not re.match(_OPENINGS[kind], head):
+            raise UsageError(f"{option} {path}: that file exists and is not {kind}. Choose another name.")
+
+
+def is_occupied(path: str) -> bool:
+    return path != "-" and os.path.isfile(path) and not _is_stream(path) and os.path.getsize(path) > 0
 
 
 def write_files(contents: Mapping[str, Iterable[str | bytes]]) -> None:

@@ -36,6 +36,10 @@ class Kernel(Numbered):
     PRECOMPUTED = 4
 
 
+# svm-train's option for each number of a Setting.
+LETTERS = {"degree": "-d", "c": "-c", "nu": "-n", "gamma": "-g", "coef0": "-r", "p": "-p", "tolerance": "-e"}
+
+
 class Setting(NamedTuple):
     """Everything that decides what is learned from a training set. The defaults are svm-train's."""
 
@@ -95,20 +99,6 @@ class Resources(NamedTuple):
     engine: EngineName = EngineName.AUTO
     scheduler: str | None = None
     cell_timeout: float | None = None
-
-
-def number_text(value: float) -> str:
-    """The shortest text that reads back as exactly this number."""
-    return repr(float(value) + 0.0).removesuffix(".0")
-
-
-def size_text(size: float) -> str:
-    power = min(max(int(size).bit_length() - 1, 0) // 10, 4)
-    return f"{size / 1024**power:.4g} {('bytes', 'KB', 'MB', 'GB', 'TB')[power]}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + ("" if count == 1 else "es" if noun.endswith("s") else "s")
 
 
 def plain_values(setting: Setting) -> dict[str, object]:

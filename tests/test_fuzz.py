@@ -19,7 +19,7 @@ from svmcv.settings import Setting
 from svmcv.study.check import check_file
 from svmcv.study.journal import Journal
 from svmcv.study.metrics import Scoring
-from svmcv.study.predict import Prediction
+from svmcv.study.predict import PredictRun
 from tests.cli.libsvm_programs import binding_train
 from tests.dataset.samples import kernel_text, plain_rows, rows_of, write
 from tests.stored import JOURNAL, MODEL, ROWS
@@ -87,7 +87,7 @@ def test_the_model_reader_and_predictions_from_what_it_accepts(tmp_path, options
             write(mutant, before + mutant.read_bytes() + after)
             with suppress(SvmcvError):
                 machine, estimates = local_machine(1, MEMORY), "-b" in options
-                found = Prediction(read_model(path, MEMORY), Scoring(), machine, probability=estimates, all_pairs=True)
+                found = PredictRun(read_model(path, MEMORY), Scoring(), machine, probability=estimates, all_pairs=True)
                 text = "".join(prediction_text(found, found.of_file(str(data)), "json", False))
                 list(score_lines(found))
                 assert len(json.loads(text, parse_constant=pytest.fail)["predictions"]) == 12

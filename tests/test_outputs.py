@@ -70,15 +70,15 @@ def test_a_read_only_file_is_refused(tmp_path):
 
 def test_a_model_replaces_only_a_model_or_an_empty_file(tmp_path):
     for text in ("", MODEL.read_text()):
-        protect_content("-o", str(write(tmp_path / "file", text)), holds_model=True)
+        protect_content("-o", str(write(tmp_path / "file", text)), "a model")
     with pytest.raises(UsageError, match="not a model"):
-        protect_content("-o", str(write(tmp_path / "file", "My thesis")), holds_model=True)
+        protect_content("-o", str(write(tmp_path / "file", "My thesis")), "a model")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_report_never_replaces_data(tmp_path, encoding):
-    with pytest.raises(UsageError, match="holds data"):
-        protect_content("-s", str(write(tmp_path / "file", ROWS.read_text().encode(encoding))))
+    with pytest.raises(UsageError, match="not a range file"):
+        protect_content("-s", str(write(tmp_path / "file", ROWS.read_text().encode(encoding))), "a range file")
 
 
 def test_replacing_a_file_keeps_its_mode_and_the_links_to_it(tmp_path):

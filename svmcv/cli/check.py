@@ -5,11 +5,11 @@ import click
 from svmcv.cli import options as shared
 from svmcv.cli.command import Command, section
 from svmcv.cli.steps import tell_notes
-from svmcv.engine.machine import default_memory
 from svmcv.errors import DataError
 from svmcv.report.show import show
-from svmcv.settings import Setting, counted
+from svmcv.settings import Setting
 from svmcv.study.check import check_file
+from svmcv.words import counted
 
 
 @click.command(cls=Command)
@@ -26,7 +26,7 @@ def check(**options: Any) -> None:
       svmcv check data.txt
       svmcv check kernel.txt -t 4 --format json
     """
-    setting, memory = shared.filled(Setting(), options), options["memory"] or default_memory()
+    setting, memory = shared.filled(Setting(), options), shared.machine_from(options).memory
     result = check_file(options["data"], setting, options["svm_type"] is not None, memory)
     try:
         show(result, options["form"])

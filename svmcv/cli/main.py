@@ -11,7 +11,7 @@ import numpy as np
 from svmcv import __version__
 from svmcv.errors import INTERRUPTED, SvmcvError
 from svmcv.native.library import keep_freed_memory, libsvm_version
-from svmcv.report.text import tell
+from svmcv.report.stderr import tell
 
 COMMANDS = ("cv", "grid", "nested", "compare", "train", "predict", "scale", "split", "check")
 
@@ -82,6 +82,7 @@ def run(arguments: list[str]) -> int:
         # Always buffered: an unbuffered stream would pass over a short write to a full disk.
         encoding = getattr(sys.stdout, "encoding", None)
         sys.stdout = open(1, "w", encoding=encoding, errors="replace", closefd=False)  # noqa: SIM115
+        sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115
         keep_freed_memory()
         with np.errstate(all="ignore"):  # what overflows is reported as failed or undefined
             status = svmcv.main(arguments, "svmcv", standalone_mode=False)

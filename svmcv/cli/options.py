@@ -9,6 +9,7 @@ import click
 
 from svmcv.cli import values
 from svmcv.cli.command import Decorator, Options, option, section
+from svmcv.engine.machine import Machine, local_machine
 from svmcv.errors import UsageError
 from svmcv.settings import EngineName, Kernel, Resampling, Resources, Setting, SvmType
 from svmcv.study import metrics
@@ -31,8 +32,7 @@ data_argument = click.argument("data", type=values.FILE)
 TYPE = (
     "-s --svm-type",
     valued(
-        values.numbered(SvmType),
-        "0 c-svc (default), 1 nu-svc, 2 one-class; for regression 3 epsilon-svr, 4 nu-svr.",
+        values.numbered(SvmType), "0 c-svc (default), 1 nu-svc, 2 one-class; for regression 3 epsilon-svr, 4 nu-svr."
     ),
 )
 KERNEL = (
@@ -49,15 +49,9 @@ model_options = section(
     ("-c --cost c", valued(values.POSITIVE, "C (default 1). Powers work: 2^5.")),
     ("-g --gamma", valued(values.POSITIVE, "γ (default 1 / features).")),
     ("-d --degree", valued(values.whole(0), "The polynomial's degree (default 3).")),
-    (
-        "-r --coef0",
-        valued(values.ANY_NUMBER, "The constant in the polynomial and sigmoid kernels (default 0)."),
-    ),
+    ("-r --coef0", valued(values.ANY_NUMBER, "The constant in the polynomial and sigmoid kernels (default 0).")),
     ("-n --nu", valued(values.number("above 0 and at most 1", lambda nu: 0 < nu <= 1), "ν (default 0.5).")),
-    (
-        "-p --epsilon p",
-        valued(values.number("0 or more", lambda p: p >= 0), "ε of epsilon-svr (default 0.1)."),
-    ),
+    ("-p --epsilon p", valued(values.number("0 or more", lambda p: p >= 0), "ε of epsilon-svr (default 0.1).")),
     ("-e --tolerance", valued(values.POSITIVE, "The stopping tolerance (default 0.001).")),
     ("--shrinking", valued(values.SWITCH, "Shrinking (default 1). Also -h 0.")),
     ("-b --probability", valued(values.SWITCH, "Estimate probabilities (default 0).")),
@@ -68,10 +62,7 @@ model_options = section(
 )
 
 SEED = ("--seed", valued(values.whole(0), "The seed (default 1, which gives the folds of svm-train -v)."))
-GROUPS = (
-    "--groups",
-    valued(values.FILE, "Keep each group on one side: by qid, or by a name a line.", "qid|FILE"),
-)
+GROUPS = ("--groups", valued(values.FILE, "Keep each group on one side: by qid, or by a name a line.", "qid|FILE"))
 NO_SHUFFLE = ("--no-shuffle", flag("Split into consecutive blocks."))
 split_options = section(
     "Splits",
@@ -95,31 +86,18 @@ METRIC = (
 )
 POSITIVE = (
     "--positive",
-    valued(
-        values.ANY_NUMBER,
-        "The class that f1, precision, recall and auc are about (default: the larger).",
-        "LABEL",
-    ),
+    valued(values.ANY_NUMBER, "The class that f1, precision, recall and auc are about (default: the larger).", "LABEL"),
 )
 CONFUSION = ("--confusion", flag("Show the confusion matrix, with each class's precision and recall."))
-PREDICTIONS = (
-    "--predictions",
-    valued(values.FILE, "Write row, fold, label and prediction as CSV (or .tsv).", "FILE"),
-)
+PREDICTIONS = ("--predictions", valued(values.FILE, "Write row, fold, label and prediction as CSV (or .tsv).", "FILE"))
 PLOT = ("--plot", valued(values.FILE, "Draw the scores into a .png, .svg or .pdf.", "FILE"))
 scoring_options = section("Scoring", METRIC, POSITIVE, CONFUSION, PREDICTIONS, PLOT)
 
 JOBS = ("-j --jobs", valued(values.whole(1, 4096), "How many cores to use (default: all)."))
-MEMORY = (
-    "--memory",
-    valued(values.SIZE, "The limit for the whole run (default: half of what is available)."),
-)
+MEMORY = ("--memory", valued(values.SIZE, "The limit for the whole run (default: half of what is available)."))
 CACHE = ("-m --cache cache_mb", valued(values.POSITIVE, "Cap LIBSVM's kernel cache in each worker.", "MB"))
 QUIET = ("-q --quiet", flag("No progress bar and no notes."))
-TRUST = (
-    "--trust-indices",
-    flag("Go on when the rows seem to count features from another base than in training."),
-)
+TRUST = ("--trust-indices", flag("Go on when the rows seem to count features from another base than in training."))
 running_options = section(
     "Running",
     JOBS,
@@ -136,9 +114,7 @@ running_options = section(
     (
         "--cell-timeout",
         valued(
-            values.number("a time in seconds", lambda s: 0 < s < 1e8),
-            "Stop a setting that takes longer.",
-            "SECONDS",
+            values.number("a time in seconds", lambda s: 0 < s < 1e8), "Stop a setting that takes longer.", "SECONDS"
         ),
     ),
     ("--scheduler", valued(click.STRING, "Run on this Dask cluster.", "ADDRESS")),
@@ -195,13 +171,13 @@ def resampling_from(options: Options) -> Resampling:
     return filled(Resampling(shuffle=not given["--no-shuffle"]), options)
 
 
+def machine_from(options: Options) -> Machine:
+    return local_machine(options.get("jobs"), options["memory"])
+
+
 def request_from(options: Options) -> Request:
     resources = filled(Resources(), options)
     resources = resources._replace(engine=EngineName(resources.engine))
     return Request(
-        options["data"],
-        setting_from(options),
-        resampling_from(options),
-        filled(Scoring(), options),
-        resources,
+        options["data"], setting_from(options), resampling_from(options), filled(Scoring(), options), resources
     )

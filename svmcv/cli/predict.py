@@ -8,12 +8,11 @@ from svmcv.cli import values
 from svmcv.cli.command import Command, section
 from svmcv.cli.options import flag, valued
 from svmcv.cli.steps import check_inputs, tell_notes
-from svmcv.engine.machine import local_machine
 from svmcv.native.model_file import read_model
 from svmcv.report.predictions import prediction_text, score_lines
-from svmcv.report.text import tell
+from svmcv.report.stderr import tell
 from svmcv.study.metrics import Scoring
-from svmcv.study.predict import Prediction
+from svmcv.study.predict import PredictRun
 
 
 @click.command(cls=Command)
@@ -39,8 +38,8 @@ def predict(**options: Any) -> None:
       cat new.txt | svmcv predict model - -b 1 --format csv
     """
     check_inputs({"MODEL": options["model"], "DATA": options["data"]})
-    machine = local_machine(options["jobs"], options["memory"])
-    prediction = Prediction(
+    machine = shared.machine_from(options)
+    prediction = PredictRun(
         read_model(options["model"], machine.memory),
         shared.filled(Scoring(), options),
         machine,

@@ -8,7 +8,6 @@ from svmcv.cli.command import Command, Options, section
 from svmcv.cli.options import valued
 from svmcv.cli.steps import check_files, tell_notes
 from svmcv.dataset.scaling import Scaling, format_ranges
-from svmcv.engine.machine import default_memory
 from svmcv.errors import UsageError
 from svmcv.outputs import write_files
 from svmcv.study.notes import Note
@@ -40,7 +39,7 @@ def scale(**options: Any) -> None:
       svmcv scale test.txt -r ranges > test.scaled
       svmcv scale test.txt -r model > test.scaled
     """
-    path, store, memory = options["data"], options["restore"], options["memory"] or default_memory()
+    path, store, memory = options["data"], options["restore"], shared.machine_from(options).memory
     if store and options["save"]:
         raise UsageError("-r cannot be combined with -s: the ranges are saved already.")
     check_files({"-s": options["save"]}, {"DATA": path, "-r": store})

@@ -10,20 +10,17 @@ from svmcv.settings import Setting
 from svmcv.study.space import AXES, SearchSpec, check_size, choose_axes
 from svmcv.study.strategies import STRATEGIES
 
-_LOG2 = values.steps("-5,15,2", 2, lambda exponent: abs(exponent) <= 1000)
+_LOG2 = values.steps("in exponents up to 1000 (such as -5,15,2)", 2, lambda exponent: abs(exponent) <= 1000)
 
 search_options = section(
     "Search",
-    (
-        "--log2c -log2c c_range",
-        valued(_LOG2, "begin,end,step for log2 C (default -5,15,2), or null. -c fixes C."),
-    ),
+    ("--log2c -log2c c_range", valued(_LOG2, "begin,end,step for log2 C (default -5,15,2), or null. -c fixes C.")),
     ("--log2g -log2g gamma_range", valued(_LOG2, "The same for γ (default 3,-15,-2).")),
     ("--log2p -log2p p_range", valued(_LOG2, "Also search ε of epsilon-svr, such as -8,-1,1.")),
     (
         "--nu-range",
         valued(
-            values.steps("0.1,0.9,0.1", 0.1, lambda nu: 1e-9 < nu <= 1),
+            values.steps("above 0 and up to 1 (such as 0.1,0.9,0.1)", 0.1, lambda nu: 1e-9 < nu <= 1),
             "ν, which nu-svc and one-class search in place of C (default 0.1,0.9,0.1).",
         ),
     ),
@@ -37,10 +34,7 @@ search_options = section(
         ),
     ),
     ("--budget", valued(values.whole(1), "How many settings evolve scores (default 60).")),
-    (
-        "--resume",
-        valued(values.FILE, "Keep finished cells in this journal, and skip those that it has.", "FILE"),
-    ),
+    ("--resume", valued(values.FILE, "Keep finished cells in this journal, and skip those that it has.", "FILE")),
 )
 
 

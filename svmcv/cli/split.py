@@ -7,10 +7,9 @@ from svmcv.cli import values
 from svmcv.cli.command import Command, section
 from svmcv.cli.options import valued
 from svmcv.cli.steps import check_inputs, groups_file, tell_notes
-from svmcv.engine.machine import default_memory
 from svmcv.errors import UsageError
 from svmcv.outputs import check_outputs, write_files
-from svmcv.report.text import tell
+from svmcv.report.stderr import tell
 from svmcv.study.split import split_file
 
 
@@ -20,10 +19,7 @@ from svmcv.study.split import split_file
     "Options",
     ("--train", valued(values.FILE, "Write the training rows here; - for stdout.", "FILE")),
     ("--test", valued(values.FILE, "Write the test rows here; - for stdout.", "FILE")),
-    (
-        "--test-size holdout",
-        valued(values.SHARE, "A share (default 0.25), or a number of rows.", default="0.25"),
-    ),
+    ("--test-size holdout", valued(values.SHARE, "A share (default 0.25), or a number of rows.", default="0.25")),
     shared.NO_SHUFFLE,
     shared.GROUPS,
     ("--seed", valued(values.whole(0), "The seed (default 1).")),
@@ -46,7 +42,12 @@ def split(**options: Any) -> None:
         raise UsageError("name the outputs with --train FILE and --test FILE (one may be - or left out).")
     check_inputs(inputs)
     check_outputs(outputs, inputs.values())
-    result = split_file(options["data"], shared.resampling_from(options), options["memory"] or default_memory())
+    result = split_file(
+        options["data"],
+        shared.resampling_from(options),
+        filter(None, outputs.values()),
+        shared.machine_from(options).memory,
+    )
     parts = {path: part.text for path, part in zip(outputs.values(), (result.train, result.test), strict=True) if path}
     # Files before stdout, so that a closed pipe cannot lose them.
     write_files({path: text for path, text in parts.items() if path != "-"})

@@ -6,19 +6,30 @@ from contextlib import contextmanager
 from svmcv.cli.command import Options
 from svmcv.errors import INTERRUPTED, RunError, UsageError, require_extra
 from svmcv.outputs import check_outputs, protect_content, write_files
+from svmcv.report.classic import predict_lines
 from svmcv.report.delimited import prediction_lines
 from svmcv.report.progress_bar import progress_bar
 from svmcv.report.show import show
-from svmcv.report.text import score_text, tell
+from svmcv.report.stderr import tell
+from svmcv.report.text import score_text
+from svmcv.settings import LETTERS, Setting
 from svmcv.study.compare import CompareResult
 from svmcv.study.cv import CvResult
 from svmcv.study.grid import GridResult
 from svmcv.study.metrics import Metric, default_metric
 from svmcv.study.nested import NestedResult
-from svmcv.study.notes import Note
+from svmcv.study.notes import Code, Note
 from svmcv.study.study import Request, Study
 
 _PLOT_SUFFIXES = (".png", ".svg", ".pdf")
+# A journal is only ever added to, and checks its own content.
+_KINDS = {
+    "-o": "a model",
+    "--refit": "a model",
+    "-s": "a range file",
+    "--predictions": "a file of predictions",
+    "--plot": "a plot",
+}
 
 
 def check_inputs(inputs: Mapping[str, str | None]) -> None:
@@ -33,23 +44,20 @@ def check_files(outputs: Mapping[str, str | None], inputs: Mapping[str, str | No
     for name, path in outputs.items():
         if path == "-":
             raise UsageError(f"{name} needs a file, because standard output carries the result.")
-        protect_content(name, path, holds_model=name in ("-o", "--refit"))
+        if path and name in _KINDS:
+            protect_content(name, path, _KINDS[name])
 
 
 def groups_file(options: Options) -> dict[str, str | None]:
     return {"--groups": None if options.get("groups") == "qid" else options.get("groups")}
 
 
-def check_form(options: Options, metric: str) -> None:
-    if options["form"] == "libsvm" and metric not in ("accuracy", "mse"):
-        raise UsageError(f"--format libsvm would show --metric {metric} as if it were LIBSVM's score. Use json or csv.")
-
-
 @contextmanager
 def open_study(request: Request, options: Options, model_output: Mapping[str, str | None] = {}) -> Iterator[Study]:
     """Everything that can be refused without the data is refused before it is read."""
     metric = Metric(request.scoring.metric or default_metric(request.setting.svm_type))
-    check_form(options, metric.name)
+    if options["form"] == "libsvm" and not metric.is_default:
+        raise UsageError(f"--format libsvm would show --metric {metric.name} as LIBSVM's score. Use json or csv.")
     if request.scoring.confusion and options["form"] not in ("table", "json"):
         raise UsageError(f"--confusion needs --format table or json, not {options['form']}.")
     outputs = {f"--{name}": options.get(name) for name in ("predictions", "plot", "resume")} | dict(model_output)
@@ -61,7 +69,17 @@ def open_study(request: Request, options: Options, model_output: Mapping[str, st
     if request.resources.scheduler:
         require_extra("cluster", "distributed", "--scheduler")
     with progress_bar(lambda score: score_text(score, metric), options["quiet"]) as progress:
-        yield Study(request, progress)
+        study = Study(request, progress)
+        if "models" not in options:  # in `compare`, another model may use what this one ignores
+            study.notes += _ignored_options(request.setting, options)
+        yield study
+
+
+def _ignored_options(setting: Setting, options: Options) -> Iterator[Note]:
+    """As svm-train does, svmcv goes on without them; but they often mean that -s or -t was forgotten."""
+    if ignored := [name for field, name in LETTERS.items() if options[field] is not None and not setting.uses(field)]:
+        model = f"-s {setting.svm_type.word} -t {setting.kernel.word}"
+        yield Note(Code.IGNORED_OPTION, f"The model {model} ignores {' and '.join(ignored)}. Check -s and -t.")
 
 
 def tell_notes(notes: Iterable[Note], options: Options) -> None:
@@ -77,6 +95,9 @@ def deliver(result: CvResult | GridResult | NestedResult | CompareResult, option
             _write_outputs(result, options)
     finally:
         show(result, options["form"], options.get("top", 0))
+        if isinstance(result, GridResult) and result.test and options["form"] == "libsvm":
+            for line in predict_lines(result.test.tally):
+                tell(line)
         tell_notes(run.notes, options)
     if run.failure:
         raise RunError(run.failure)

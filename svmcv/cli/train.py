@@ -31,6 +31,6 @@ def train(**options: Any) -> None:
     with open_study(shared.request_from(options), options, {"-o": None if path == "-" else path}) as study:
         result = train_model(study, path)
     write_files({path: [result.model.text]})
-    if path != "-":
+    if path != "-" and not (options["quiet"] and options["form"] == "table"):
         show(result, options["form"])
     tell_notes(result.run.notes, options)

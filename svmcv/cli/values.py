@@ -73,9 +73,11 @@ def steps(example: str, default_step: float, accepts: Callable[[float], bool]) -
         numbers = [_number(part) for part in text.split(",")]
         begin, end, step = {1: [*numbers, *numbers, 1], 2: [*numbers, default_step], 3: numbers}[len(numbers)]
         _require(accepts(begin) and accepts(end) and (step != 0 or begin == end))
+        # 1,10,100 is a list of values, which would silently search one cell.
+        _require(begin == end or len(numbers) < 3 or abs(step) <= 4 * abs(end - begin))
         return Steps(begin, end, step or 1)
 
-    return Parsed("range", f"begin,end,step (such as {example}), one value, or null", parse, (NULL,))
+    return Parsed("range", f"begin,end,step {example}, one value, or null", parse, (NULL,))
 
 
 def _interval(text: str) -> tuple[float, float]:
@@ -114,8 +116,6 @@ WEIGHT = Parsed("label=w", "a whole label and a weight above 0, as in -w1 10", _
 SHARE = Parsed("share", "a share between 0 and 1, such as 0.25, or a number of rows", _share)
 SIZE = Parsed("size", "a size with a unit, such as 500MB or 2GB", _size)
 TOP = Parsed(
-    "n|all",
-    "a count or all",
-    lambda text: sys.maxsize if text == "all" else whole(1).convert(text, None, None),
+    "n|all", "a count or all", lambda text: sys.maxsize if text == "all" else whole(1).convert(text, None, None)
 )
 FILE = click.Path(readable=False, allow_dash=True)

@@ -15,7 +15,7 @@ _MAX_TITLE_LINES = 50
 _COMMENT = re.compile("#[^\n]*")
 # A label, or anything followed by a pair; so a first row with a flaw is a faulty row, not a title.
 _ROW_START = re.compile(r"\s*(\S+\s+)?(qid|[-+]?[\d.]+):[^\s:]*(\s|$)|\s*[-+]?[\d.,]+(e[-+]?\d+)?\s*$", re.I)
-_FLAWED_ROW = re.compile(r"[-+]?[\d.]+\s.*\w:[-+.]?\d|.*[\0-\x08]")
+_FLAWED_ROW = re.compile(r"[-+]?[\d.]+\s.*\w[:=][-+.]?\d|.*[\0-\x08]")
 _ODD_SPACE = re.compile(r"[\xa0\u2000-\u200b\u202f\u205f\u3000\ufeff]")
 _NUMBERS = re.compile(r"[-+\d.,;:\seE]+")
 _COUNTS = re.compile(r"[\d\s]+|\s*\d+([-/.])\d+\1\d+[\d:\s]*|[-,;\s]+")

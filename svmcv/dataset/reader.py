@@ -1,6 +1,6 @@
 """The one reader of data files, whole or block by block."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from svmcv.dataset.faults import Fault
 from svmcv.dataset.parser import Parser
 from svmcv.dataset.rows import Dataset
-from svmcv.dataset.text import display_name, read_chunks, too_large
+from svmcv.dataset.text import display_name, read_chunks, room, too_large
 from svmcv.errors import DataError
 
 _COLUMNS = {
@@ -22,21 +22,18 @@ _COLUMNS = {
 
 
 def read_dataset(
-    path: str,
-    memory: int,
-    *,
-    chunks: Iterable[str] | None = None,
-    on_fault: Callable[[Fault], None] | None = None,
+    path: str, memory: int, *, chunks: Sequence[str] | None = None, on_fault: Callable[[Fault], None] | None = None
 ) -> Dataset:
     """`chunks` is the file's text, for a caller that has read it already."""
     parser = Parser(display_name(path), on_fault=on_fault)
-    data = join_blocks(parser.parse(read_chunks(path, memory) if chunks is None else chunks), path, memory)
+    blocks = parser.parse(read_chunks(path, memory) if chunks is None else chunks)
+    data = join_blocks(blocks, path, memory, held=2 * sum(map(len, chunks or ())))
     return _without_count(data) if _stated_count(data) == len(data) - 1 else data
 
 
 def read_blocks(path: str, memory: int, *, rows: int = 1, kernel_rows: bool = False) -> Iterator[Dataset]:
     """Blocks of at least `rows` rows, unless those are huge. The rows need no labels."""
-    chunks = read_chunks(path, memory, streaming=True)
+    chunks = read_chunks(path, memory, cost=0)
     if kernel_rows:  # LIBSVM's README writes the serial number of a test row as a question mark
         chunks = (chunk.replace("0:?", "0:0") for chunk in chunks)
     blocks = _gathered(Parser(display_name(path), need_labels=False).parse(chunks), rows, path, memory)
@@ -80,13 +77,14 @@ def _gathered(blocks: Iterable[Dataset], rows: int, path: str, memory: int) -> I
         yield join_blocks(pending, path, memory)
 
 
-def join_blocks(blocks: Iterable[Dataset], path: str, memory: int) -> Dataset:
+def join_blocks(blocks: Iterable[Dataset], path: str, memory: int, held: int = 0) -> Dataset:
+    """`held` bytes of the memory are taken already."""
     # A bytearray grows in place, where concatenating at the end would need everything twice.
     buffers = {column: bytearray() for column in _COLUMNS}
-    size, skipped = 0, tuple[int, ...]()
+    size, skipped = held, tuple[int, ...]()
     for block in blocks:
         size, skipped = size + block.nbytes, block.skipped
-        if size > memory:
+        if size > room(memory):
             raise too_large(path, memory)
         for column, buffer in buffers.items():
             buffer += np.ascontiguousarray(getattr(block, column), _COLUMNS[column]).data

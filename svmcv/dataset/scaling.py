@@ -10,6 +10,7 @@ from svmcv.dataset.rows import MAX_INDEX, Dataset, FeatureSet, Floats, Ints
 from svmcv.errors import DataError
 
 Interval = tuple[float, float]
+SCALING_BYTES = 100  # for each entry, while it is scaled
 
 
 class Ranges(NamedTuple):

@@ -9,7 +9,7 @@ import numpy as np
 from svmcv.dataset.rows import Dataset, Floats, Ints, first_seen_codes
 from svmcv.dataset.text import display_name, read_text
 from svmcv.errors import DataError
-from svmcv.settings import counted
+from svmcv.words import counted
 
 _KEYS = count()
 

@@ -8,16 +8,23 @@ import zlib
 from collections.abc import Iterator
 
 from svmcv.errors import DataError
-from svmcv.settings import size_text
+from svmcv.words import size_text
 
 _ARCHIVES = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 _CHUNK = 1 << 18
-# Parsing needs up to this many bytes for each character of a line.
+# Parsing needs up to this many bytes for each character of a line, and of a whole model or range file.
 _LINE_COST = 64
+_TEXT_COST = 8
+_PROCESS_BYTES = 80 << 20
 
 
 def display_name(path: str) -> str:
     return "standard input" if path == "-" else path
+
+
+def room(memory: int) -> int:
+    """What is left for data beside Python and the parser. A tiny budget still takes a tiny file."""
+    return max(memory - _PROCESS_BYTES, min(memory, _PROCESS_BYTES // 4))
 
 
 def too_large(path: str, memory: int) -> DataError:
@@ -27,8 +34,8 @@ def too_large(path: str, memory: int) -> DataError:
     )
 
 
-def read_chunks(path: str, memory: int, *, streaming: bool = False) -> Iterator[str]:
-    """Line ends stay as written. Unless the caller is `streaming`, the whole text must fit in `memory`."""
+def read_chunks(path: str, memory: int, *, cost: int = 1) -> Iterator[str]:
+    """Line ends stay as written. The caller will hold `cost` bytes for each character: 0 if it streams."""
     name, total, longest = display_name(path), 0, max(memory // _LINE_COST, _CHUNK)
     archive = _ARCHIVES.get(os.path.splitext(path)[1].lower())
     module = importlib.import_module(archive or "io")
@@ -44,7 +51,7 @@ def read_chunks(path: str, memory: int, *, streaming: bool = False) -> Iterator[
                         f"limit of {size_text(memory)} allows. Check the line ends, or raise --memory."
                     )
                 total += len(chunk) + len(rest)
-                if total > memory and not streaming:
+                if total * cost > room(memory):
                     raise too_large(path, memory)
                 yield chunk + rest
     except (EOFError, UnicodeError) as error:
@@ -59,4 +66,4 @@ def unify_line_ends(chunk: str) -> str:
 
 
 def read_text(path: str, memory: int) -> str:
-    return "".join(map(unify_line_ends, read_chunks(path, memory)))
+    return "".join(map(unify_line_ends, read_chunks(path, memory, cost=_TEXT_COST)))

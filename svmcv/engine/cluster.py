@@ -31,6 +31,8 @@ from svmcv.settings import Resources
 _CONNECT_SECONDS = 3
 _REPLY_SECONDS = 20
 _WORKERLESS_SECONDS = 20
+_UNREACHABLE = "cannot be reached. Check the address (tcp://HOST:8786), and that `dask scheduler` runs there."
+_LOST = "was lost. Start it again; with --resume, a search keeps its finished cells."
 _ROLL_CALL_SECONDS = 0.5
 
 
@@ -79,8 +81,9 @@ class ClusterPool:
         self._members: dict[str, _Member] = {}
         self._refused: dict[str, str] = {}
         self._running: dict[Any, tuple[_Member, Any]] = {}
+        self._planned_cores = 0
         self._called = self._staffed = time.monotonic()
-        with self._talking("cannot be reached"):
+        with self._talking(_UNREACHABLE):
             self._client = distributed.Client(resources.scheduler, timeout=_CONNECT_SECONDS)
         self._roll_call()
         self._await_members()
@@ -91,16 +94,17 @@ class ClusterPool:
 
     @property
     def machine(self) -> Machine:
-        """One slot's share, since slots come and go."""
         self._await_members()
-        memory, smallest = self._resources.memory, min(member.memory for member in self._members.values())
-        return Machine(1, memory // self.cores if memory else smallest, can_share=False)
+        self._planned_cores, smallest = self.cores, min(member.memory for member in self._members.values())
+        return Machine(self.cores, self._resources.memory or smallest * self.cores, can_share=False)
 
     def prepare(self, tasks: Sequence[Task], tick: Callable[[], None]) -> None:
         """Workers on other machines can share nothing."""
 
     def slots(self, plan: Plan) -> Sequence[Hashable]:
-        return self._slots()
+        # A worker that joins later brings its own memory, unless --memory is for the whole run.
+        bounded = self._resources.memory or plan.workers < self._planned_cores
+        return self._slots()[: plan.workers if bounded else None]
 
     def start(self, slot: Any, task: Task) -> None:
         self._step(slot, [task])
@@ -130,12 +134,12 @@ class ClusterPool:
 
     def _slots(self) -> list[tuple[str, int]]:
         slots = [(address, thread) for address, member in self._members.items() for thread in range(member.threads)]
-        return slots[: self._resources.jobs]
+        return sorted(slots, key=lambda slot: slot[1])[: self._resources.jobs]
 
     def _step(self, slot: tuple[str, int], task: list[Task]) -> None:
         address, thread = slot
         member = self._members[address]
-        with self._talking("was lost"):
+        with self._talking(_LOST):
             self._running[slot] = member, self._submit(address, Host.step, member.host, thread, task)
 
     def _submit(self, address: str, function: Callable[..., Any], *arguments: object) -> Any:
@@ -160,7 +164,7 @@ class ClusterPool:
     def _roll_call(self) -> None:
         """Drop the workers that are gone, and take on new ones."""
         scheduler = self._resources.scheduler
-        with self._talking("was lost"):
+        with self._talking(_LOST):
             roll = self._client.sync(self._client.scheduler.identity, n_workers=-1, callback_timeout=_REPLY_SECONDS)
         present = roll["workers"]
         self._members = {address: member for address, member in self._members.items() if address in present}
@@ -206,7 +210,4 @@ class ClusterPool:
         try:
             yield
         except Exception as error:  # Dask raises a dozen kinds, some of them bare
-            raise RunError(
-                f"the Dask scheduler at {self._resources.scheduler} {trouble}. "
-                "Check the address (tcp://HOST:8786), and that `dask scheduler` runs there."
-            ) from error
+            raise RunError(f"the Dask scheduler at {self._resources.scheduler} {trouble}") from error

@@ -10,11 +10,11 @@ from svmcv.dataset.splits import Partition, partition
 from svmcv.engine.kernels import Kernels
 from svmcv.engine.machine import Machine
 from svmcv.engine.outcome import Outcome
-from svmcv.engine.plan import Load, Plan, build_seconds, make_plan, solve_seconds
+from svmcv.engine.plan import Plan, build_seconds, make_plan, require_room, solve_seconds
 from svmcv.engine.pool import LocalPool, Pool
-from svmcv.engine.schedule import Scheduler
+from svmcv.engine.schedule import Dispatcher
 from svmcv.engine.tasks import Answer, Mode, Status, Task
-from svmcv.engine.workload import Workload
+from svmcv.engine.workload import Workload, measured_support, pilot_task
 from svmcv.errors import UsageError
 from svmcv.progress import Progress
 from svmcv.settings import EngineName, Resources, Setting
@@ -23,7 +23,8 @@ from svmcv.settings import EngineName, Resources, Setting
 # to take this long, or turns out to.
 _SLOW_SECONDS = 0.5
 _PATIENCE_SECONDS = 2.0
-_PILOT_ROWS = 1000
+# The parent's records of a batch's tasks then stay within a few megabytes.
+_BATCH_TASKS = 10_000
 # On a kernel column that takes fewer nanoseconds, waking OpenMP's threads costs more than they save.
 _THREADED_COLUMN = 2e5
 
@@ -51,7 +52,7 @@ class Engine:
             from svmcv.engine.cluster import ClusterPool
 
             self._pool = ClusterPool(data, resources, self.refused_workers.append)
-        self._scheduler = Scheduler(
+        self._dispatcher = Dispatcher(
             self._pool, progress.advance, lambda task, reason: self.deaths.append((task.setting, reason))
         )
 
@@ -65,14 +66,23 @@ class Engine:
 
         A `refit` scores a search's winner: it is no cell, so it has no time limit and no say in the engine.
         """
+        if not trials:
+            return
+        tasks_each = sum(each.folds if trials[0].setting.scale else 1 for each in trials[0].partitions)
+        size = max(_BATCH_TASKS // tasks_each, 1) if self._searching else len(trials)
+        order = sorted(range(len(trials)), key=lambda number: trials[number].setting.gamma)
+        for first in range(0, len(order), size):
+            batch = order[first : first + size]
+            for number, outcome in self._evaluate([trials[number] for number in batch], positive, refit):
+                yield batch[number], outcome
+
+    def _evaluate(self, trials: Sequence[Trial], positive: float | None, refit: bool) -> Iterator[tuple[int, Outcome]]:
         limit = None if refit else self._resources.cell_timeout
         wholes = [
             (number, Task(setting, each, range(each.folds), Mode.FOLDS, positive, limit))
             for number, (setting, partitions) in enumerate(trials)
             for each in partitions
         ]
-        if not wholes:
-            return
         engine = EngineName.AUTO if refit else self._resources.engine
         if engine is EngineName.AUTO and len(wholes) < self._pool.cores:
             load = self._workload.load([task for _, task in wholes])
@@ -94,7 +104,7 @@ class Engine:
         """Train on all rows."""
         task = Task(setting, partition(np.arange(rows), [0], seed), range(1), Mode.FIT)
         column = self._workload.load([task]).own_cost * rows * 2 / self._workload.classes(setting)
-        threads = self._pool.machine.cores if column > _THREADED_COLUMN else 1
+        threads = self._pool.machine.cores if not self._resources.scheduler and column > _THREADED_COLUMN else 1
         return self._answer(task._replace(plan=self._plan([task]), threads=threads))
 
     def _run(
@@ -105,7 +115,7 @@ class Engine:
         plan, counts = self._plan(tasks), np.bincount(owners).tolist()
         self.unfinished = {n: Outcome(trial.partitions, counts[n]) for n, trial in enumerate(trials)}
         planned = [task._replace(plan=plan) for task in tasks]
-        for index, answer in self._scheduler.run(planned, lambda index: owners[index] in self.unfinished):
+        for index, answer in self._dispatcher.run(planned, lambda index: owners[index] in self.unfinished):
             number = owners[index]
             if outcome := self.unfinished.get(number):
                 before = outcome.tasks_left
@@ -115,28 +125,19 @@ class Engine:
                     yield number, self.unfinished.pop(number)
 
     def _answer(self, task: Task) -> Answer:
-        [(_, answer)] = self._scheduler.run([task], lambda _: True)
+        [(_, answer)] = self._dispatcher.run([task], lambda _: True)
         return answer
 
     def _plan(self, tasks: Sequence[Task]) -> Plan:
         load, machine = self._workload.load(tasks), self._pool.machine
+        require_room(load, machine)
         sparse, full = (make_plan(load._replace(support=share), machine) for share in (0.01, 1.0))
         if sparse.precompute != full.precompute and build_seconds(load) > 0.3 and not self._searching:
-            load = self._piloted(load, tasks[0])
+            pilot = pilot_task(tasks[0])
+            if solution := self._answer(pilot._replace(plan=self._plan([pilot]))).solution:
+                load = load._replace(support=measured_support(pilot, solution))
         plan, wish = make_plan(load, machine), self._resources.cache_mb
         return plan._replace(cache_mb=min(plan.cache_mb, wish)) if wish else plan
-
-    def _piloted(self, load: Load, task: Task) -> Load:
-        """Whether a matrix pays depends on how much of it the solver reads, so measure that on a sample."""
-        order = task.partition.order
-        sample = partition(order[:: max(8, len(order) // _PILOT_ROWS)], [0], 1)
-        pilot = Task(task.setting._replace(probability=False), sample, range(1), Mode.FIT, time_limit=1)
-        solution = self._answer(pilot._replace(plan=self._plan([pilot]))).solution
-        if solution is None:
-            return load
-        # Each coefficient stands for a column as long as its pair of classes.
-        columns = np.count_nonzero(solution.coefficients) * 2 / (len(solution.coefficients) + 1)
-        return load._replace(support=float(columns) / len(sample.order))
 
 
 def _obstacle(task: Task, engine: EngineName) -> str | None:

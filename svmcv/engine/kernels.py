@@ -112,14 +112,7 @@ class Kernels:
         else:
             source = self._products(task, order)
         matrix = KernelMatrix(len(order), len(order), spare)
-        _fill(
-            len(order),
-            source,
-            lambda tile: products.apply_kernel(task.setting, tile),
-            matrix,
-            threads,
-            tick,
-        )
+        _fill(len(order), source, lambda tile: products.apply_kernel(task.setting, tile), matrix, threads, tick)
         if task.setting.kernel is Kernel.SIGMOID:
             # LIBSVM keeps the diagonal in double precision, where numpy's tanh and C's differ.
             inner = task.setting.gamma * self.features(task).squares[order] + task.setting.coef0

@@ -17,7 +17,9 @@ class Machine(NamedTuple):
 
 
 def local_machine(jobs: int | None, memory: int | None) -> Machine:
-    return Machine(jobs or usable_cores(), memory or default_memory(), sys.platform == "linux")
+    # Windows waits on at most 63 handles at a time.
+    cores = min(jobs or usable_cores(), 60) if sys.platform == "win32" else jobs or usable_cores()
+    return Machine(cores, memory or default_memory(), sys.platform == "linux")
 
 
 def usable_cores() -> int:

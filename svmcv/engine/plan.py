@@ -7,6 +7,8 @@ import math
 from typing import NamedTuple
 
 from svmcv.engine.machine import Machine
+from svmcv.errors import RunError
+from svmcv.words import size_text
 
 MB = 1 << 20
 _LOOKUP = 8.0  # reading a precomputed value, and the solver's own work on it
@@ -17,6 +19,7 @@ _FREE_SECONDS = 0.05
 # Shrinking walks every cached column, so over a precomputed matrix a small cache beats a large one.
 _MATRIX_CACHE_MB = 48
 _PARENT_BYTES = 110 * MB
+_SMALL_BYTES = 40 * MB
 _FORKED_BYTES = 30 * MB
 _SPAWNED_BYTES = 90 * MB
 
@@ -61,6 +64,16 @@ def make_plan(load: Load, machine: Machine) -> Plan:
         # The answers agree to rounding only, so with memory for it the number of cores does not decide.
         options = fitting if any(plan.workers == options[0][1].workers for _, plan in fitting) else options + fitting
     return min(options)[1]
+
+
+def require_room(load: Load, machine: Machine) -> None:
+    """Small data runs under any budget, since Python itself would be what exceeds it."""
+    room, each = _room(load, machine)
+    if each > room and load.data_bytes + load.task_bytes > _SMALL_BYTES:
+        raise RunError(
+            f"this run needs about {size_text(machine.memory - room + each)}, past the memory limit of "
+            f"{size_text(machine.memory)}. Raise --memory, or use fewer rows."
+        )
 
 
 def solve_seconds(load: Load) -> float:

@@ -72,10 +72,7 @@ class Vectors:
 
                 positions = columns.sparse.positions(block.indices)
                 inside = positions >= 0
-                entries = (
-                    block.values[inside],
-                    (rows[inside].astype(np.int32), positions[inside].astype(np.int32)),
-                )
+                entries = (block.values[inside], (rows[inside].astype(np.int32), positions[inside].astype(np.int32)))
                 parts.append(sparse.csr_array(entries, (len(block), len(columns.sparse))))
         self.sparse = sparse.vstack(parts, "csr") if parts else None
         if order is not None:

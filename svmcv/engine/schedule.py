@@ -1,9 +1,8 @@
 """Which task runs next, and which need not run at all."""
 
+import zlib
 from collections import Counter, deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
-
-import numpy as np
 
 from svmcv.engine.pool import Pool
 from svmcv.engine.tasks import Answer, Status, Task
@@ -25,26 +24,28 @@ class Ladder:
         self.rank = {number: rank for rank, number in enumerate(numbers)}
         self.top, self.waiting = numbers[-1], deque(numbers)
         self.upward = True
-        self.answers: dict[int, Answer] = {}
+        self._top_answer: Answer | None = None
+        self._lowest: dict[object, int] = {}  # the lowest rank that took each path
 
     def next(self) -> int:
         return self.waiting.popleft() if self.upward and self.waiting[-1] != self.top else self.waiting.pop()
 
-    def record(self, number: int, answer: Answer) -> list[int]:
-        """The waiting tasks that are now known to have the top's answer."""
+    def record(self, number: int, answer: Answer) -> Iterator[tuple[int, Answer]]:
+        """The waiting tasks that are now known to have the top's answer, and that answer."""
         if answer.status is Status.OK and answer.log.unbounded_trace is not None:
-            self.answers[number] = answer
+            path, rank = _path(answer), self.rank[number]
+            self._lowest[path] = min(rank, self._lowest.get(path, rank))
+            self._top_answer = answer if number == self.top else self._top_answer
         elif number == self.top:
             self.upward = False
-        top, spared = self.answers.get(self.top), []
-        twins = [self.rank[other] for other, found in self.answers.items() if top and _same_path(found, top)]
-        while twins and self.waiting and self.rank[self.waiting[-1]] > min(twins):
-            spared.append(self.waiting.pop())
-        return spared
+        if top := self._top_answer:
+            lowest = self._lowest[_path(top)]
+            while self.waiting and self.rank[self.waiting[-1]] > lowest:
+                yield self.waiting.pop(), top
 
 
-def _same_path(one: Answer, other: Answer) -> bool:
-    return one.log == other.log and np.array_equal(one.predictions, other.predictions)
+def _path(answer: Answer) -> object:
+    return answer.log, zlib.crc32(answer.predictions.tobytes())
 
 
 class Queue:
@@ -80,7 +81,7 @@ def _left(group: deque[Ladder]) -> int:
     return len(group) and len(group) * len(group[0].waiting)
 
 
-class Scheduler:
+class Dispatcher:
     def __init__(self, pool: Pool, tick: Callable[[], None], on_death: Callable[[Task, str], None]) -> None:
         self._pool, self._tick, self._on_death = pool, tick, on_death
 
@@ -127,7 +128,6 @@ class Scheduler:
                     if attempts[number] < _ATTEMPTS:
                         queue.retries.append(number)
                         continue
-                ladder = queue.ladders[number]
-                spared = ladder.record(number, answer)
-                finished += [(number, answer), *((twin, ladder.answers[ladder.top]) for twin in spared)]
-                left -= 1 + len(spared)
+                answered = [(number, answer), *queue.ladders[number].record(number, answer)]
+                finished += answered
+                left -= len(answered)

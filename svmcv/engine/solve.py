@@ -7,7 +7,7 @@ from svmcv.engine.kernels import Rows
 from svmcv.engine.tasks import Answer, Mode, Task, failure
 from svmcv.native.library import use_threads
 from svmcv.native.log import LogCapture
-from svmcv.native.shuffle import draws_before, seed_rand
+from svmcv.native.shuffle import draws_before, seed_rand, skip_rand
 from svmcv.native.solver import Problem
 from svmcv.settings import Kernel, Setting, SvmType
 
@@ -26,9 +26,7 @@ class Solver:
         self.task, self.partition, self.addresses, self.labels = task, task.partition, rows.addresses, labels
         self.log = log
         self.setting = task.setting._replace(
-            kernel=Kernel.PRECOMPUTED if rows.matrix else task.setting.kernel,
-            # -b 1 changes only a classifier's predictions.
-            probability=task.setting.probability and (task.mode is Mode.FIT or task.setting.svm_type.classifies),
+            kernel=Kernel.PRECOMPUTED if rows.matrix else task.setting.kernel, probability=task.estimates
         )
         # Over a matrix, OpenMP's threads cost more than the look-ups that they would share.
         use_threads(1 if rows.matrix else task.threads)
@@ -68,13 +66,17 @@ class Solver:
     def _folds(self) -> Answer:
         settled = self._settled() if self._can_settle() else {}
         predictions, decisions = [np.zeros(0)], [np.zeros(0)]
+        # With -b 1 each fold starts where the native call would be in rand()'s sequence.
+        draws, drawn = draws_before(self.partition, self.labels) if self.setting.probability else [], 0
+        seed_rand(self.partition.seed)
         for fold in self.task.folds:
             test = self.addresses[self.partition.test(fold)]
             if fold in settled:
                 predictions.append(np.array([settled[fold]]))
             elif len(test):
-                if self.setting.probability:
-                    seed_rand(self.partition.seed, draws_before(self.partition, self.labels, fold))
+                if draws:
+                    skip_rand(draws[fold] - drawn)
+                    drawn = draws[fold + 1]
                 with self._problem(self.partition.train(fold)).train() as model:
                     labels, values = model.decide(test)
                     predictions.append(model.estimate(test)[0] if self.setting.probability else labels)

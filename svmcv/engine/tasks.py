@@ -51,6 +51,11 @@ class Task(NamedTuple):
         return shape, self.partition.key, self.scaling_key
 
     @property
+    def estimates(self) -> bool:
+        """Whether it fits probabilities. In cross-validation they change only a classifier's predictions."""
+        return self.setting.probability and (self.mode is Mode.FIT or self.setting.svm_type.classifies)
+
+    @property
     def takes_matrix(self) -> bool:
         return self.setting.rival is None and self.setting.kernel is not Kernel.PRECOMPUTED
 

@@ -16,6 +16,7 @@ from svmcv.engine.kernels import Kernels
 from svmcv.engine.rivals import run_rival
 from svmcv.engine.solve import Solver
 from svmcv.engine.tasks import TIMED_OUT, Answer, Task, failure
+from svmcv.errors import RunError
 from svmcv.native.library import keep_freed_memory
 from svmcv.native.log import LogCapture
 
@@ -25,15 +26,20 @@ _TIMED_OUT = 124
 class Worker:
     def __init__(self, kernels: Kernels, fork: bool) -> None:
         context = multiprocessing.get_context("fork") if fork else multiprocessing.get_context("spawn")
-        self.connection, far_end = context.Pipe()
-        self._process = context.Process(target=_serve, args=(far_end, kernels), daemon=True)
-        with _signals_held():
-            self._process.start()
+        try:
+            self.connection, far_end = context.Pipe()
+            self._process = context.Process(target=_serve, args=(far_end, kernels if fork else None), daemon=True)
+            with _signals_held():
+                self._process.start()
+        except OSError as error:
+            raise RunError(f"a worker cannot be started: {error.strerror}. Lower -j.") from error
         far_end.close()
+        if not fork:
+            self.send(kernels)
 
-    def send(self, task: Task) -> None:
+    def send(self, message: Task | Kernels) -> None:
         with suppress(OSError):  # a dead worker shows in receive()
-            self.connection.send(task)
+            self.connection.send(message)
 
     def receive(self) -> Answer:
         try:
@@ -45,7 +51,7 @@ class Worker:
             if code == _TIMED_OUT:
                 return TIMED_OUT
             how = f"signal {-code}, {signal.strsignal(-code)}" if code < 0 else f"exit status {code}"
-            return failure(f"its worker died ({how})", died=True)
+            return failure(f"its worker died ({how}; if memory ran out, lower --memory)", died=True)
         return answer
 
     @property
@@ -71,13 +77,14 @@ def _signals_held() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _serve(connection: Connection, kernels: Kernels) -> None:
+def _serve(connection: Connection, inherited: Kernels | None) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     log = LogCapture()
     threading.Thread(target=_end_with_parent, daemon=True).start()
     keep_freed_memory()
     np.seterr(all="ignore")
+    kernels = inherited or connection.recv()
     while True:
         task = connection.recv()
         try:

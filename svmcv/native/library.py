@@ -85,6 +85,10 @@ def libc() -> ctypes.CDLL:
 
 
 def libsvm_version() -> str:
+    if sys.platform == "win32":  # where the library exports only its functions
+        from importlib.metadata import version
+
+        return version("libsvm-official").rpartition(".")[0]
     return f"{c_int.in_dll(libsvm(), 'libsvm_version').value / 100:.2f}"
 
 

@@ -45,9 +45,9 @@ class KernelMatrix:
         size = 8 + bands * width * _LANES
         self._memory: Floats = reuse._memory if reuse and len(reuse._memory) >= size else np.empty(size)
         start = 8 - self._memory.ctypes.data % 64 // 8
-        self._cells = self._memory[start : start + size - 8].reshape(bands, width, _LANES)
+        self._table = self._memory[start : start + size - 8].reshape(bands, width, _LANES)
         band, lane = np.divmod(np.arange(rows), _LANES)
-        values = self._cells.ctypes.data + (band * width * _LANES + lane) * 8
+        values = self._table.ctypes.data + (band * width * _LANES + lane) * 8
         self.addresses: Addresses = (values - 8).astype(np.uintp)
 
     def put(self, row: int, column: int, tile: Floats) -> None:
@@ -55,19 +55,19 @@ class KernelMatrix:
         band, columns = row // _LANES, slice(1 + column, 1 + column + tile.shape[1])
         for lane in range(_LANES):
             rows = tile[lane::_LANES]
-            self._cells[band : band + len(rows), columns, lane] = rows
+            self._table[band : band + len(rows), columns, lane] = rows
             if column == 0:  # not sooner, or one thread would fault in every page
                 serials = row + lane + 1 + _LANES * np.arange(len(rows))
-                self._cells[band : band + len(rows), 0, lane] = serials * (_LANES // 2)
+                self._table[band : band + len(rows), 0, lane] = serials * (_LANES // 2)
 
     def put_diagonal(self, values: list[float]) -> None:
         rows = np.arange(len(values))
-        self._cells[rows // _LANES, 1 + rows, rows % _LANES] = values
+        self._table[rows // _LANES, 1 + rows, rows % _LANES] = values
 
     def put_transposed(self, row: int, column: int, tile: Floats) -> None:
         """As put(row, column, tile.T), but four lanes at a time."""
         whole = tile.shape[1] // _LANES * _LANES
         bands, columns = slice(row // _LANES, (row + whole) // _LANES), slice(1 + column, 1 + column + len(tile))
-        self._cells.view(_BAND)[bands, columns, 0] = tile[:, :whole].view(_BAND).T
+        self._table.view(_BAND)[bands, columns, 0] = tile[:, :whole].view(_BAND).T
         if whole < tile.shape[1]:
             self.put(row + whole, column, tile[:, whole:].T)

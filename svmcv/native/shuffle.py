@@ -1,17 +1,22 @@
 """Replays the folds that svm_cross_validation draws from C's rand(), which it does not reveal."""
 
+from collections import Counter
+
 import numpy as np
 
-from svmcv.dataset.rows import Floats, Ints, first_seen_codes
+from svmcv.dataset.rows import Floats, Ints, count_labels, first_seen_codes
 from svmcv.dataset.splits import Partition, by_fold
 from svmcv.native.library import libc
 
 
-def seed_rand(seed: int, skip: int = 0) -> None:
+def seed_rand(seed: int) -> None:
     # glibc treats 0 as 1, which would make two seeds, or two repeats, the same.
     libc().srand(seed or 2**32 - 1)
+
+
+def skip_rand(draws: int) -> None:
     rand = libc().rand
-    for _ in range(skip):
+    for _ in range(draws):
         rand()
 
 
@@ -38,13 +43,17 @@ def replay_folds(rows: Ints, labels: Floats, folds: int, seed: int, *, stratifie
     return by_fold(np.array(shuffled), np.concatenate(fold_of), folds, seed, by_libsvm=fits)
 
 
-def draws_before(partition: Partition, labels: Floats, fold: int) -> int:
-    """How often svm_cross_validation with -b 1 has called rand() when it starts on a fold.
+def draws_before(partition: Partition, labels: Floats) -> list[int]:
+    """How often svm_cross_validation with -b 1 has called rand() when each fold starts, and at the end.
 
     It draws once for each row to make the folds, and once for each row of each pair of classes that it trains.
     """
-    trained = (labels[partition.train(earlier)] for earlier in range(fold))
-    return len(partition.order) + sum((len(np.unique(rows)) - 1) * len(rows) for rows in trained)
+    sizes, draws = count_labels(labels[partition.order]), [len(partition.order)]
+    for fold in range(partition.folds):
+        tested = Counter(labels[partition.test(fold)].tolist())
+        classes = len(sizes) - sum(sizes[label] == count for label, count in tested.items())
+        draws.append(draws[-1] + (classes - 1) * (len(partition.order) - tested.total()))
+    return draws
 
 
 def rand_signature() -> list[int]:

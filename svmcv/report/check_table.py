@@ -4,8 +4,8 @@ import numpy as np
 
 from svmcv.report.page import Page
 from svmcv.report.text import data_text
-from svmcv.settings import counted, number_text
 from svmcv.study.check import CheckResult
+from svmcv.words import counted, number_text
 
 _MAX_LINES = 30
 
@@ -20,7 +20,9 @@ def show_check(page: Page, result: CheckResult) -> None:
     if result.label_range is None:
         return
     page.line()
-    facts = [("Labels", "{:g} to {:g}".format(*result.label_range), "" if result.classes else "as for regression")]
+    facts = [
+        ("Labels", "{:.10g} to {:.10g}".format(*result.label_range), "" if result.classes else "as for regression")
+    ]
     if result.density is not None:
         facts.append(("Indices", "{} to {}".format(*result.span), f"{len(result.ranges.features):,} in use"))
         facts.append(("Density", f"{100 * result.density:.3g}%", f"{result.entries:,} values"))
@@ -36,7 +38,7 @@ def show_check(page: Page, result: CheckResult) -> None:
     if len(shown) > _MAX_LINES:
         shown = np.concatenate((shown[:5], shown[-5:]))
     if len(shown):
-        rows = [[str(features.indices[i]), f"{lows[i]:g}", f"{highs[i]:g}"] for i in np.sort(shown)]
+        rows = [[str(features.indices[i]), f"{lows[i]:.10g}", f"{highs[i]:.10g}"] for i in np.sort(shown)]
         page.table(["feature", "min", "max"], rows)
     if len(shown) < len(features):
         page.line("These are the 5 narrowest and 5 widest ranges; --format json has them all.")

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Iterator
 
-from svmcv.settings import number_text
 from svmcv.study.cv import CvResult
 from svmcv.study.grid import GridResult
 from svmcv.study.metrics import Tally
 from svmcv.study.nested import NestedResult
+from svmcv.words import number_text
 
 
 def cv_lines(result: CvResult | NestedResult) -> Iterator[str]:

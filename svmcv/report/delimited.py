@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 
 from svmcv.report.documents import Document
 from svmcv.report.text import plain
-from svmcv.settings import number_text
 from svmcv.study.scores import Assessment
+from svmcv.words import number_text
 
 DELIMITERS = {"csv": ",", "tsv": "\t"}
 
@@ -20,6 +20,8 @@ def lines(rows: Iterable[Sequence[object]], delimiter: str) -> str:
 
 def document_lines(document: Document, delimiter: str) -> str:
     records = [_flat(record) for record in _records(document)]
+    if not records:
+        return ""
     columns = list(dict.fromkeys(key for record in records for key in record))
     return lines([columns, *([record.get(key) for key in columns] for record in records)], delimiter)
 

@@ -1,6 +1,5 @@
 """Results as JSON objects. docs/output.md lists the keys."""
 
-import os
 import sys
 from collections.abc import Iterable
 from typing import Any
@@ -9,7 +8,7 @@ import numpy as np
 
 from svmcv import __version__
 from svmcv.native.library import libsvm_version
-from svmcv.report.text import scoring_options, setting_options, shell_command
+from svmcv.report.commands import winner_commands
 from svmcv.settings import plain_values
 from svmcv.study.check import CheckResult
 from svmcv.study.compare import CompareResult
@@ -19,7 +18,7 @@ from svmcv.study.grid import GridResult
 from svmcv.study.metrics import Tally
 from svmcv.study.nested import NestedResult
 from svmcv.study.notes import Note
-from svmcv.study.predict import Prediction
+from svmcv.study.predict import PredictRun
 from svmcv.study.scores import Baseline, Scores
 from svmcv.study.search import Cell
 from svmcv.study.space import SearchSpec
@@ -45,7 +44,7 @@ def _scored(command: str, run: Run, baseline: Baseline, spec: SearchSpec | None 
         settings |= dict.fromkeys(axis.field for axis in spec.axes)
         settings["search"] = {
             "strategy": spec.strategy,
-            "budget": spec.budget if spec.strategy == "evolve" else None,
+            "budget": spec.budget if spec.continuous else None,
             "cell_timeout": run.request.resources.cell_timeout,
             **{axis.key: list(axis.steps) for axis in spec.axes},
         }
@@ -106,18 +105,6 @@ def _assessed(result: CvResult | NestedResult) -> Document:
     }
 
 
-def winner_commands(result: GridResult, best: Cell) -> dict[str, str]:
-    request, searched = result.run.request, [axis.field for axis in result.spec.axes]
-    # The default γ needs no option: the same file gives the same default.
-    setting = best.setting if "gamma" in searched else best.setting._replace(gamma=request.setting.gamma)
-    options = setting_options(setting, searched)
-    model = os.path.basename(request.path).lstrip("-") or "svm"
-    return {
-        "cv": shell_command("cv", request.path, options + scoring_options(request.resampling, result.run.metric)),
-        "train": shell_command("train", request.path, [*options, "-o", f"{model}.model"]),
-    }
-
-
 def cv_document(result: CvResult) -> Document:
     return _scored("cv", result.run, result.baseline) | _assessed(result)
 
@@ -132,7 +119,7 @@ def grid_document(result: GridResult) -> Document:
         **_confusion(result.assessment.pooled if result.assessment else None, wanted),
     }
     if test:
-        scored = {"name": test.name, "rows": test.rows, "score": test.tally.score()}
+        scored = {"name": test.name, "rows": test.rows, "score": test.tally.score(), "baseline": result.test_baseline}
         document["test"] = scored | _confusion(test.tally, wanted)
     return document
 
@@ -175,7 +162,7 @@ def train_document(result: TrainResult) -> Document:
     }
 
 
-def predict_closing(prediction: Prediction, confusion: bool) -> Document:
+def predict_closing(prediction: PredictRun, confusion: bool) -> Document:
     """The keys that are known only after the last row."""
     tally = prediction.tally
     return {

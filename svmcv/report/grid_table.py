@@ -6,14 +6,14 @@ from itertools import product
 
 from rich.text import Text
 
-from svmcv.report.documents import winner_commands
+from svmcv.report.commands import winner_commands
 from svmcv.report.page import Entry, Page
 from svmcv.report.tables import baseline_fact, show_confusion, show_heading, status_text
 from svmcv.report.text import is_percentage, metric_text, score_text, spread_text
-from svmcv.settings import counted, number_text
 from svmcv.study.grid import GridResult
 from svmcv.study.search import Cell
 from svmcv.study.space import Axis
+from svmcv.words import SYMBOLS, counted, number_text
 
 _MAX_MAP_CELLS = 2500
 _MAX_FOLD_COLUMNS = 20
@@ -32,38 +32,28 @@ def show_grid(page: Page, result: GridResult, top: int) -> None:
     run, spec, best = result.run, result.spec, result.best
     detail = "" if spec.strategy == "grid" else f"; {spec.strategy} search"
     show_heading(page, run, spec, f"{detail}; {counted(len(result.ranking), 'cell')}")
-    if result.ranking and spec.strategy != "evolve":
+    if result.ranking and not spec.continuous:
         _show_map(page, result)
     if best is None:
         return
     _show_best_cells(page, result, result.ranking[:top])
     metric = run.metric
     where = ", ".join(
-        f"{axis.title.removeprefix('log2 ')} = {'2^' * axis.logarithmic}{number_text(at)}"
+        f"{SYMBOLS[axis.field]} = {'2^' * axis.logarithmic}{number_text(at)}"
         for axis, at in zip(spec.axes, best.point, strict=True)
     )
-    facts = [
-        (
-            f"Best {metric.name}{' so far' * run.interrupted}",
-            score_text(best.scores.score, metric),
-            f"at {where}",
-        )
-    ]
+    title = f"Best {metric.name}" + " so far" * run.interrupted
+    facts = [(title, score_text(best.scores.score, metric), f"at {where}"), baseline_fact(result.baseline, metric)]
     if test := result.test:
-        facts.append(
-            (
-                f"Test {metric.name}",
-                score_text(test.tally.score(), metric),
-                f"on {counted(test.rows, 'row')} of {test.name}",
-            )
-        )
+        rows = f"on {counted(test.rows, 'row')} of {test.name}"
+        facts.append((f"Test {metric.name}", score_text(test.tally.score(), metric), rows))
+        facts.append(("Test baseline", score_text(result.test_baseline, metric), ""))
     page.line()
-    page.facts([*facts, baseline_fact(result.baseline, metric)])
-    tallies = {
-        "cross-validation": result.assessment and result.assessment.pooled,
-        "the test": test and test.tally,
-    }
-    for title, tally in tallies.items():
+    page.facts(facts)
+    for title, tally in (
+        ("cross-validation", result.assessment and result.assessment.pooled),
+        ("the test", test and test.tally),
+    ):
         if tally and run.request.scoring.confusion:
             page.line()
             page.line(f"The winner in {title}")
@@ -123,22 +113,12 @@ def _show_best_cells(page: Page, result: GridResult, cells: Sequence[Cell]) -> N
     shown = range(count if 1 < count <= _MAX_FOLD_COLUMNS else 0)
     rows = []
     for point, _, scores in cells:
-        spread = spread_text(scores.mean, scores.std, metric, unit=False) if scores.defined else ""
+        spread = spread_text(scores, metric, unit=False)
         folds = [score_text(scores.folds[fold], metric, unit=False) if scores.folds else "" for fold in shown]
         rows.append(
-            [
-                *map(number_text, point),
-                status_text(scores, metric, unit=False),
-                *[spread] * (count > 1),
-                *folds,
-            ]
+            [*map(number_text, point), status_text(scores, metric, unit=False), *[spread] * (count > 1), *folds]
         )
     page.line()
     page.line(f"The best {counted(len(cells), 'cell')}, {_caption(result)}")
-    header = [
-        *(axis.title for axis in axes),
-        "pooled",
-        *["mean ± sd"] * (count > 1),
-        *(f"fold {n + 1}" for n in shown),
-    ]
+    header = [*(axis.title for axis in axes), "pooled", *["mean ± sd"] * (count > 1), *(f"fold {n + 1}" for n in shown)]
     page.table(header, rows, fixed=len(axes))

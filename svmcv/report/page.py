@@ -31,6 +31,10 @@ class Page:
 
     def facts(self, facts: Sequence[tuple[str, str, str]]) -> None:
         """A name, a value and a remark on each line. The first value is the headline."""
+        if sum(max(cell_len(fact[column]) for fact in facts) for column in (0, 1)) + 20 > self._console.width:
+            for fact in facts:
+                self.line("  ".join(fact))
+            return
         table = Table.grid(padding=(0, 2))
         for wraps in (False, False, True):
             table.add_column(no_wrap=not wraps, overflow="fold")
@@ -39,13 +43,7 @@ class Page:
         self._print(table)
 
     def table(
-        self,
-        header: Sequence[str],
-        rows: Sequence[Sequence[Entry]],
-        *,
-        fixed: int = 1,
-        left: int = 0,
-        gap: int = 2,
+        self, header: Sequence[str], rows: Sequence[Sequence[Entry]], *, fixed: int = 1, left: int = 0, gap: int = 2
     ) -> None:
         """Columns that do not fit continue in further tables, each led by the first `fixed` columns.
 
@@ -56,7 +54,7 @@ class Page:
             max([*map(cell_len, title.split("\n")), *(row[column].cell_len for row in cells)]) + gap
             for column, title in enumerate(header)
         ]
-        widths[:left] = [min(width, self._console.width // 3) for width in widths[:left]]
+        widths[:left] = [min(width, max(self._console.width // 3, 22)) for width in widths[:left]]
         room, panels = self._console.width + gap - sum(widths[:fixed]), [list[int]()]
         for column in range(fixed, len(header)):
             if panels[-1] and sum(widths[other] for other in panels[-1]) + widths[column] > room:

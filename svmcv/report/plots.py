@@ -18,7 +18,6 @@ from matplotlib.ticker import MaxNLocator
 
 from svmcv.engine.tasks import Status
 from svmcv.report.text import is_percentage, metric_text, plain, score_text, share_text
-from svmcv.settings import number_text
 from svmcv.study.compare import CompareResult
 from svmcv.study.cv import CvResult
 from svmcv.study.grid import GridResult
@@ -27,6 +26,7 @@ from svmcv.study.nested import NestedResult
 from svmcv.study.scores import Baseline
 from svmcv.study.search import Cell
 from svmcv.study.space import Axis
+from svmcv.words import number_text
 
 _STYLE: Any = {
     "font.size": 9,
@@ -41,15 +41,7 @@ _STYLE: Any = {
     "text.usetex": False,
 }
 _BLUE, _ORANGE, _GREY = "#0072b2", "#d55e00", "#666666"
-_STAR: Any = {
-    "marker": "*",
-    "ms": 14,
-    "color": _ORANGE,
-    "mec": "white",
-    "ls": "",
-    "clip_on": False,
-    "zorder": 5,
-}
+_STAR: Any = {"marker": "*", "ms": 14, "color": _ORANGE, "mec": "white", "ls": "", "clip_on": False, "zorder": 5}
 
 
 def render_plot(result: CvResult | GridResult | NestedResult | CompareResult, path: str) -> bytes:
@@ -93,12 +85,7 @@ def _draw_folds(axes: Axes, result: CvResult | NestedResult) -> str:
     numbers, nested = np.arange(1, len(scores.folds) + 1), isinstance(result, NestedResult)
     size = 6 if len(numbers) <= 50 else 2
     axes.plot(
-        numbers,
-        _values(scores.folds, metric),
-        "o",
-        ms=size,
-        color=_BLUE,
-        label="outer fold" if nested else "fold",
+        numbers, _values(scores.folds, metric), "o", ms=size, color=_BLUE, label="outer fold" if nested else "fold"
     )
     if isinstance(result, NestedResult):
         inner = _values([cell and cell.scores.score for cell in result.winners], metric)
@@ -124,13 +111,7 @@ def _draw_models(axes: Axes, result: CompareResult) -> str:
     means, stds, holdouts = _values([(e.scores.mean, e.scores.std, e.holdout.score) for e in ranking], metric).T
     axes.errorbar(means, places, xerr=stds, fmt="o", color=_BLUE, capsize=3, label="mean ± sd")
     axes.plot(
-        holdouts,
-        places - 0.2,
-        "D",
-        ms=5,
-        mfc="none",
-        color=_ORANGE,
-        label=f"{share_text(result.holdout)} hold-out",
+        holdouts, places - 0.2, "D", ms=5, mfc="none", color=_ORANGE, label=f"{share_text(result.holdout)} hold-out"
     )
     _draw_baseline(axes, result.baseline, metric, upright=True)
     axes.set_yticks(places, [plain(entry.name) for entry in ranking])
@@ -141,7 +122,7 @@ def _draw_models(axes: Axes, result: CompareResult) -> str:
 def _draw_search(axes: Axes, result: GridResult) -> str:
     spec, metric, best = result.spec, result.run.metric, result.ranking[0]
     first, second, layers = spec.layout()
-    if second and min(first.steps.size, second.steps.size) == 1 and spec.strategy != "evolve":
+    if second and min(first.steps.size, second.steps.size) == 1 and not spec.continuous:
         first, single = sorted((first, second), key=lambda axis: -axis.steps.size)
         second, layers = None, [single, *layers]
 
@@ -149,13 +130,10 @@ def _draw_search(axes: Axes, result: GridResult) -> str:
         return cell.point[spec.axes.index(axis)]
 
     cells, subject = list(result.ranking), "cross-validation"
-    if layers and spec.strategy != "evolve":
+    if layers and not spec.continuous:
         cells = [cell for cell in cells if all(at(cell, axis) == at(best, axis) for axis in layers)]
         subject += " at " + ", ".join(f"{_title(axis)} = {number_text(at(best, axis))}" for axis in layers)
-    xs, scores = (
-        np.array([at(cell, first) for cell in cells]),
-        _values([c.scores.score for c in cells], metric),
-    )
+    xs, scores = (np.array([at(cell, first) for cell in cells]), _values([c.scores.score for c in cells], metric))
     where = ", ".join(f"{_title(axis)} = {number_text(at(best, axis))}" for axis in spec.axes)
     winner = f"best, {score_text(best.scores.score, metric)} at {where}"
     axes.set_xlabel(_title(first))
@@ -182,11 +160,11 @@ def _draw_map(axes: Axes, result: GridResult, pair: tuple[Axis, Axis], xs: Any, 
     metric, defined = result.run.metric, scores[~np.isnan(scores)]
     # The colours span the better cells, where the differences matter; an arrow on the bar stands for the rest.
     gaps = np.abs(defined - defined[0])
-    worst = defined[min(np.searchsorted(gaps, 2 * np.median(gaps), "right") - 1, len(gaps) * 3 // 4)]
-    worst = defined[-1] if worst == defined[0] else worst
+    reach = min(max(min(2 * np.median(gaps), np.quantile(gaps, 0.75)), gaps[-1] / 8), gaps[-1])
+    worst = defined[0] + (reach if metric.minimised else -reach)
     look: Any = {"norm": Normalize(*sorted((defined[0], worst))), "cmap": "viridis" + "_r" * metric.minimised}
     image: Any
-    if result.spec.strategy == "evolve":
+    if result.spec.continuous:
         image = axes.scatter(xs[::-1], ys[::-1], c=scores[::-1], s=36, clip_on=False, **look)
         axes.set(xlim=pair[0].bounds, ylim=pair[1].bounds)
     else:
@@ -195,7 +173,7 @@ def _draw_map(axes: Axes, result: GridResult, pair: tuple[Axis, Axis], xs: Any, 
         table = np.reshape([known.get(place, np.nan) for place in product(up, across)], (len(up), len(across)))
         image = axes.pcolormesh(across, up, table, shading="nearest", edgecolors="face", linewidth=0.2, **look)
         axes.set(xticks=across[:: 1 + len(across) // 13], yticks=up[:: 1 + len(up) // 13])
-    extend = "neither" if worst == defined[-1] else "max" if metric.minimised else "min"
+    extend = "neither" if reach == gaps[-1] else "max" if metric.minimised else "min"
     axes.figure.colorbar(image, ax=axes, label=_label(metric), extend=extend)
 
 

@@ -12,11 +12,10 @@ from svmcv.report import classic
 from svmcv.report.delimited import DELIMITERS, lines
 from svmcv.report.documents import opening, predict_closing
 from svmcv.report.text import metric_text, score_text
-from svmcv.study.metrics import default_metric
-from svmcv.study.predict import Prediction
+from svmcv.study.predict import PredictRun
 
 
-def prediction_text(prediction: Prediction, blocks: Iterator[Predictions], form: str, confusion: bool) -> Iterator[str]:
+def prediction_text(prediction: PredictRun, blocks: Iterator[Predictions], form: str, confusion: bool) -> Iterator[str]:
     # Nothing is written until the first block has passed its checks.
     checked = chain([next(blocks)], blocks)
     if form == "json":
@@ -24,32 +23,28 @@ def prediction_text(prediction: Prediction, blocks: Iterator[Predictions], form:
     return _delimited(prediction, checked, DELIMITERS[form]) if form in DELIMITERS else _plain(prediction, checked)
 
 
-def score_lines(prediction: Prediction) -> Iterator[str]:
+def score_lines(prediction: PredictRun) -> Iterator[str]:
     tally = prediction.tally
     if prediction.sigma is not None:
         yield f"The errors follow a Laplace distribution with sigma = {prediction.sigma:g}"
-    if tally.rows and tally.metric.name == default_metric(prediction.model.setting.svm_type):
+    if tally.rows and tally.metric.is_default:
         yield from classic.predict_lines(tally)
     elif tally.rows:
         yield f"{metric_text(tally.metric)} = {score_text(tally.score(), tally.metric)}"
 
 
-def _table(prediction: Prediction, block: Predictions) -> list[list[float]]:
-    columns = (
-        block.labels,
-        block.probabilities,
-        block.decisions if prediction.all_pairs else block.decisions[:, :0],
-    )
+def _table(prediction: PredictRun, block: Predictions) -> list[list[float]]:
+    columns = (block.labels, block.probabilities, block.decisions if prediction.all_pairs else block.decisions[:, :0])
     rows: list[list[float]] = np.column_stack(columns).tolist()
     return rows
 
 
-def _pair_names(prediction: Prediction) -> list[str]:
+def _pair_names(prediction: PredictRun) -> list[str]:
     pairs = [f"decision_{one}_vs_{other}" for one, other in combinations(prediction.classes, 2)]
     return (pairs if prediction.classes else ["decision"]) if prediction.all_pairs else []
 
 
-def _plain(prediction: Prediction, blocks: Iterable[Predictions]) -> Iterator[str]:
+def _plain(prediction: PredictRun, blocks: Iterable[Predictions]) -> Iterator[str]:
     """As svm-predict writes them."""
     if prediction.estimates:
         yield f"labels {' '.join(map(str, prediction.classes))}\n"
@@ -58,14 +53,14 @@ def _plain(prediction: Prediction, blocks: Iterable[Predictions]) -> Iterator[st
         yield "".join([line % tuple(row) + "\n" for row in _table(prediction, block)])
 
 
-def _delimited(prediction: Prediction, blocks: Iterable[Predictions], delimiter: str) -> Iterator[str]:
+def _delimited(prediction: PredictRun, blocks: Iterable[Predictions], delimiter: str) -> Iterator[str]:
     chances = [f"probability_{label}" for label in prediction.classes if prediction.estimates]
     yield lines([["prediction", *chances, *_pair_names(prediction)]], delimiter)
     for block in blocks:
         yield lines(_table(prediction, block), delimiter)
 
 
-def _json(prediction: Prediction, blocks: Iterable[Predictions], confusion: bool) -> Iterator[str]:
+def _json(prediction: PredictRun, blocks: Iterable[Predictions], confusion: bool) -> Iterator[str]:
     """The lists that follow the predictions wait in temporary files, so that memory stays flat."""
     from tempfile import TemporaryFile
 

@@ -41,11 +41,7 @@ class _Bar:
         if self._live is None:
             console = Console(stderr=True, highlight=False)
             self._live = Live(
-                console=console,
-                auto_refresh=False,
-                transient=True,
-                redirect_stdout=False,
-                redirect_stderr=False,
+                console=console, auto_refresh=False, transient=True, redirect_stdout=False, redirect_stderr=False
             )
             self._live.start()
         share = min(progress.done / progress.total, 1) if progress.total else 0

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from svmcv.engine.tasks import Status
+from svmcv.report.commands import setting_options
 from svmcv.report.page import Page
 from svmcv.report.text import (
     data_text,
@@ -14,7 +15,6 @@ from svmcv.report.text import (
     share_text,
     spread_text,
 )
-from svmcv.settings import counted, number_text
 from svmcv.study.compare import CompareResult
 from svmcv.study.cv import CvResult
 from svmcv.study.final import TrainResult
@@ -23,6 +23,7 @@ from svmcv.study.nested import NestedResult
 from svmcv.study.scores import Baseline, Scores
 from svmcv.study.space import SearchSpec
 from svmcv.study.study import Run
+from svmcv.words import counted, number_text
 
 MAX_FOLDS = 30
 _SIGNIFICANCE = 0.05
@@ -105,8 +106,7 @@ def _show_totals(page: Page, result: CvResult | NestedResult, more: list[tuple[s
     facts = [(title, score_text(scores.score, metric), pooled)]
     if len(scores.folds) > 1 and len(scores.folds) < tally.rows:
         over = f"over {counted(len(scores.defined), 'fold')}"
-        over += f" of {len(scores.folds):,}" * (len(scores.defined) < len(scores.folds))
-        facts.append(("Mean ± sd", spread_text(scores.mean, scores.std, metric), over))
+        facts.append(("Mean ± sd", spread_text(scores, metric), over))
         if len(scores.folds) > MAX_FOLDS and scores.defined:
             low, high = (score_text(pick(scores.defined), metric) for pick in (min, max))
             facts.append(("Range", f"{low} to {high}", ""))
@@ -120,6 +120,10 @@ def show_compare(page: Page, result: CompareResult) -> None:
     run, metric = result.run, result.run.metric
     page.line(data_text(run.data), "bold")
     page.line(f"{metric_text(metric)} with untuned settings; {resampling_text(run.request.resampling, run.data.rows)}")
+    if shared := setting_options(run.request.setting, ()):
+        page.line(f"Given to each model that takes them: {' '.join(shared)}")
+    if not result.ranking:
+        return
     rows = []
     for rank, entry in enumerate(result.ranking):
         scores, p = entry.scores, entry.p_value
@@ -129,7 +133,7 @@ def show_compare(page: Page, result: CompareResult) -> None:
                 entry.name,
                 status_text(entry.holdout, metric),
                 status_text(scores, metric),
-                spread_text(scores.mean, scores.std, metric) if scores.defined else "",
+                spread_text(scores, metric),
                 "best  " if rank == 0 and scores.score is not None else verdict,
             ]
         )

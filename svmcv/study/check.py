@@ -28,8 +28,8 @@ class CheckResult(NamedTuple):
 
     @property
     def density(self) -> float | None:
-        cells = self.data.rows * self.data.features
-        return self.entries / cells if cells else None
+        places = self.data.rows * self.data.features
+        return self.entries / places if places else None
 
 
 def check_file(path: str, setting: Setting, type_given: bool, memory: int) -> CheckResult:

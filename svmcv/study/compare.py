@@ -9,15 +9,16 @@ import numpy as np
 from svmcv.engine.evaluate import Trial
 from svmcv.engine.rivals import estimator_class
 from svmcv.engine.tasks import Status
-from svmcv.settings import Setting, counted
+from svmcv.settings import Setting
 from svmcv.study import notes
 from svmcv.study.notes import Code, Note
 from svmcv.study.scores import Baseline, Scores, score_outcome
 from svmcv.study.study import Run, Study
-from svmcv.study.suitability import check_scaling, fit_setting
+from svmcv.study.suitability import check_scaling, suit_setting
+from svmcv.words import counted
 
 
-class Entry(NamedTuple):
+class Contender(NamedTuple):
     name: str
     setting: Setting
     holdout: Scores
@@ -28,7 +29,7 @@ class Entry(NamedTuple):
 class CompareResult(NamedTuple):
     run: Run
     holdout: float
-    ranking: Sequence[Entry]
+    ranking: Sequence[Contender]
     baseline: Baseline
 
 
@@ -36,7 +37,7 @@ def compare_models(study: Study, models: Mapping[str, Setting], holdout: float) 
     resampling = study.request.resampling
     partitions, trivial = study.split(resampling)
     single = study.splitter.partitions(resampling._replace(holdout=holdout, repeats=1))
-    settings = {name: fit_setting(setting, study.data) for name, setting in models.items()}
+    settings = {name: suit_setting(setting, study.data) for name, setting in models.items()}
     for scale in {setting.scale for setting in settings.values()} - {study.setting.scale}:
         study.notes += check_scaling(scale, study.data, study.machine.memory) if scale else []
     if all(setting.scale for setting in settings.values()):
@@ -52,7 +53,7 @@ def compare_models(study: Study, models: Mapping[str, Setting], holdout: float) 
             scores[number] = score_outcome(outcome, study.data, study.metric)
 
     ranking = [
-        Entry(name, setting, scores[2 * number], scores[2 * number + 1])
+        Contender(name, setting, scores[2 * number], scores[2 * number + 1])
         for number, (name, setting) in enumerate(settings.items())
         if {2 * number, 2 * number + 1} <= scores.keys()
     ]
@@ -64,9 +65,9 @@ def compare_models(study: Study, models: Mapping[str, Setting], holdout: float) 
     ]
     found = list(_about_models(ranking))
     if ranking:
-        found += notes.against_baseline(ranking[0].scores.score, trivial, study.metric)
+        found += notes.against_baseline(ranking[0].scores.score, trivial, study.metric, study.setting)
         study.failure = "no model has a score." if ranking[0].scores.score is None else None
-    run = study.run(found, f"{len(ranking):,} of {counted(len(models), 'model')}")
+    run = study.conclude(found, f"{len(ranking):,} of {counted(len(models), 'model')}")
     return CompareResult(run, holdout, ranking, trivial)
 
 
@@ -86,7 +87,7 @@ def corrected_t_test(best: Sequence[float | None], other: Sequence[float | None]
     return float(2 * stdtr(len(gaps) - 1, -abs(gaps.mean()) / math.sqrt(variance)))
 
 
-def _about_models(ranking: Sequence[Entry]) -> Iterator[Note]:
+def _about_models(ranking: Sequence[Contender]) -> Iterator[Note]:
     for status, code in ((Status.FAILED, Code.FAILED), (Status.TIMEOUT, Code.TIMEOUT)):
         reasons = {e.name: part.reason for e in ranking for part in (e.holdout, e.scores) if part.status is status}
         if reasons:

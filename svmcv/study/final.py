@@ -47,4 +47,4 @@ def train_model(study: Study, path: str) -> TrainResult:
         model = fit_model(study, study.setting)
     if study.interrupted:
         raise KeyboardInterrupt
-    return TrainResult(study.run(()), path, model)
+    return TrainResult(study.conclude(()), path, model)

@@ -4,7 +4,6 @@ import json
 import os
 import sys
 import zlib
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -17,15 +16,6 @@ from svmcv.study.scores import Scores
 FORMAT_VERSION = 1
 _OPENING = b'{"format": "svmcv-journal", "version": '
 _LONGEST_LINE = 1 << 28
-
-
-def digest(arrays: Sequence[Any]) -> str:
-    import hashlib
-
-    summary = hashlib.sha256()
-    for array in arrays:
-        summary.update(np.ascontiguousarray(array).data)
-    return summary.hexdigest()[:16]
 
 
 class Journal:

@@ -9,7 +9,8 @@ import numpy as np
 
 from svmcv.dataset.rows import Floats
 from svmcv.errors import UsageError
-from svmcv.settings import SvmType, number_text
+from svmcv.settings import SvmType
+from svmcv.words import number_text
 
 
 class Metric(NamedTuple):
@@ -19,6 +20,11 @@ class Metric(NamedTuple):
     @property
     def for_regression(self) -> bool:
         return self.name in _REGRESSION
+
+    @property
+    def is_default(self) -> bool:
+        """Whether it is the one that LIBSVM's own programs print."""
+        return self.name in map(default_metric, SvmType)
 
     @property
     def minimised(self) -> bool:
@@ -111,10 +117,7 @@ class Tally:
 
     def auc(self) -> float | None:
         labels, decisions = map(np.concatenate, zip(*self._ranked, strict=True))
-        positives, negatives = (
-            decisions[labels == self.metric.positive],
-            decisions[labels != self.metric.positive],
-        )
+        positives, negatives = (decisions[labels == self.metric.positive], decisions[labels != self.metric.positive])
         if np.isnan(decisions).any():
             return None
         negatives.sort()
@@ -167,7 +170,7 @@ _REGRESSION: dict[str, _Formula] = {
     "r2": Tally.r2,
 }
 _ALL = _CLASSIFICATION | _REGRESSION
-_ONE_CLASS = ("f1", "precision", "recall", "auc")
+_ABOUT_ONE_LABEL = ("f1", "precision", "recall", "auc")
 NAMES = tuple(_ALL)
 
 
@@ -188,8 +191,8 @@ def check_scoring(scoring: Scoring, svm_type: SvmType) -> None:
     if (name in _REGRESSION) != svm_type.regresses:
         suitable = ", ".join(_REGRESSION if svm_type.regresses else _CLASSIFICATION)
         raise UsageError(f"--metric {name} does not apply to -s {svm_type.word}. Its metrics are {suitable}.")
-    if scoring.positive is not None and name not in _ONE_CLASS:
-        raise UsageError(f"--positive applies only to --metric {', '.join(_ONE_CLASS)}; not to {name}.")
+    if scoring.positive is not None and name not in _ABOUT_ONE_LABEL:
+        raise UsageError(f"--positive applies only to --metric {', '.join(_ABOUT_ONE_LABEL)}; not to {name}.")
     if scoring.confusion and svm_type.regresses:
         raise UsageError("--confusion applies to classes, not to regression.")
 
@@ -197,7 +200,7 @@ def check_scoring(scoring: Scoring, svm_type: SvmType) -> None:
 def choose_metric(scoring: Scoring, svm_type: SvmType, classes: Collection[float]) -> Metric:
     check_scoring(scoring, svm_type)
     name, positive = scoring.metric or default_metric(svm_type), scoring.positive
-    if name not in _ONE_CLASS:
+    if name not in _ABOUT_ONE_LABEL:
         return Metric(name)
     classes = (-1, 1) if svm_type is SvmType.ONE_CLASS else classes
     if name == "auc" and len(classes) != 2:

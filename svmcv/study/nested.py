@@ -8,22 +8,15 @@ import numpy as np
 
 from svmcv.dataset.splits import partition
 from svmcv.errors import RunError
-from svmcv.settings import counted
 from svmcv.study import notes
 from svmcv.study.notes import Code, Note
+from svmcv.study.resume import open_journal
 from svmcv.study.scores import Assessment, Baseline
-from svmcv.study.search import (
-    Cell,
-    Search,
-    about_cells,
-    edges,
-    expected_cells,
-    no_winner,
-    open_journal,
-    winner,
-)
+from svmcv.study.search import Cell, Search, expected_cells, no_winner, winner
+from svmcv.study.search_notes import about_cells, edges
 from svmcv.study.space import SearchSpec
 from svmcv.study.study import Run, Study
+from svmcv.words import counted
 
 
 class NestedResult(NamedTuple):
@@ -73,11 +66,11 @@ def nest(study: Study, spec: SearchSpec, inner: int) -> NestedResult:
             assessment.add(outcome, (repeat, fold))
 
     found = [*spec.notes(), *about_cells(cells)]
-    found += notes.against_baseline(assessment.scores().score, trivial, study.metric)
+    found += notes.against_baseline(assessment.scores().score, trivial, study.metric, study.setting)
     if assessment.capped and not any(cell.scores.capped for cell in cells):
         found.append(notes.iteration_limit("when it refitted a winner"))
     if 2 * (on_edge := sum(bool(cell and edges(spec, cell)) for cell in winners)) > len(winners):
         message = f"In {on_edge:,} of {len(winners):,} folds the best cell is on the grid's edge. Widen the ranges."
         found.append(Note(Code.EDGE, message))
-    run = study.run(found, f"{len(assessment.folds):,} of {counted(len(places), 'outer fold')}")
+    run = study.conclude(found, f"{len(assessment.folds):,} of {counted(len(places), 'outer fold')}")
     return NestedResult(run, spec, inner, assessment, winners[: len(assessment.folds)], trivial)

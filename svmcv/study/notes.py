@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from svmcv.dataset.rows import Dataset, count_labels
+from svmcv.dataset.rows import Dataset, Floats, Ints, count_labels
 from svmcv.dataset.scaling import Ranges, measure_ranges
 from svmcv.dataset.splits import Partition
-from svmcv.settings import Kernel, Resampling, Setting, SvmType, counted, number_text
+from svmcv.settings import Kernel, Resampling, Setting, SvmType
 from svmcv.study.metrics import Metric
 from svmcv.study.scores import Baseline
+from svmcv.words import SYMBOLS, counted, number_text
 
 
 class Code(StrEnum):
@@ -24,18 +25,21 @@ class Code(StrEnum):
     UNTRAINED_CLASS = "untrained-class"
     EMPTY_FOLDS = "empty-folds"
     LEAVE_ONE_OUT = "leave-one-out"
+    LONE_GROUPS = "lone-groups"
     BASELINE = "baseline"
     ITERATION_LIMIT = "iteration-limit"
-    IGNORED_AXIS = "ignored-axis"
+    IGNORED_OPTION = "ignored-option"
     EDGE = "edge"
     TIES = "ties"
     OPTIMISTIC = "optimistic"
+    TEST_OVERLAP = "test-overlap"
     FAILED = "failed"
     TIMEOUT = "timeout"
     WORKER_DIED = "worker-died"
     WORKER_REFUSED = "worker-refused"
     MISSING_EXTRA = "missing-extra"
     UNSEEN_FEATURES = "unseen-features"
+    OUT_OF_RANGE = "out-of-range"
     UNSEEN_LABELS = "unseen-labels"
     INTERRUPTED = "interrupted"
 
@@ -124,16 +128,6 @@ def _untrained_classes(data: Dataset, partitions: Sequence[Partition]) -> Iterat
                     )
 
 
-def against_baseline(score: float | None, trivial: Baseline, metric: Metric) -> Iterator[Note]:
-    # Always predicting the positive class has a recall of 1, which nothing beats.
-    if score is not None and metric.name != "recall" and metric.loss(score) >= metric.loss(trivial.score):
-        skewed = " For skewed classes try --balanced and --metric balanced-accuracy." * (metric.name == "accuracy")
-        message = (
-            f"The score is no better than the baseline, {trivial.how}. Try other C and γ, on scaled features.{skewed}"
-        )
-        yield Note(Code.BASELINE, message)
-
-
 def iteration_limit(where: str) -> Note:
     return Note(
         Code.ITERATION_LIMIT,
@@ -143,18 +137,48 @@ def iteration_limit(where: str) -> Note:
 
 def describe(setting: Setting) -> str:
     """What tells one cell from the others."""
-    names = {"c": "C", "gamma": "γ", "nu": "ν", "p": "ε"}
-    shown = (f"{name} = {getattr(setting, field):.6g}" for field, name in names.items() if setting.uses(field))
+    shown = (f"{name} = {getattr(setting, field):.6g}" for field, name in SYMBOLS.items() if setting.uses(field))
     return setting.rival or ", ".join(shown)
+
+
+def about_groups(groups: Ints | None) -> Iterator[Note]:
+    if groups is not None and groups.max() == len(groups) - 1:
+        message = "Every row is a group of its own, so --groups keeps nothing together. Give only the group's name."
+        yield Note(Code.LONE_GROUPS, message)
+
+
+def against_baseline(score: float | None, trivial: Baseline, metric: Metric, setting: Setting) -> Iterator[Note]:
+    # Always predicting the positive class has a recall of 1, which nothing beats.
+    if score is None or metric.name == "recall" or metric.loss(score) < metric.loss(trivial.score):
+        return
+    remedy = "other values of " + " or ".join(symbol for field, symbol in SYMBOLS.items() if setting.uses(field))
+    if not (setting.scale or setting.kernel is Kernel.PRECOMPUTED):
+        remedy = f"--scale, or {remedy}"
+    if metric.name == "accuracy" and setting.svm_type is SvmType.C_SVC and not setting.balanced:
+        remedy += "; for skewed classes, --balanced with --metric balanced-accuracy"
+    yield Note(Code.BASELINE, f"The score is no better than the baseline, {trivial.how}. Try {remedy}.")
+
+
+def overlap(trained: Dataset, tested: Dataset) -> Iterator[Note]:
+    def signatures(data: Dataset) -> Floats:
+        sums = (
+            np.bincount(part.owners(), np.cos(part.indices + part.values * np.e), len(part)) for part in data.blocks()
+        )
+        return np.asarray(np.concatenate(list(sums)) + data.labels)
+
+    # Some repeats are natural where features take few values.
+    if (seen := int(np.isin(signatures(tested), signatures(trained)).sum())) > 0.9 * len(tested):
+        yield Note(
+            Code.TEST_OVERLAP,
+            f"{seen:,} of the {len(tested):,} test rows are also training rows, so the test score says little "
+            "about new rows. Set some aside with `svmcv split`.",
+        )
 
 
 def about_workers(deaths: Sequence[tuple[Setting, str]], refused: Sequence[str]) -> Iterator[Note]:
     if deaths:
-        cases = list(dict.fromkeys(f"{describe(setting)}: {reason}" for setting, reason in deaths))
-        yield Note(
-            Code.WORKER_DIED,
-            f"Work was lost and started again, up to twice: the cell {'; '.join(cases[:5])}"
-            f"{'; ...' if len(cases) > 5 else '.'} If memory ran out, lower --memory.",
-        )
+        cases = list(dict.fromkeys(f"At the cell {describe(setting)}, {reason}." for setting, reason in deaths))
+        more = f" And {len(cases) - 3:,} more." * (len(cases) > 3)
+        yield Note(Code.WORKER_DIED, f"{' '.join(cases[:3])}{more} Such a cell is tried up to three times.")
     if refused:
         yield Note(Code.WORKER_REFUSED, f"These Dask workers were not used: {'; '.join(refused)}.")

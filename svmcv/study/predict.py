@@ -6,21 +6,25 @@ import numpy as np
 
 from svmcv.dataset.reader import join_blocks, read_blocks
 from svmcv.dataset.rows import Dataset
+from svmcv.dataset.scaling import measure_ranges
 from svmcv.engine.machine import Machine
 from svmcv.engine.predict import BlockPredictor, Predictions
 from svmcv.engine.solve import towards
 from svmcv.errors import DataError, UsageError
 from svmcv.native.model_file import Model, parse_model
-from svmcv.settings import Kernel, SvmType, number_text
+from svmcv.settings import Kernel, SvmType
 from svmcv.study import notes
 from svmcv.study.metrics import Scoring, Tally, choose_metric, list_labels
 from svmcv.study.notes import Code, Note
 from svmcv.study.numbering import Numbering
 from svmcv.study.study import Study, Summary
 from svmcv.study.suitability import require_classes
+from svmcv.words import number_text
+
+_SAMPLE = 1 << 16
 
 
-class Prediction:
+class PredictRun:
     """The tally and the summary are complete once `of` has been run to its end."""
 
     def __init__(
@@ -45,13 +49,13 @@ class Prediction:
         # For regression -b 1 gives one number: the scale of the errors' Laplace distribution.
         self.sigma = float(solution.prob_a[0]) if probability and svm_type.regresses else None
         self.all_pairs = all_pairs
-        self._machine, self._skipped = machine, list[Note]()
+        self._machine, self._first_notes = machine, list[Note]()
         self._predictor = BlockPredictor(model, machine, self.estimates, all_pairs)
         self._kernel_rows = model.setting.kernel is Kernel.PRECOMPUTED
         self._numbering = Numbering(model.span or model.vectors.span, trusted=trusted or self._kernel_rows)
 
     @classmethod
-    def of_test_rows(cls, model_text: str, rows: Dataset, study: Study) -> "Prediction":
+    def of_test_rows(cls, model_text: str, rows: Dataset, study: Study) -> "PredictRun":
         """The model is read back from its text, so that the score is the one that `predict` gives."""
         model = parse_model(model_text, "the refitted model", study.machine.memory)
         prediction = cls(
@@ -71,13 +75,31 @@ class Prediction:
 
     def of(self, blocks: Iterable[Dataset]) -> Iterator[Predictions]:
         for block in blocks:
-            self.name, self._skipped = block.name, list(notes.skipped_lines(block))
+            if not self.rows:
+                self.name, self._first_notes = block.name, [*notes.skipped_lines(block), *self._out_of_range(block)]
             self._numbering.add(block)
             labelled = not np.isnan(block.labels[0])
             if labelled and not self.model.setting.svm_type.regresses:
                 require_classes(block)
             for part in self.model.scaling.blocks(block) if self.model.scaling else [block]:
                 yield self._predict(part, labelled)
+
+    def _out_of_range(self, block: Dataset) -> Iterator[Note]:
+        model = self.model
+        if self._kernel_rows or len(model.vectors) < 5:
+            return
+        if model.scaling:
+            (features, lows, highs), margin = (model.scaling.features, model.scaling.lows, model.scaling.highs), 0.1
+            remedy = "The model scales rows itself, so give it unscaled ones."
+        else:  # the support vectors show only a part of the training rows' ranges
+            (features, lows, highs), margin = measure_ranges(model.vectors), 0.5
+            remedy = "If the training file was scaled, scale this one with the same ranges."
+        positions = features.positions(block.indices[:_SAMPLE])
+        values, positions = block.values[:_SAMPLE][positions >= 0], positions[positions >= 0]
+        far = np.abs(values - (lows + highs)[positions] / 2) > (highs - lows)[positions] * (0.5 + margin)
+        if len(far) and far.mean() > 0.3:
+            seen = f"{far.mean():.0%} of the first values in {block.name} lie far outside the training rows' ranges."
+            yield Note(Code.OUT_OF_RANGE, f"{seen} {remedy}")
 
     def _predict(self, rows: Dataset, labelled: bool) -> Predictions:
         found = self._predictor.predict(rows)
@@ -96,7 +118,7 @@ class Prediction:
         return Summary(self.name, self.rows, last + 1 - first, len({label for label, _ in self.tally.pairs}) or None)
 
     def notes(self) -> Iterator[Note]:
-        yield from self._skipped
+        yield from self._first_notes
         if self.model.span and not self._kernel_rows:
             yield from self._numbering.notes(dropped=self.model.scaling is not None)
         if unseen := {label for label, _ in self.tally.pairs}.difference(self.classes):

@@ -9,7 +9,8 @@ from svmcv.dataset.rows import Dataset, Ints, first_seen_codes
 from svmcv.dataset.splits import Partition
 from svmcv.errors import DataError, UsageError
 from svmcv.native.shuffle import replay_folds
-from svmcv.settings import Resampling, counted
+from svmcv.settings import Resampling
+from svmcv.words import counted
 
 
 class Splitter:
@@ -44,7 +45,7 @@ class Splitter:
         if self.groups is not None and not resampling.loo and resampling.folds > most:
             raise DataError(
                 f"{self._data.name}: {counted(most, 'group')} cannot fill {resampling.folds} folds. "
-                "Use fewer folds, or --loo to leave out one group at a time."
+                + ("Use fewer folds, or --loo." if len(rows) == len(self._data) else "Use a smaller --inner.")
             )
         if not resampling.shuffle:
             return splits.by_fold(rows, splits.consecutive_folds(groups, folds), folds, seed)

@@ -1,16 +1,17 @@
 """Scores from predictions: for each fold, and pooled over all rows as LIBSVM pools them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 from svmcv.dataset.rows import Dataset, Floats, Ints
-from svmcv.dataset.splits import Partition
 from svmcv.engine.outcome import Outcome
 from svmcv.engine.tasks import Status
+from svmcv.settings import SvmType
 from svmcv.study.metrics import Metric, Tally
+from svmcv.words import number_text
 
 
 class Scores(NamedTuple):
@@ -96,15 +97,18 @@ class Baseline(NamedTuple):
     score: float | None
 
 
-def baseline(data: Dataset, metric: Metric, partitions: Sequence[Partition]) -> Baseline:
+def baseline(data: Dataset, svm_type: SvmType, metric: Metric, tested: Iterable[Floats]) -> Baseline:
+    """The best constant for the data, scored on the `tested` labels."""
     if metric.name in ("mcc", "auc"):
         return Baseline("guessing", 0.0 if metric.name == "mcc" else 0.5)
     if metric.for_regression:
-        prediction = float(np.median(data.labels) if metric.name == "mae" else data.labels.mean())
+        constant = float(np.median(data.labels) if metric.name == "mae" else data.labels.mean())
     elif metric.positive is not None:
-        prediction = metric.positive
+        constant = metric.positive
     else:
-        prediction = max(data.classes, key=data.classes.__getitem__)
-    labels = data.labels[np.concatenate([each.order[: each.bounds[-1]] for each in partitions])]
-    tally = Tally(metric).add(labels, np.full(len(labels), prediction))
-    return Baseline(f"always predicting {prediction:.6g}", tally.score())
+        constant = max(data.classes if svm_type.classifies else (1, -1), key=lambda label: data.classes.get(label, 0))
+    tally = Tally(metric)
+    for labels in tested:
+        tally.add(labels, np.full(len(labels), constant))
+    shown = f"{constant:.6g}" if metric.for_regression else number_text(constant)
+    return Baseline(f"always predicting {shown}", tally.score())

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from svmcv.errors import UsageError
-from svmcv.settings import Setting
+from svmcv.settings import LETTERS, Setting
 from svmcv.study.notes import Code, Note
+from svmcv.words import SYMBOLS
 
 MAX_CELLS = 100_000
 Point = tuple[float, ...]  # a coordinate for each axis
@@ -30,14 +31,16 @@ class Steps(NamedTuple):
 class Axis(NamedTuple):
     field: str  # of Setting
     key: str  # in JSON and CSV
-    title: str
     option: str
-    fixing_option: str
     steps: Steps
 
     @property
     def logarithmic(self) -> bool:
         return self.key.startswith("log2")
+
+    @property
+    def title(self) -> str:
+        return "log2 " * self.logarithmic + SYMBOLS[self.field]
 
     @property
     def bounds(self) -> tuple[float, float]:
@@ -46,10 +49,10 @@ class Axis(NamedTuple):
 
 # In the order in which they break ties.
 AXES = (
-    Axis("c", "log2c", "log2 C", "--log2c", "-c", Steps(-5, 15, 2)),
-    Axis("nu", "nu", "ν", "--nu-range", "-n", Steps(0.1, 0.9, 0.1)),
-    Axis("gamma", "log2g", "log2 γ", "--log2g", "-g", Steps(3, -15, -2)),
-    Axis("p", "log2p", "log2 ε", "--log2p", "-p", Steps(-8, -1, 1)),
+    Axis("c", "log2c", "--log2c", Steps(-5, 15, 2)),
+    Axis("nu", "nu", "--nu-range", Steps(0.1, 0.9, 0.1)),
+    Axis("gamma", "log2g", "--log2g", Steps(3, -15, -2)),
+    Axis("p", "log2p", "--log2p", Steps(-8, -1, 1)),
 )
 
 
@@ -61,8 +64,14 @@ class SearchSpec(NamedTuple):
     ignored: tuple[str, ...] = ()  # options that name an axis which the model does not have
 
     @property
+    def continuous(self) -> bool:
+        """Whether it tries points between the steps, as many as its budget."""
+        return self.strategy == "evolve"
+
+    @property
     def cells(self) -> int:
-        return math.prod(axis.steps.size for axis in self.axes)
+        """The most that it scores."""
+        return self.budget if self.continuous else math.prod(axis.steps.size for axis in self.axes)
 
     def setting_at(self, base: Setting, point: Point) -> Setting:
         pairs = zip(self.axes, point, strict=True)
@@ -80,7 +89,7 @@ class SearchSpec(NamedTuple):
     def notes(self) -> Iterator[Note]:
         if self.ignored:
             options = " and ".join(self.ignored)
-            yield Note(Code.IGNORED_AXIS, f"This model has no such parameter, so {options} is not searched.")
+            yield Note(Code.IGNORED_OPTION, f"This model has no such parameter, so {options} is not searched.")
 
 
 def choose_axes(setting: Setting, ranges: Mapping[str, Steps | None], fixed: set[str]) -> SearchSpec:
@@ -90,7 +99,7 @@ def choose_axes(setting: Setting, ranges: Mapping[str, Steps | None], fixed: set
         by_default = axis.field in ("c", "gamma") or (axis.field == "nu" and not setting.uses("c"))
         steps = ranges.get(axis.field, axis.steps if by_default and axis.field not in fixed else None)
         if steps and axis.field in fixed:
-            raise UsageError(f"{axis.fixing_option} fixes what {axis.option} would search. Give one of them.")
+            raise UsageError(f"{LETTERS[axis.field]} fixes what {axis.option} would search. Give one of them.")
         if steps and setting.uses(axis.field):
             axes.append(axis._replace(steps=steps))
         elif steps and axis.field in ranges:
@@ -103,5 +112,5 @@ def choose_axes(setting: Setting, ranges: Mapping[str, Steps | None], fixed: set
 
 
 def check_size(spec: SearchSpec) -> None:
-    if (cells := spec.budget if spec.strategy == "evolve" else spec.cells) > MAX_CELLS:
-        raise UsageError(f"{cells:,} cells are past the limit of {MAX_CELLS:,}. Search fewer, in larger steps.")
+    if spec.cells > MAX_CELLS:
+        raise UsageError(f"{spec.cells:,} cells are past the limit of {MAX_CELLS:,}. Search fewer, in larger steps.")

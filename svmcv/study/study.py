@@ -19,7 +19,7 @@ from svmcv.study.metrics import Metric, Scoring, check_scoring, choose_metric
 from svmcv.study.notes import Code, Note
 from svmcv.study.resample import Splitter
 from svmcv.study.scores import Baseline, baseline
-from svmcv.study.suitability import check_scaling, fit_setting, rows_for
+from svmcv.study.suitability import check_scaling, rows_for, suit_setting
 
 
 class Request(NamedTuple):
@@ -63,13 +63,14 @@ class Study:
         self.machine = local_machine(request.resources.jobs, request.resources.memory)
         memory, svm_type = self.machine.memory, request.setting.svm_type
         self.data = data = rows_for(request.setting.kernel, read_dataset(request.path, memory), memory)
-        self.setting = fit_setting(request.setting, data)
+        self.setting = suit_setting(request.setting, data)
         self.metric = choose_metric(request.scoring, svm_type, data.classes if svm_type.classifies else ())
         self.notes = [*notes.skipped_lines(data), *notes.unscaled(data, self.setting)]
         if self.setting.scale:
             self.notes += check_scaling(self.setting.scale, data, memory)
         groups = request.resampling.groups
         self.splitter = Splitter(data, read_groups(groups, data, memory) if groups else None, svm_type.classifies)
+        self.notes += notes.about_groups(self.splitter.groups)
         self.interrupted = False
         self.failure: str | None = None
         self.engine: Engine
@@ -77,7 +78,8 @@ class Study:
     def split(self, resampling: Resampling) -> tuple[list[Partition], Baseline]:
         partitions = self.splitter.partitions(resampling)
         self.notes += notes.about_splits(self.data, self.setting.svm_type, resampling, partitions)
-        return partitions, baseline(self.data, self.metric, partitions)
+        tested = (self.data.labels[each.order[: each.bounds[-1]]] for each in partitions)
+        return partitions, baseline(self.data, self.setting.svm_type, self.metric, tested)
 
     @contextmanager
     def running(self, *, searching: bool = False) -> Iterator[None]:
@@ -100,7 +102,7 @@ class Study:
             raise unsolved(setting, outcome.reason)
         return outcome
 
-    def run(self, found: Iterable[Note], finished: str = "") -> Run:
+    def conclude(self, found: Iterable[Note], finished: str = "") -> Run:
         """`finished` says how far an interrupted run came."""
         all_notes = [*self.notes, *found]
         if self.interrupted:

@@ -4,17 +4,17 @@ from collections.abc import Iterator
 
 from svmcv.dataset.precomputed import kernel_rows, looks_precomputed
 from svmcv.dataset.rows import Dataset
-from svmcv.dataset.scaling import Scaling, measure_ranges
+from svmcv.dataset.scaling import SCALING_BYTES, Scaling, measure_ranges
 from svmcv.errors import DataError, UsageError
-from svmcv.settings import Kernel, Setting, number_text, size_text
+from svmcv.settings import Kernel, Setting
 from svmcv.study import notes
 from svmcv.study.metrics import list_labels
 from svmcv.study.notes import Note
+from svmcv.words import number_text, size_text
 
 MAX_CLASSES = 1000
 _DENSE_GROWTH = 10
 _MAX_FILLED = 20_000_000
-_SCALING_BYTES = 100  # for each entry, while it is scaled
 
 
 def rows_for(kernel: Kernel, data: Dataset, memory: int) -> Dataset:
@@ -23,7 +23,7 @@ def rows_for(kernel: Kernel, data: Dataset, memory: int) -> Dataset:
     if looks_precomputed(data):
         raise DataError(
             f"{data.name}, line {data.lines[0]}: '0:{number_text(data.values[0])}': the rows start with serial "
-            "numbers, so this is a precomputed kernel. Add -t 4."
+            "numbers, so this is a precomputed kernel. It needs -t 4, and cannot be scaled."
         )
     return data
 
@@ -37,7 +37,7 @@ def require_classes(data: Dataset) -> None:
         )
 
 
-def fit_setting(setting: Setting, data: Dataset) -> Setting:
+def suit_setting(setting: Setting, data: Dataset) -> Setting:
     """The setting with svm-train's default γ, once it is known to suit the data."""
     if not len(data.values):
         raise DataError(f"{data.name}: no row has a feature. Write each row as: label index:value index:value ...")
@@ -67,15 +67,15 @@ def fills_in(scaling: Scaling, data: Dataset) -> Iterator[Note]:
 def check_scaling(target: tuple[float, float], data: Dataset, memory: int) -> list[Note]:
     scaling = Scaling(measure_ranges(data), target)
     found, entries = list(fills_in(scaling, data)), scaling.entries(data)
-    if found and (entries > _MAX_FILLED or entries * _SCALING_BYTES > memory):
+    if found and (entries > _MAX_FILLED or entries * SCALING_BYTES > memory):
         remedy = "Use --scale-range 0,1, which keeps zeros" if target[0] else "Leave these features unscaled"
         raise DataError(
             f"{data.name}: this scaling would make the sparse rows dense, from {len(data.values):,} entries to "
             f"{entries:,}. {remedy}."
         )
-    if entries * _SCALING_BYTES > memory:
+    if entries * SCALING_BYTES > memory:
         raise DataError(
-            f"{data.name}: scaling needs {size_text(entries * _SCALING_BYTES)}, past the memory limit of "
+            f"{data.name}: scaling needs {size_text(entries * SCALING_BYTES)}, past the memory limit of "
             f"{size_text(memory)}. Raise --memory."
         )
     return found

@@ -9,7 +9,7 @@ from hypothesis import assume, example, given
 from hypothesis import strategies as st
 
 from svmcv.native.library import libc
-from svmcv.native.shuffle import draws_before, rand_signature, replay_folds, seed_rand
+from svmcv.native.shuffle import draws_before, rand_signature, replay_folds, seed_rand, skip_rand
 from svmcv.settings import Setting, SvmType
 from tests.native import official
 
@@ -87,10 +87,11 @@ def test_folds_whose_bounds_overflow_a_c_int_are_kept_from_the_native_call(rows,
 @pytest.mark.parametrize("sizes", [[12, 9], [8, 7, 9], [10, 1, 10, 2]])
 def test_the_draws_of_probability_training_are_counted(sizes):
     data = official.blobs(sizes)
-    draws = draws_before(replay(data.labels, 3), data.labels, 3)
+    draws = draws_before(replay(data.labels, 3), data.labels)[3]
     official.cross_validate(data, Setting(gamma=0.5, probability=True), 3)
     following = libc().rand()
-    seed_rand(1, draws)
+    seed_rand(1)
+    skip_rand(draws)
     assert libc().rand() == following
 
 

@@ -117,7 +117,7 @@ def test_a_fold_without_the_class_is_undefined_and_left_out_of_the_mean(tmp_path
     assert (fold_scores(found), found["mean"], found["std"], found["score"]) == ([1, 1, None], 1, 0, 1)
     table = call(*arguments).stdout
     assert ["3", "10", "undefined"] in [line.split() for line in table.splitlines()]
-    assert "over 2 folds of 3" in table
+    assert "(2 of 3)" in table
 
 
 def test_precision_is_undefined_when_the_class_is_never_predicted(two):

@@ -49,7 +49,7 @@ def files(tmp_path_factory):
         ("cv easy -k 21", "leave-one-out"),
         ("cv iris -s one-class", "one-class-labels baseline"),
         ("grid iris --log2c -1,3,2 --log2g -3,1,2", "optimistic"),
-        ("grid iris --log2c -1,3,2 --log2g -3,1,2 --test iris", ""),
+        ("grid iris --log2c -1,3,2 --log2g -3,1,2 --test iris", "optimistic test-overlap"),
         ("grid iris --log2c 1 --log2g -1", ""),
         ("grid iris --log2c 1,3,2 --log2g -1", "edge optimistic"),
         ("grid easy --log2c 1,5,2 --log2g -3", "ties optimistic"),

@@ -60,7 +60,7 @@ def test_only_the_axes_that_the_model_has_and_the_user_leaves_free_are_searched(
     found = grid(options)
     assert [cell[key] for cell in found["cells"]] == expected
     assert all(cell.items() >= fixed.items() for cell in found["cells"])
-    assert "ignored-axis" not in note_codes(found)
+    assert "ignored-option" not in note_codes(found)
 
 
 def test_three_axes_give_every_combination(grid):
@@ -72,7 +72,7 @@ def test_three_axes_give_every_combination(grid):
 def test_a_range_for_an_axis_that_the_model_ignores_gets_a_note(grid, options):
     found = grid(f"{options} --log2c 0,1,1 --log2g 0,1,1")
     assert len(found["cells"]) == 2
-    assert "ignored-axis" in note_codes(found)
+    assert "ignored-option" in note_codes(found)
 
 
 @pytest.mark.parametrize(

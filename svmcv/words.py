@@ -1,0 +1,17 @@
+"""Numbers and names as every layer's messages spell them."""
+
+SYMBOLS = {"c": "C", "nu": "ν", "gamma": "γ", "p": "ε"}
+
+
+def number_text(value: float) -> str:
+    """The shortest text that reads back as exactly this number."""
+    return repr(float(value) + 0.0).removesuffix(".0")
+
+
+def size_text(size: float) -> str:
+    power = min(max(int(size).bit_length() - 1, 0) // 10, 4)
+    return f"{size / 1024**power:.4g} {('bytes', 'KB', 'MB', 'GB', 'TB')[power]}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + ("" if count == 1 else "es" if noun.endswith("s") else "s")
