@@ -1,20 +1,32 @@
 """Rows as svmlight text, spelled as LIBSVM's programs spell them."""
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from svmcv.dataset.rows import Dataset
 
 
 def format_rows(data: Dataset, digits: int, heads: Iterable[str] | None = None) -> Iterator[str]:
     """Each line is a head (by default the label and qid) and the entries, with `digits` significant digits."""
-    row_heads, entry = iter(_labels(data) if heads is None else heads), f"%d:%.{digits}g "
+    row_heads = iter(_labels(data) if heads is None else heads)
     for block in data.blocks(1 << 16):
-        template = "".join([f"{next(row_heads)}{entry * size}\n" for size in block.sizes.tolist()])
-        pairs: list[float] = [0] * (2 * len(block.values))
-        pairs[::2], pairs[1::2] = block.indices.tolist(), block.values.tolist()
-        yield template % tuple(pairs)
+        # Each row takes two slots for each entry, one for its head and one for its end.
+        words = np.full(2 * (len(block.values) + len(block)), "\n", object)
+        words[2 * (block.starts[:-1] + np.arange(len(block)))] = list(islice(row_heads, len(block)))
+        slots = 2 * (np.arange(len(block.values)) + block.owners()) + 1
+        words[slots], words[slots + 1] = _spelled(block.indices, "%d:"), _spelled(block.values, f"%.{digits}g ")
+        yield "".join(words.tolist())
+
+
+def _spelled(numbers: NDArray[Any], form: str) -> NDArray[Any]:
+    """Formatting is the slow step, so each distinct number is formatted once."""
+    bits, places = np.unique(numbers.view(f"i{numbers.itemsize}"), return_inverse=True)
+    texts = (f"{form}|" * len(bits) % tuple(bits.view(numbers.dtype).tolist())).split("|")
+    return np.array(texts, object)[places]
 
 
 def _labels(data: Dataset) -> Iterator[str]:

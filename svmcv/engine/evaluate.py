@@ -110,7 +110,8 @@ class Engine:
     def _run(
         self, trials: Sequence[Trial], wholes: list[tuple[int, Task]], engine: EngineName, limit: float | None
     ) -> Iterator[tuple[int, Outcome]]:
-        pieces = -(-4 * self._pool.cores // len(wholes))
+        # A search has cells enough to balance the cores; other trials differ too much in cost.
+        pieces = -(-4 * self._pool.cores // (len(wholes) if self._searching else 1))
         owners, tasks = zip(*((n, piece) for n, task in wholes for piece in _cut(task, engine, pieces)), strict=True)
         plan, counts = self._plan(tasks), np.bincount(owners).tolist()
         self.unfinished = {n: Outcome(trial.partitions, counts[n]) for n, trial in enumerate(trials)}
