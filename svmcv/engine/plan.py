@@ -61,6 +61,9 @@ def make_plan(load: Load, machine: Machine) -> Plan:
             for option in (_private(load, machine, keeping), _shared(load, machine, keeping))
             if option
         ]
+        # With a matrix for every core, sharing would save little, and it restarts the workers for each batch.
+        if any(not plan.shared and plan.workers == machine.cores <= load.matrices for _, plan in fitting):
+            fitting = [(seconds, plan) for seconds, plan in fitting if not plan.shared]
         # The answers agree to rounding only, so with memory for it the number of cores does not decide.
         options = fitting if any(plan.workers == options[0][1].workers for _, plan in fitting) else options + fitting
     return min(options)[1]

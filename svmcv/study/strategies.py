@@ -21,7 +21,7 @@ def climb(spec: SearchSpec, losses: Losses, seed: int) -> None:
     """Start from C = 2³ at every other γ, then move to the best neighbour until none is better."""
     values = [axis.steps.values() for axis in spec.axes]
     starts = [
-        range(len(ticks) - 1, -1, -2)
+        range(len(ticks) - 2, 0, -2) or [0]
         if axis.field == "gamma"
         else [int(np.abs(np.subtract(ticks, _CLIMB_START[axis.field])).argmin())]
         for axis, ticks in zip(spec.axes, values, strict=True)
