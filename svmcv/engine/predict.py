@@ -18,7 +18,8 @@ from svmcv.native.nodes import Addresses, SparseNodes
 from svmcv.native.solver import Predictor, Voter
 from svmcv.settings import Kernel
 
-# Below this many nanoseconds LIBSVM's own kernel is as quick, and gives svm-predict's last digit too.
+# Below these nanoseconds, for a value or a block, LIBSVM's own kernel is as quick, and gives svm-predict's digits.
+_CHEAP = 20
 _SMALL = 2e7
 _STRIP_VALUES = 1 << 21
 
@@ -64,7 +65,8 @@ class BlockPredictor:
 
     def _needs_own_kernel(self, block: Dataset) -> bool:
         setting, support = self._model.setting, self._support
-        if setting.kernel is Kernel.PRECOMPUTED or len(block) * len(support.data) * support.columns.own_cost < _SMALL:
+        cost = support.columns.own_cost
+        if setting.kernel is Kernel.PRECOMPUTED or cost < _CHEAP or len(block) * len(support.data) * cost < _SMALL:
             return True
         largest = max(support.squares.max(), products.squared_norms(block).max())
         return products.loses_digits(setting, largest, support.columns.whole and products.are_whole(block.values))
