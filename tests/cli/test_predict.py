@@ -98,6 +98,15 @@ def test_inputs_large_enough_for_matrix_products_give_the_same_answers(tmp_path,
     np.testing.assert_allclose(found["decisions"], decisions, atol=1e-10)
 
 
+def test_probabilities_from_matrix_products_are_libsvms(tmp_path):
+    rows = random_rows(1500, 100, 100, classes=4)
+    model = binding_train(write(tmp_path / "train", text_of(rows[:400])), "-b 1", tmp_path / "model")
+    test = write(tmp_path / "test", text_of(rows[400:]))
+    found, (predictions, probabilities) = result("predict", model, test, "-b", 1), binding_predict(test, model, "-b 1")
+    assert found["predictions"] == predictions
+    np.testing.assert_allclose(found["probabilities"], probabilities, atol=1e-10)
+
+
 def test_rows_without_labels_get_predictions_and_no_score(model, expected):
     done = run("predict", model, "-", "-f", "json", input=unlabelled(TEXT))
     found = json.loads(done.stdout)
