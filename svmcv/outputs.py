@@ -10,6 +10,8 @@ from contextlib import suppress
 
 from svmcv.errors import RunError, UsageError
 
+# The suffixes that the reader unpacks, and the module for each.
+ARCHIVES = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 _OPENINGS = {
     "a model": rb"svm_type\s",
     "a range file": rb"[xy]\s*\n",
@@ -26,7 +28,7 @@ def check_outputs(outputs: Mapping[str, str | None], inputs: Iterable[str | None
             continue
         if not os.path.basename(path) or os.path.isdir(path):
             raise UsageError(f"{option} {path}: this is not a file name.")
-        if path.lower().endswith((".gz", ".bz2", ".xz")):
+        if path.lower().endswith(tuple(ARCHIVES)):
             raise UsageError(f"{option} {path}: outputs are not compressed. Leave out the suffix.")
         if path != "-" and _is_stream(path):
             continue

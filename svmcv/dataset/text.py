@@ -8,9 +8,9 @@ import zlib
 from collections.abc import Iterator
 
 from svmcv.errors import DataError
+from svmcv.outputs import ARCHIVES
 from svmcv.words import size_text
 
-_ARCHIVES = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 _CHUNK = 1 << 18
 # Parsing needs up to this many bytes for each character of a line, and of a whole model or range file.
 _LINE_COST = 64
@@ -37,7 +37,7 @@ def too_large(path: str, memory: int) -> DataError:
 def read_chunks(path: str, memory: int, *, cost: int = 1) -> Iterator[str]:
     """Line ends stay as written. The caller will hold `cost` bytes for each character: 0 if it streams."""
     name, total, longest = display_name(path), 0, max(memory // _LINE_COST, _CHUNK)
-    archive = _ARCHIVES.get(os.path.splitext(path)[1].lower())
+    archive = ARCHIVES.get(os.path.splitext(path)[1].lower())
     module = importlib.import_module(archive or "io")
     try:
         with open(0, "rb", closefd=False) if path == "-" else module.open(path, "rb") as raw:

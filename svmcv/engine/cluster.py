@@ -22,7 +22,7 @@ from svmcv.engine.machine import Machine, default_memory
 from svmcv.engine.plan import Plan
 from svmcv.engine.pool import TICK_SECONDS
 from svmcv.engine.tasks import Answer, Task, failure
-from svmcv.engine.worker import Worker
+from svmcv.engine.worker import Crew
 from svmcv.errors import RunError
 from svmcv.native.library import libsvm_version
 from svmcv.native.shuffle import rand_signature
@@ -45,24 +45,16 @@ class Host:
     """Lives on a Dask worker, with its one copy of the data."""
 
     def __init__(self, data: Dataset) -> None:
-        self._kernels = Kernels(data)
-        self._workers: dict[int, Worker] = {}
-        weakref.finalize(self, _kill_all, self._workers)
+        self._crew = Crew(Kernels(data), fork=False)
+        weakref.finalize(self, self._crew.kill)
         multiprocessing.current_process().daemon = False  # a daemon may not start processes
 
     def step(self, thread: int, task: list[Task]) -> Answer | None:
         """Start the task, if there is one, and wait a moment for this thread's answer."""
         if task:
-            if thread not in self._workers or not self._workers[thread].alive:
-                self._workers[thread] = Worker(self._kernels, fork=False)
-            self._workers[thread].send(task[0])
-        worker = self._workers[thread]
+            self._crew.start(thread, task[0])
+        worker = self._crew[thread]
         return worker.receive() if worker.connection.poll(0.4) else None
-
-
-def _kill_all(workers: dict[int, Worker]) -> None:
-    for worker in workers.values():
-        worker.kill()
 
 
 class _Member(NamedTuple):

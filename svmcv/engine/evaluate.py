@@ -10,7 +10,7 @@ from svmcv.dataset.splits import Partition, partition
 from svmcv.engine.kernels import Kernels
 from svmcv.engine.machine import Machine
 from svmcv.engine.outcome import Outcome
-from svmcv.engine.plan import Plan, build_seconds, make_plan, require_room, solve_seconds
+from svmcv.engine.plan import Load, Plan, build_seconds, make_plan, require_room, solve_seconds
 from svmcv.engine.pool import LocalPool, Pool
 from svmcv.engine.schedule import Dispatcher
 from svmcv.engine.tasks import Answer, Mode, Status, Task
@@ -132,13 +132,18 @@ class Engine:
     def _plan(self, tasks: Sequence[Task]) -> Plan:
         load, machine = self._workload.load(tasks), self._pool.machine
         require_room(load, machine)
-        sparse, full = (make_plan(load._replace(support=share), machine) for share in (0.01, 1.0))
-        if sparse.precompute != full.precompute and build_seconds(load) > 0.3 and not self._searching:
+        if not self._searching and build_seconds(load) > 0.3 and _hangs_on_support(load, machine):
             pilot = pilot_task(tasks[0])
             if solution := self._answer(pilot._replace(plan=self._plan([pilot]))).solution:
                 load = load._replace(support=measured_support(pilot, solution))
         plan, wish = make_plan(load, machine), self._resources.cache_mb
         return plan._replace(cache_mb=min(plan.cache_mb, wish)) if wish else plan
+
+
+def _hangs_on_support(load: Load, machine: Machine) -> bool:
+    """Whether the choice of a matrix depends on how much of it the solver reads."""
+    sparse, full = (make_plan(load._replace(support=share), machine) for share in (0.01, 1.0))
+    return sparse.precompute != full.precompute
 
 
 def _obstacle(task: Task, engine: EngineName) -> str | None:

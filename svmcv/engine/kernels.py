@@ -36,7 +36,7 @@ class Features:
 
     @cached_property
     def nodes(self) -> SparseNodes:
-        return SparseNodes.of(self.data)
+        return SparseNodes(self.data)
 
     @cached_property
     def squares(self) -> Floats:
@@ -111,7 +111,7 @@ class Kernels:
             source = _gather(self._kept_distances(task, threads, tick), order)
         else:
             source = self._products(task, order)
-        matrix = KernelMatrix(len(order), len(order), spare)
+        matrix = KernelMatrix(len(order), spare)
         _fill(len(order), source, lambda tile: products.apply_kernel(task.setting, tile), matrix, threads, tick)
         if task.setting.kernel is Kernel.SIGMOID:
             # LIBSVM keeps the diagonal in double precision, where numpy's tanh and C's differ.

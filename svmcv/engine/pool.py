@@ -8,7 +8,7 @@ from svmcv.engine.kernels import Kernels
 from svmcv.engine.machine import Machine
 from svmcv.engine.plan import Plan
 from svmcv.engine.tasks import Answer, Task
-from svmcv.engine.worker import Worker
+from svmcv.engine.worker import Crew
 
 TICK_SECONDS = 0.1
 
@@ -39,7 +39,7 @@ class LocalPool:
     def __init__(self, kernels: Kernels, machine: Machine) -> None:
         self.machine, self.cores = machine, machine.cores
         self._kernels = kernels
-        self._workers: dict[Hashable, Worker] = {}
+        self._crew = Crew(kernels, fork=machine.can_share)
         self._busy: set[Hashable] = set()
         self._plan = Plan(0)
 
@@ -56,18 +56,15 @@ class LocalPool:
         return range(plan.workers)
 
     def start(self, slot: Hashable, task: Task) -> None:
-        if slot not in self._workers or not self._workers[slot].alive:
-            self._workers[slot] = Worker(self._kernels, fork=self.machine.can_share)
-        self._workers[slot].send(task)
+        self._crew.start(slot, task)
         self._busy.add(slot)
 
     def collect(self) -> list[tuple[Hashable, Answer]]:
-        ready = wait([self._workers[slot].connection for slot in self._busy], TICK_SECONDS)
-        finished = [slot for slot in self._busy if self._workers[slot].connection in ready]
+        ready = wait([self._crew[slot].connection for slot in self._busy], TICK_SECONDS)
+        finished = [slot for slot in self._busy if self._crew[slot].connection in ready]
         self._busy.difference_update(finished)
-        return [(slot, self._workers[slot].receive()) for slot in finished]
+        return [(slot, self._crew[slot].receive()) for slot in finished]
 
     def close(self) -> None:
         self._busy.clear()
-        while self._workers:
-            self._workers.popitem()[1].kill()
+        self._crew.kill()

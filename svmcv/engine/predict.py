@@ -55,7 +55,7 @@ class BlockPredictor:
         def predict_strip(rows: slice) -> Predictions:
             use_threads(1)
             if isinstance(source, Predictor):
-                nodes = SparseNodes.of(block.take(rows))
+                nodes = SparseNodes(block.take(rows))
                 return self._decide(source, nodes.addresses)
             values = self._decision_values(block.take(rows), source)
             return self._decide(*Voter.of(self._model.setting, self._model.solution, values))

@@ -6,7 +6,7 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection, wait
 
@@ -62,6 +62,26 @@ class Worker:
         self._process.kill()
         self._process.join()
         self.connection.close()
+
+
+class Crew:
+    """A worker for each slot, started when the slot first needs one and again after it has ended."""
+
+    def __init__(self, kernels: Kernels, fork: bool) -> None:
+        self._kernels, self._fork = kernels, fork
+        self._workers: dict[Hashable, Worker] = {}
+
+    def __getitem__(self, slot: Hashable) -> Worker:
+        return self._workers[slot]
+
+    def start(self, slot: Hashable, task: Task) -> None:
+        if slot not in self._workers or not self._workers[slot].alive:
+            self._workers[slot] = Worker(self._kernels, self._fork)
+        self._workers[slot].send(task)
+
+    def kill(self) -> None:
+        while self._workers:
+            self._workers.popitem()[1].kill()
 
 
 @contextmanager

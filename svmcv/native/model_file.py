@@ -38,6 +38,11 @@ class Model(NamedTuple):
     scaling: Scaling | None
     span: tuple[int, int] | None  # the training file's; svm-train does not record it
 
+    @property
+    def known_span(self) -> tuple[int, int]:
+        """The training file's, or failing that the support vectors'."""
+        return self.span or self.vectors.span
+
 
 def is_model(text: str) -> bool:
     return bool(re.match(r"\s*svm_type\s", text))
@@ -62,7 +67,7 @@ def _model_lines(model: Model) -> Iterator[str]:
     head = "%.17g " * len(solution.coefficients)
     yield from format_rows(vectors, 8, (head % tuple(column.tolist()) for column in solution.coefficients.T))
     yield f"{_SECTION} {FORMAT_VERSION}\n"
-    yield "indices {} {}\n".format(*model.span or vectors.span)
+    yield "indices {} {}\n".format(*model.known_span)
     if model.scaling:
         yield from format_ranges(model.scaling)
 

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from svmcv.dataset.rows import Dataset, Floats, Ints
+from svmcv.dataset.rows import Dataset, Floats
 
 Addresses = NDArray[np.uintp]
 
@@ -15,7 +15,8 @@ _BAND = np.dtype((np.void, 8 * _LANES))
 class SparseNodes:
     """Feature rows, for LIBSVM's own kernels. `addresses` are valid while this object lives."""
 
-    def __init__(self, sizes: Ints, indices: Ints, values: Floats) -> None:
+    def __init__(self, data: Dataset) -> None:
+        sizes, indices, values = data.sizes, data.indices, data.values
         ends = np.cumsum(sizes + 1) - 1
         self._nodes = np.zeros(len(values) + len(sizes), _NODE)
         entries = np.ones(len(self._nodes), bool)
@@ -24,10 +25,6 @@ class SparseNodes:
         self._nodes["index"][entries] = indices
         self._nodes["value"][entries] = values
         self.addresses: Addresses = (self._nodes.ctypes.data + (ends - sizes) * _NODE.itemsize).astype(np.uintp)
-
-    @classmethod
-    def of(cls, data: Dataset) -> "SparseNodes":
-        return cls(data.sizes, data.indices, data.values)
 
 
 class KernelMatrix:
@@ -38,10 +35,10 @@ class KernelMatrix:
     for every value, then share a cache line.
     """
 
-    def __init__(self, rows: int, columns: int, reuse: "KernelMatrix | None" = None) -> None:
+    def __init__(self, rows: int, reuse: "KernelMatrix | None" = None) -> None:
         bands = -(-rows // _LANES)
         # An odd number of cache lines a band spreads the serial numbers over all cache sets.
-        width = columns + 1 + (1 - columns) % 4
+        width = rows + 1 + (1 - rows) % 4
         size = 8 + bands * width * _LANES
         self._memory: Floats = reuse._memory if reuse and len(reuse._memory) >= size else np.empty(size)
         start = 8 - self._memory.ctypes.data % 64 // 8

@@ -52,7 +52,7 @@ class PredictRun:
         self._machine, self._first_notes = machine, list[Note]()
         self._predictor = BlockPredictor(model, machine, self.estimates, all_pairs)
         self._kernel_rows = model.setting.kernel is Kernel.PRECOMPUTED
-        self._numbering = Numbering(model.span or model.vectors.span, trusted=trusted or self._kernel_rows)
+        self._numbering = Numbering(model.known_span, trusted=trusted or self._kernel_rows)
 
     @classmethod
     def of_test_rows(cls, model_text: str, rows: Dataset, study: Study) -> "PredictRun":

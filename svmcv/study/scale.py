@@ -39,7 +39,7 @@ def scale_as_stored(path: str, store: str, trusted: bool, memory: int, note: Cal
     text, scaling = read_text(store, memory), None
     if is_model(text):
         model = parse_model(text, display_name(store), memory)
-        scaling, span, digits = model.scaling, model.span or model.vectors.span, _EXACT_DIGITS
+        scaling, span, digits = model.scaling, model.known_span, _EXACT_DIGITS
     else:
         scaling, digits = parse_ranges(text, display_name(store)), _SVM_SCALE_DIGITS
         span = int(scaling.features.indices.min(initial=1)), int(scaling.features.indices.max(initial=0))

@@ -19,7 +19,7 @@ def edges(spec: SearchSpec, cell: Cell) -> list[str]:
         if not spec.continuous:
             ticks = axis.steps.values()
             low, high = ticks[0], ticks[-1]
-        if low < high and min(at - low, high - at) <= (high - low) / 100 * (spec.continuous):
+        if low < high and min(at - low, high - at) <= (high - low) / 100 * spec.continuous:
             found.append(f"the {'lower' if at - low < high - at else 'upper'} end of {axis.option}")
     return found
 

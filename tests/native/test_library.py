@@ -56,13 +56,13 @@ def test_loading_the_library_imports_neither_the_binding_nor_scipy():
 )
 def test_libsvm_objects_to_an_infeasible_nu_but_not_to_nonsense(setting, objection):
     data = official.blobs([5, 15])
-    nodes = SparseNodes.of(data)
+    nodes = SparseNodes(data)
     assert Problem(setting, 1, nodes.addresses, data.labels).objection() == objection
 
 
 def test_libsvm_truncates_class_labels():
     data = official.dataset([1.2, 1.7, 2.5], np.eye(3))
-    nodes = SparseNodes.of(data)
+    nodes = SparseNodes(data)
     with Problem(Setting(gamma=1.0), 1, nodes.addresses, data.labels).train() as model:
         assert model.labels.tolist() == [1, 2]
 

@@ -16,7 +16,7 @@ DATA = official.blobs([10, 10, 10])
 
 
 def _train_each(data, settings):
-    capture, nodes, found = LogCapture(), SparseNodes.of(data), []
+    capture, nodes, found = LogCapture(), SparseNodes(data), []
     for setting in settings:
         with Problem(setting, 1, nodes.addresses, data.labels).train() as model:
             found.append((capture.take(), model.decide(nodes.addresses)[0]))

@@ -22,7 +22,7 @@ def sample(rows):
 
 
 def matrix_of(table, reuse=None):
-    matrix = KernelMatrix(len(table), len(table), reuse)
+    matrix = KernelMatrix(len(table), reuse)
     matrix.put(0, 0, table @ table.T)
     return matrix
 
@@ -34,7 +34,7 @@ def cross_validate(setting, addresses, labels):
 
 def test_sparse_nodes_give_the_official_predictions():
     data, _ = sample(30)
-    expected, nodes = official.cross_validate(data, LINEAR, 3).tolist(), SparseNodes.of(data)
+    expected, nodes = official.cross_validate(data, LINEAR, 3).tolist(), SparseNodes(data)
     assert cross_validate(LINEAR, nodes.addresses, data.labels) == expected
 
 
@@ -55,4 +55,4 @@ def test_a_subset_of_rows_needs_only_their_addresses():
 
 
 def test_a_matrix_takes_about_eight_bytes_a_value():
-    assert np.ptp(KernelMatrix(1000, 1000).addresses) < 8.1 * 1000**2
+    assert np.ptp(KernelMatrix(1000).addresses) < 8.1 * 1000**2
