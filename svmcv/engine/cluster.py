@@ -31,9 +31,11 @@ from svmcv.settings import Resources
 _CONNECT_SECONDS = 3
 _REPLY_SECONDS = 20
 _WORKERLESS_SECONDS = 20
+_SILENT_SECONDS = 12  # Dask's workers send a heartbeat at least every five
 _UNREACHABLE = "cannot be reached. Check the address (tcp://HOST:8786), and that `dask scheduler` runs there."
 _LOST = "was lost. Start it again; with --resume, a search keeps its finished cells."
 _ROLL_CALL_SECONDS = 0.5
+_SLOWEST_BYTES_A_SECOND = 1e6
 
 
 def describe_host() -> tuple[object, int]:
@@ -48,6 +50,10 @@ class Host:
         self._crew = Crew(Kernels(data), fork=False)
         weakref.finalize(self, self._crew.kill)
         multiprocessing.current_process().daemon = False  # a daemon may not start processes
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        """A retiring worker hands all that it holds to the others. Processes cannot move, so they get a blank."""
+        return object, ()
 
     def step(self, thread: int, task: list[Task]) -> Answer | None:
         """Start the task, if there is one, and wait a moment for this thread's answer."""
@@ -72,6 +78,7 @@ class ClusterPool:
         self._signature = describe_host()[0]
         self._members: dict[str, _Member] = {}
         self._refused: dict[str, str] = {}
+        self._heard: dict[str, tuple[float, float]] = {}  # each worker's latest heartbeat, and when it was first seen
         self._running: dict[Any, tuple[_Member, Any]] = {}
         self._planned_cores = 0
         self._called = self._staffed = time.monotonic()
@@ -158,7 +165,7 @@ class ClusterPool:
         scheduler = self._resources.scheduler
         with self._talking(_LOST):
             roll = self._client.sync(self._client.scheduler.identity, n_workers=-1, callback_timeout=_REPLY_SECONDS)
-        present = roll["workers"]
+        present = self._responsive(roll["workers"])
         self._members = {address: member for address, member in self._members.items() if address in present}
         self._refused = {address: reason for address, reason in self._refused.items() if address in present}
         for address in sorted(present.keys() - self._members.keys() - self._refused.keys()):
@@ -174,19 +181,34 @@ class ClusterPool:
                 "Install the same svmcv and LIBSVM on the workers, on the same kind of system."
             )
         elif self._called - self._staffed > _WORKERLESS_SECONDS:
+            state = "only paused, closing or frozen workers" if roll["workers"] else "no workers"
             raise RunError(
-                f"the Dask scheduler at {scheduler} has had no workers for "
-                f"{_WORKERLESS_SECONDS} seconds. Start some with `dask worker`."
+                f"the Dask scheduler at {scheduler} has had {state} for {_WORKERLESS_SECONDS} seconds. "
+                "Start some with `dask worker`."
             )
+
+    def _responsive(self, workers: dict[str, Any]) -> dict[str, Any]:
+        """Those that would start a task. One that is retiring, paused or frozen would keep it waiting for ever."""
+        now, before, self._heard = time.monotonic(), self._heard, {}
+        for address, worker in workers.items():
+            beat, since = before.get(address, (None, now))
+            self._heard[address] = worker["last_seen"], since if beat == worker["last_seen"] else now
+        return {
+            address: worker
+            for address, worker in workers.items()
+            if worker["status"] == "running" and now - self._heard[address][1] < _SILENT_SECONDS
+        }
 
     def _enlist(self, address: str, present: dict[str, Any]) -> str | None:
         """The reason, if the worker is refused."""
         worker = present[address]
         try:
-            signature, memory = self._client.run(describe_host, workers=[address])[address]
+            signature, memory = self._ask(self._client.run, describe_host, workers=[address])[address]
             if signature != self._signature:
                 return "it would draw other folds, or has another version of svmcv or LIBSVM"
-            [data] = self._client.scatter([self._data], workers=[address], hash=False, timeout=_CONNECT_SECONDS)
+            [data] = self._ask(
+                self._client.scatter, [self._data], workers=[address], hash=False, timeout=_CONNECT_SECONDS
+            )
             host = self._submit(address, Host, data)
         except OSError:  # it is leaving or still starting, and the next roll call tells which
             return None
@@ -196,6 +218,11 @@ class ClusterPool:
         own_limit = (worker["memory_limit"] or 2 * memory) // 2 // worker["nthreads"]
         self._members[address] = _Member(host, worker["nthreads"], min(own_limit, memory // neighbours))
         return None
+
+    def _ask(self, method: Callable[..., Any], *arguments: object, **options: object) -> Any:
+        """Call a method of the client that waits for a worker, and give up if the worker is frozen."""
+        patience = _SILENT_SECONDS + self._data.nbytes / _SLOWEST_BYTES_A_SECOND
+        return self._client.sync(lambda: method(*arguments, **options), callback_timeout=patience)
 
     @contextmanager
     def _talking(self, trouble: str) -> Iterator[None]:

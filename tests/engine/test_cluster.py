@@ -176,3 +176,31 @@ def test_an_unreachable_scheduler_is_a_clear_error():
     assert f"{address} cannot be reached" in done.stderr
     assert "Traceback" not in done.stderr
     assert not done.stdout
+
+
+def retire(cluster, address):
+    with distributed.Client(cluster.address, set_as_default=False) as client:
+        client.retire_workers([address])
+
+
+def pause(cluster, address):
+    def set_status(dask_worker):
+        dask_worker.memory_manager.memory_pause_fraction = False  # or the memory monitor would resume it
+        dask_worker.status = distributed.Status.paused
+
+    with distributed.Client(cluster.address, set_as_default=False) as client:
+        client.run(set_status, workers=[address])
+
+
+@pytest.mark.parametrize("trouble", [retire, pause, "freeze"])
+def test_a_worker_that_stops_taking_tasks_does_not_hang_the_run(empty_cluster, trouble):
+    victim = empty_cluster.add_worker("--no-nanny", threads=1)
+    empty_cluster.wait_for_workers(1)
+    with distributed.Client(empty_cluster.address, set_as_default=False) as client:
+        [address] = client.nthreads()
+    empty_cluster.add_worker("--no-nanny", threads=1)
+    empty_cluster.wait_for_workers(2)
+    with started("grid", CANCER, *empty_cluster.option) as client:
+        wait_for(lambda: workers_of(victim))
+        victim.suspend() if trouble == "freeze" else trouble(empty_cluster, address)
+        assert finish(client)["cells"] == result("grid", CANCER)["cells"]
