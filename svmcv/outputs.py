@@ -7,23 +7,49 @@ import stat
 import sys
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from typing import NamedTuple
 
 from svmcv.errors import RunError, UsageError
 
 # The suffixes that the reader unpacks, and the module for each.
 ARCHIVES = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
-_OPENINGS = {
-    "a model": rb"svm_type\s",
-    "a range file": rb"[xy]\s*\n",
-    "a file of predictions": rb"row[,\t]fold[,\t]",
-    "a plot": rb"\x89PNG|%PDF-|<\?xml|<svg",
-}
+STANDARD_OUTPUT = ("-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1")
+PLOT_MARK = "svmcv plot"  # in a plot's metadata
+_LOOK = 1 << 16  # the bytes at each end of a file that tell its kind
 
 
-def check_outputs(outputs: Mapping[str, str | None], inputs: Iterable[str | None]) -> None:
-    """Refuse paths, given by option name, that cannot be written or whose writing would lose something."""
-    taken = {_identity(path): "an input" for path in inputs if path}
-    for option, path in outputs.items():
+class Kind(NamedTuple):
+    """A kind of output, and a pattern that only a file of that kind matches."""
+
+    name: str
+    pattern: bytes
+
+
+MODEL = Kind("a model", rb"svm_type \w+\s+kernel_type \w+\s")
+RANGES = Kind("a range file", rb"(y\s+(\S+ \S+\s+){2})?x\s+\S+ \S+\s+(\d+ [-+\d.e]+ [-+\d.e]+\s+)+(\Z|.{%d})" % _LOOK)
+PREDICTIONS = Kind("a file of predictions", rb"row([,\t])fold\1label\1prediction(\1repeat)?\r?\n")
+PLOT = Kind(
+    "a plot that svmcv drew",
+    rb"(\x89PNG.*tEXtSoftware\0|%PDF-.*/Creator \(|<\?xml.*<dc:title>)" + PLOT_MARK.encode(),
+)
+
+
+class Output(NamedTuple):
+    option: str
+    path: str | None  # None if it was not asked for
+    kind: Kind | None = None  # None where the writer itself decides what it may replace
+
+
+def check_outputs(outputs: Iterable[Output], inputs: Iterable[str | None], *, force: bool = False) -> None:
+    """Refuse outputs that cannot be written, or whose writing would lose something.
+
+    An output replaces only a file of its own kind, or with `force` any file; but never an input.
+    """
+    taken: dict[object, str] = {_identity(path): "an input" for path in inputs if path}
+    redirected = _identity(1) if stat.S_ISREG(os.fstat(1).st_mode) else "standard output"
+    if redirected in taken:
+        raise UsageError("standard output is redirected to a file that is also an input. Choose another name.")
+    for option, path, kind in outputs:
         if path is None:
             continue
         if not os.path.basename(path) or os.path.isdir(path):
@@ -32,21 +58,27 @@ def check_outputs(outputs: Mapping[str, str | None], inputs: Iterable[str | None
             raise UsageError(f"{option} {path}: outputs are not compressed. Leave out the suffix.")
         if path != "-" and _is_stream(path):
             continue
-        identity = "stdout" if path == "-" else _identity(path)
+        identity = redirected if path == "-" else _identity(path)
         if identity in taken:
             raise UsageError(f"{option} {path}: that file is also {taken[identity]}. Choose another name.")
         taken[identity] = f"the output of {option}"
         if path != "-":
+            if identity == redirected:
+                raise UsageError(f"{option} {path}: standard output goes to that file too. Choose another name.")
             _check_writable(option, path)
+        if kind and not force and is_occupied(path) and not _is_kind(path, kind):
+            raise occupied(option, path, f"is not {kind.name}")
 
 
-def protect_content(option: str, path: str, kind: str) -> None:
-    """An output replaces only an empty file, or one of its own kind."""
-    if is_occupied(path):
-        with open(path, "rb") as file:
-            head = file.read(1 << 10).removeprefix(codecs.BOM_UTF8).lstrip()
-        if not re.match(_OPENINGS[kind], head):
-            raise UsageError(f"{option} {path}: that file exists and is not {kind}. Choose another name.")
+def occupied(option: str, path: str, reason: str) -> UsageError:
+    return UsageError(f"{option} {path}: that file exists and {reason}. Choose another name, or add --force.")
+
+
+def _is_kind(path: str, kind: Kind) -> bool:
+    with open(path, "rb") as file:
+        head = file.read(2 * _LOOK).removeprefix(codecs.BOM_UTF8)
+        file.seek(max(file.tell(), os.path.getsize(path) - _LOOK))
+        return bool(re.match(kind.pattern, head + file.read(), re.DOTALL))
 
 
 def is_occupied(path: str) -> bool:
@@ -104,9 +136,10 @@ def _is_stream(path: str) -> bool:
     return path.startswith(("/dev/std", "/dev/fd/")) or (os.path.exists(path) and not os.path.isfile(path))
 
 
-def _identity(path: str) -> object:
+def _identity(file: str | int) -> object:
+    """Equal for all names of one file. As an input, - is descriptor 0."""
     try:
-        status = os.fstat(0) if path == "-" else os.stat(path)
+        status = os.stat(0 if file == "-" else file)
     except OSError:
-        return os.path.realpath(path)
+        return os.path.realpath(str(file))
     return status.st_dev, status.st_ino

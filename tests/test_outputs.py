@@ -5,8 +5,9 @@ import subprocess
 
 import pytest
 
+from svmcv import outputs
 from svmcv.errors import DataError, RunError, UsageError
-from svmcv.outputs import check_outputs, protect_content, write_files
+from svmcv.outputs import Output, check_outputs, write_files
 from tests.dataset.samples import write
 from tests.stored import MODEL, ROWS
 from tests.support import CANCER, IRIS, SVMCV, run
@@ -52,33 +53,70 @@ def test_no_command_writes_over_an_input_or_another_kind_of_file(tmp_path, comma
 def test_an_input_is_known_under_another_name(tmp_path, link):
     link(write(tmp_path / "data", "1 1:1\n"), tmp_path / "alias")
     with pytest.raises(UsageError, match="also an input"):
-        check_outputs({"-o": str(tmp_path / "alias")}, [str(tmp_path / "data")])
+        check_outputs([Output("-o", str(tmp_path / "alias"))], [str(tmp_path / "data")])
 
 
 def test_a_folder_is_no_output(tmp_path):
     for path in (str(tmp_path), f"{tmp_path}/new/"):
         with pytest.raises(UsageError, match="not a file name"):
-            check_outputs({"-o": path}, [])
+            check_outputs([Output("-o", path)], [])
 
 
 @pytest.mark.skipif(os.geteuid() == 0, reason="root may write anything")
 def test_a_read_only_file_is_refused(tmp_path):
     write(tmp_path / "model", "").chmod(0o444)
     with pytest.raises(UsageError, match="no permission"):
-        check_outputs({"-o": str(tmp_path / "model")}, [])
+        check_outputs([Output("-o", str(tmp_path / "model"))], [])
 
 
-def test_a_model_replaces_only_a_model_or_an_empty_file(tmp_path):
+def test_a_model_replaces_a_model_or_an_empty_file(tmp_path):
     for text in ("", MODEL.read_text()):
-        protect_content("-o", str(write(tmp_path / "file", text)), "a model")
-    with pytest.raises(UsageError, match="not a model"):
-        protect_content("-o", str(write(tmp_path / "file", "My thesis")), "a model")
+        run("train", IRIS, "-o", write(tmp_path / "file", text))
+        assert "label 1 2 3" in (tmp_path / "file").read_text()
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-def test_a_report_never_replaces_data(tmp_path, encoding):
-    with pytest.raises(UsageError, match="not a range file"):
-        protect_content("-s", str(write(tmp_path / "file", ROWS.read_text().encode(encoding))), "a range file")
+@pytest.mark.parametrize(
+    ("kind", "content"),
+    [
+        (outputs.MODEL, b"My thesis"),
+        (outputs.MODEL, b"svm_type is the first word of my notes\n"),
+        *((outputs.RANGES, ROWS.read_text().encode(encoding)) for encoding in ("utf-8", "utf-8-sig", "utf-16")),
+        (outputs.RANGES, b"y\n1\n2\n"),
+        (outputs.RANGES, b"x\n1 2\n3 4\n"),
+        (outputs.RANGES, b"x\n-1 1\n1 0 4\nmy own remark\n"),
+        (outputs.PREDICTIONS, b"row,fold,label,prediction,checked by\n1,1,1,1,me\n"),
+        (outputs.PLOT, b"%PDF-1.4\n% a thesis about an svmcv plot\n"),
+        (outputs.PLOT, b"\x89PNG\r\n\x1a\na photograph"),
+        (outputs.PLOT, b'<?xml version="1.0"?><svg/>'),
+    ],
+)
+def test_a_file_that_is_not_surely_the_outputs_kind_needs_force(tmp_path, kind, content):
+    output = Output("-o", str(write(tmp_path / "file", content)), kind)
+    with pytest.raises(UsageError, match=f"is not {kind.name}.*--force"):
+        check_outputs([output], [])
+    check_outputs([output], [], force=True)
+
+
+@pytest.mark.parametrize("command", ["train data -o data", "scale data -s data", "split data --test data"])
+def test_not_even_force_replaces_an_input(tmp_path, command):
+    write(tmp_path / "data", IRIS.read_text())
+    assert "also an input" in run(*command.split(), "--force", cwd=tmp_path, status=2).stderr
+
+
+@pytest.mark.parametrize("force", [[], ["--force"]])
+def test_split_keeps_the_file_that_was_piped_into_it(tmp_path, force):
+    path = write(tmp_path / "data", IRIS.read_text())
+    assert "piped in" in run("split", "-", "--test", path, *force, input=IRIS.read_text(), status=2).stderr
+    assert path.read_text() == IRIS.read_text()
+
+
+@pytest.mark.parametrize("command", [["scale"], ["predict", MODEL], ["check"], ["split", "--test", "-"]])
+def test_no_command_appends_to_its_own_input(tmp_path, command):
+    path = write(tmp_path / "data", IRIS.read_text())
+    with path.open("a") as out:
+        done = run(*command, path, capture_output=False, stdout=out, stderr=subprocess.PIPE, status=2)
+    assert "also an input" in done.stderr
+    assert path.read_text() == IRIS.read_text()
 
 
 def test_replacing_a_file_keeps_its_mode_and_the_links_to_it(tmp_path):

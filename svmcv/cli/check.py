@@ -4,7 +4,7 @@ import click
 
 from svmcv.cli import options as shared
 from svmcv.cli.command import Command, section
-from svmcv.cli.steps import tell_notes
+from svmcv.cli.steps import check_files, tell_notes
 from svmcv.errors import DataError
 from svmcv.report.show import show
 from svmcv.settings import Setting
@@ -26,6 +26,7 @@ def check(**options: Any) -> None:
       svmcv check data.txt
       svmcv check kernel.txt -t 4 --format json
     """
+    check_files([], {"DATA": options["data"]}, options)
     setting, memory = shared.filled(Setting(), options), shared.machine_from(options).memory
     result = check_file(options["data"], setting, options["svm_type"] is not None, memory)
     try:

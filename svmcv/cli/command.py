@@ -1,10 +1,13 @@
 """A subcommand that knows svm-train's odd spellings, and lists its options under headings."""
 
-import re
+import sys
 from collections.abc import Callable
 from typing import Any
 
 import click
+
+from svmcv.cli.habits import refuse_libsvm_order, respell
+from svmcv.report.streams import as_shown
 
 Options = dict[str, Any]
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
@@ -33,8 +36,25 @@ def section(title: str, *options: tuple[str, dict[str, Any]]) -> Decorator:
 
 class Command(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        names = {name for parameter in self.params for name in parameter.opts}
-        return super().parse_args(ctx, _respell(args) if "--weight" in names else args)
+        args = respell(args, self._option_names())
+        if not ctx.resilient_parsing:
+            refuse_libsvm_order(str(self.name), self.files(args) or [])
+        return super().parse_args(ctx, args)
+
+    def files(self, words: list[str]) -> list[str] | None:
+        """The words that are neither options nor their values. None if an option is unknown or lacks its value."""
+        options = [parameter for parameter in self.params if isinstance(parameter, click.Option)]
+        reader = click.Command(self.name, params=[*options], add_help_option=False)
+        try:
+            return reader.make_parser(click.Context(reader)).parse_args(respell(words, self._option_names()))[1]
+        except click.UsageError:
+            return None
+
+    def _option_names(self) -> set[str]:
+        return {name for parameter in self.params for name in parameter.opts}
+
+    def get_help(self, ctx: click.Context) -> str:
+        return as_shown(super().get_help(ctx), sys.stdout)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         sections: dict[str, list[tuple[str, str]]] = {"Options": []}
@@ -44,19 +64,3 @@ class Command(click.Command):
         for title, records in sections.items():
             with formatter.section(title):
                 formatter.write_dl(records, col_max=26)
-
-
-def _respell(words: list[str]) -> list[str]:
-    """`-w1 10` becomes `--weight 1=10`, and `-h 0` becomes `--shrinking 0`; a bare -h stays help."""
-    spelled, rest = list[str](), words[::-1]
-    while rest and rest[-1] != "--":
-        word = rest.pop()
-        if spelled[-1:] == ["--model"]:
-            spelled.append(word)
-        elif re.fullmatch(r"-w[-+]?[\d.]+", word):
-            spelled += ["--weight", f"{word[2:]}={rest.pop() if rest else ''}"]
-        elif word == "-h" and rest and rest[-1].isdigit():
-            spelled.append("--shrinking")
-        else:
-            spelled.append(word)
-    return spelled + rest[::-1]

@@ -7,7 +7,8 @@ from svmcv.cli import values
 from svmcv.cli.command import Command, section
 from svmcv.cli.options import valued
 from svmcv.cli.search_options import search_options, spec_from
-from svmcv.cli.steps import deliver, open_study
+from svmcv.cli.steps import beside_result, deliver, open_study
+from svmcv.outputs import MODEL
 from svmcv.study.grid import search_grid
 from svmcv.study.predict import read_test_rows
 
@@ -41,7 +42,7 @@ def grid(**options: Any) -> int:
     """
     request = shared.request_from(options)
     spec = spec_from(options, request.setting)
-    with open_study(request, options, {"--refit": options["refit"]}) as study:
+    with open_study(request, options, beside_result("--refit", options["refit"], MODEL)) as study:
         result = search_grid(
             study,
             spec,

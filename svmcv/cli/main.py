@@ -9,9 +9,11 @@ import click
 import numpy as np
 
 from svmcv import __version__
+from svmcv.cli.command import Command
 from svmcv.errors import INTERRUPTED, SvmcvError
 from svmcv.native.library import keep_freed_memory, libsvm_version
 from svmcv.report.stderr import tell
+from svmcv.report.streams import open_streams
 
 COMMANDS = ("cv", "grid", "nested", "compare", "train", "predict", "scale", "split", "check")
 
@@ -20,15 +22,18 @@ class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+    def get_command(self, ctx: click.Context, cmd_name: str) -> Command | None:
         return getattr(importlib.import_module(f"svmcv.cli.{cmd_name}"), cmd_name) if cmd_name in COMMANDS else None
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         # Options may come before the command, as they come before the file for svm-train.
-        command = next((word for word in args if word in COMMANDS), None)
-        if command and args[0].startswith("-") and args[0] != "--version":
-            args.remove(command)
-            args.insert(0, command)
+        places = [place for place, word in enumerate(args) if word in COMMANDS]
+        if places and args[0].startswith("-") and args[0] != "--version":
+            # An option's value may be named like a command, as in `--test train grid data`.
+            fitting = (
+                at for at in places if (found := self.get_command(ctx, args[at])) and found.files(args[:at]) == []
+            )
+            args.insert(0, args.pop(next(fitting, places[0])))
         try:
             return super().parse_args(ctx, args)
         except BrokenPipeError:
@@ -79,10 +84,7 @@ def svmcv() -> None:
 
 def run(arguments: list[str]) -> int:
     try:
-        # Always buffered: an unbuffered stream would pass over a short write to a full disk.
-        encoding = getattr(sys.stdout, "encoding", None)
-        sys.stdout = open(1, "w", encoding=encoding, errors="replace", closefd=False)  # noqa: SIM115
-        sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115
+        open_streams()
         keep_freed_memory()
         with np.errstate(all="ignore"):  # what overflows is reported as failed or undefined
             status = svmcv.main(arguments, "svmcv", standalone_mode=False)
@@ -112,7 +114,8 @@ def run(arguments: list[str]) -> int:
 
 def _fail(message: str, status: int = 1) -> int:
     with suppress(OSError):
-        sys.stdout.flush()
+        if sys.stdout:
+            sys.stdout.flush()
     with suppress(OSError):
         tell(message, "error")
     return status

@@ -97,6 +97,7 @@ JOBS = ("-j --jobs", valued(values.whole(1, 4096), "How many cores to use (defau
 MEMORY = ("--memory", valued(values.SIZE, "The limit for the whole run (default: half of what is available)."))
 CACHE = ("-m --cache cache_mb", valued(values.POSITIVE, "Cap LIBSVM's kernel cache in each worker.", "MB"))
 QUIET = ("-q --quiet", flag("No progress bar and no notes."))
+FORCE = ("--force", flag("Replace an existing output file, whatever it holds."))
 TRUST = ("--trust-indices", flag("Go on when the rows seem to count features from another base than in training."))
 running_options = section(
     "Running",
@@ -118,6 +119,7 @@ running_options = section(
         ),
     ),
     ("--scheduler", valued(click.STRING, "Run on this Dask cluster.", "ADDRESS")),
+    FORCE,
     QUIET,
 )
 

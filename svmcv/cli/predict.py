@@ -7,7 +7,7 @@ from svmcv.cli import options as shared
 from svmcv.cli import values
 from svmcv.cli.command import Command, section
 from svmcv.cli.options import flag, valued
-from svmcv.cli.steps import check_inputs, tell_notes
+from svmcv.cli.steps import check_files, tell_notes
 from svmcv.native.model_file import read_model
 from svmcv.report.predictions import prediction_text, score_lines
 from svmcv.report.stderr import tell
@@ -37,7 +37,7 @@ def predict(**options: Any) -> None:
       svmcv predict model test.txt > labels.txt
       cat new.txt | svmcv predict model - -b 1 --format csv
     """
-    check_inputs({"MODEL": options["model"], "DATA": options["data"]})
+    check_files([], {"MODEL": options["model"], "DATA": options["data"]}, options)
     machine = shared.machine_from(options)
     prediction = PredictRun(
         read_model(options["model"], machine.memory),

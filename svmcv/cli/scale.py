@@ -6,10 +6,10 @@ from svmcv.cli import options as shared
 from svmcv.cli import values
 from svmcv.cli.command import Command, Options, section
 from svmcv.cli.options import valued
-from svmcv.cli.steps import check_files, tell_notes
+from svmcv.cli.steps import beside_result, check_files, tell_notes
 from svmcv.dataset.scaling import Scaling, format_ranges
 from svmcv.errors import UsageError
-from svmcv.outputs import write_files
+from svmcv.outputs import RANGES, write_files
 from svmcv.study.notes import Note
 from svmcv.study.scale import scale_afresh, scale_as_stored
 
@@ -25,6 +25,7 @@ from svmcv.study.scale import scale_afresh, scale_as_stored
     ("-r --restore", valued(values.FILE, "Scale as this range file or model does.", "FILE")),
     shared.TRUST,
     shared.MEMORY,
+    shared.FORCE,
     shared.QUIET,
 )
 def scale(**options: Any) -> None:
@@ -42,7 +43,7 @@ def scale(**options: Any) -> None:
     path, store, memory = options["data"], options["restore"], shared.machine_from(options).memory
     if store and options["save"]:
         raise UsageError("-r cannot be combined with -s: the ranges are saved already.")
-    check_files({"-s": options["save"]}, {"DATA": path, "-r": store})
+    check_files([beside_result("-s", options["save"], RANGES)], {"DATA": path, "-r": store}, options)
 
     def note(found: Note) -> None:
         tell_notes([found], options)

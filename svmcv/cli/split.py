@@ -6,9 +6,9 @@ from svmcv.cli import options as shared
 from svmcv.cli import values
 from svmcv.cli.command import Command, section
 from svmcv.cli.options import valued
-from svmcv.cli.steps import check_inputs, groups_file, tell_notes
+from svmcv.cli.steps import check_files, groups_file, tell_notes
 from svmcv.errors import UsageError
-from svmcv.outputs import check_outputs, write_files
+from svmcv.outputs import Output, write_files
 from svmcv.report.stderr import tell
 from svmcv.study.split import split_file
 
@@ -24,6 +24,7 @@ from svmcv.study.split import split_file
     shared.GROUPS,
     ("--seed", valued(values.whole(0), "The seed (default 1).")),
     shared.MEMORY,
+    shared.FORCE,
     shared.QUIET,
 )
 def split(**options: Any) -> None:
@@ -40,13 +41,13 @@ def split(**options: Any) -> None:
     outputs = {"--train": options["train"], "--test": options["test"]}
     if not any(outputs.values()):
         raise UsageError("name the outputs with --train FILE and --test FILE (one may be - or left out).")
-    check_inputs(inputs)
-    check_outputs(outputs, inputs.values())
+    check_files([Output(*output) for output in outputs.items()], inputs, options)
     result = split_file(
         options["data"],
         shared.resampling_from(options),
-        filter(None, outputs.values()),
+        {option: path for option, path in outputs.items() if path},
         shared.machine_from(options).memory,
+        force=options["force"],
     )
     parts = {path: part.text for path, part in zip(outputs.values(), (result.train, result.test), strict=True) if path}
     # Files before stdout, so that a closed pipe cannot lose them.

@@ -1,11 +1,11 @@
 """The steps around the work that commands share: check the files, open a study, deliver the result."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from svmcv.cli.command import Options
 from svmcv.errors import INTERRUPTED, RunError, UsageError, require_extra
-from svmcv.outputs import check_outputs, protect_content, write_files
+from svmcv.outputs import PLOT, PREDICTIONS, STANDARD_OUTPUT, Kind, Output, check_outputs, write_files
 from svmcv.report.classic import predict_lines
 from svmcv.report.delimited import prediction_lines
 from svmcv.report.progress_bar import progress_bar
@@ -22,46 +22,37 @@ from svmcv.study.notes import Code, Note
 from svmcv.study.study import Request, Study
 
 _PLOT_SUFFIXES = (".png", ".svg", ".pdf")
-# A journal is only ever added to, and checks its own content.
-_KINDS = {
-    "-o": "a model",
-    "--refit": "a model",
-    "-s": "a range file",
-    "--predictions": "a file of predictions",
-    "--plot": "a plot",
-}
 
 
-def check_inputs(inputs: Mapping[str, str | None]) -> None:
+def check_files(outputs: Sequence[Output], inputs: Mapping[str, str | None], options: Options) -> None:
     if len(piped := [name for name, path in inputs.items() if path == "-"]) > 1:
         raise UsageError(f"{' and '.join(piped)} cannot both be standard input.")
+    check_outputs(outputs, inputs.values(), force=options.get("force", False))
 
 
-def check_files(outputs: Mapping[str, str | None], inputs: Mapping[str, str | None]) -> None:
-    """For outputs that go beside what stdout carries."""
-    check_inputs(inputs)
-    check_outputs(outputs, inputs.values())
-    for name, path in outputs.items():
-        if path == "-":
-            raise UsageError(f"{name} needs a file, because standard output carries the result.")
-        if path and name in _KINDS:
-            protect_content(name, path, _KINDS[name])
+def beside_result(option: str, path: str | None, kind: Kind | None) -> Output:
+    """An output that goes beside what stdout carries."""
+    if path == "-" or (path in STANDARD_OUTPUT and kind is not PREDICTIONS):
+        raise UsageError(f"{option} needs a file, because standard output carries the result.")
+    return Output(option, path, kind)
 
 
 def groups_file(options: Options) -> dict[str, str | None]:
-    return {"--groups": None if options.get("groups") == "qid" else options.get("groups")}
+    return {"--groups": None if options.get("groups") in ("qid", "copies") else options.get("groups")}
 
 
 @contextmanager
-def open_study(request: Request, options: Options, model_output: Mapping[str, str | None] = {}) -> Iterator[Study]:
+def open_study(request: Request, options: Options, *model_output: Output) -> Iterator[Study]:
     """Everything that can be refused without the data is refused before it is read."""
     metric = Metric(request.scoring.metric or default_metric(request.setting.svm_type))
     if options["form"] == "libsvm" and not metric.is_default:
         raise UsageError(f"--format libsvm would show --metric {metric.name} as LIBSVM's score. Use json or csv.")
     if request.scoring.confusion and options["form"] not in ("table", "json"):
         raise UsageError(f"--confusion needs --format table or json, not {options['form']}.")
-    outputs = {f"--{name}": options.get(name) for name in ("predictions", "plot", "resume")} | dict(model_output)
-    check_files(outputs, {"DATA": request.path, "--test": options.get("test"), **groups_file(options)})
+    # A journal is only ever added to, and checks its own content.
+    kinds = {"predictions": PREDICTIONS, "plot": PLOT, "resume": None}
+    outputs = [*(beside_result(f"--{name}", options.get(name), kind) for name, kind in kinds.items()), *model_output]
+    check_files(outputs, {"DATA": request.path, "--test": options.get("test"), **groups_file(options)}, options)
     if plot := options.get("plot"):
         if not plot.lower().endswith(_PLOT_SUFFIXES):
             raise UsageError(f"--plot {plot}: the name must end in {', '.join(_PLOT_SUFFIXES)}.")
@@ -91,6 +82,8 @@ def deliver(result: CvResult | GridResult | NestedResult | CompareResult, option
     """The files come first, so that a closed pipe cannot lose them; the result is shown even if they fail."""
     run = result.run
     try:
+        if isinstance(result, GridResult) and result.model and options["refit"]:
+            write_files({options["refit"]: [result.model]})  # even if its test failed
         if not (run.interrupted or run.failure):
             _write_outputs(result, options)
     finally:
@@ -105,10 +98,8 @@ def deliver(result: CvResult | GridResult | NestedResult | CompareResult, option
 
 
 def _write_outputs(result: CvResult | GridResult | NestedResult | CompareResult, options: Options) -> None:
-    if isinstance(result, GridResult) and result.model and options["refit"]:
-        write_files({options["refit"]: [result.model]})
     if not isinstance(result, CompareResult) and result.assessment and (path := options["predictions"]):
-        write_files({path: [prediction_lines(result.assessment, path, result.run.request.resampling.repeats > 1)]})
+        write_files({path: prediction_lines(result.assessment, path, result.run.request.resampling.repeats > 1)})
     if path := options["plot"]:
         from svmcv.report.plots import render_plot
 

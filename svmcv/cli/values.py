@@ -9,8 +9,10 @@ from typing import Any
 import click
 from click.shell_completion import CompletionItem
 
+from svmcv.errors import UsageError
 from svmcv.settings import Numbered
 from svmcv.study.space import Steps
+from svmcv.words import dash_problem
 
 
 class Parsed(click.ParamType):  # type: ignore[type-arg]  # generic only in the newest click
@@ -22,7 +24,11 @@ class Parsed(click.ParamType):  # type: ignore[type-arg]  # generic only in the 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         try:
             return self._parse(str(value).strip().replace("−", "-"))
+        except UsageError as error:
+            self.fail(str(error), param, ctx)
         except (ValueError, ArithmeticError, LookupError):
+            if problem := dash_problem(str(value)):
+                self.fail(f"'{value}': {problem}", param, ctx)
             self.fail(f"'{value}' is not {self._expected}.", param, ctx)
 
     def shell_complete(self, ctx: click.Context, param: click.Parameter, incomplete: str) -> list[CompletionItem]:
@@ -73,8 +79,11 @@ def steps(example: str, default_step: float, accepts: Callable[[float], bool]) -
         numbers = [_number(part) for part in text.split(",")]
         begin, end, step = {1: [*numbers, *numbers, 1], 2: [*numbers, default_step], 3: numbers}[len(numbers)]
         _require(accepts(begin) and accepts(end) and (step != 0 or begin == end))
-        # 1,10,100 is a list of values, which would silently search one cell.
-        _require(begin == end or len(numbers) < 3 or abs(step) <= 4 * abs(end - begin))
+        if len(numbers) == 3 and 0 < abs(end - begin) < abs(step) * (1 - 1e-9):
+            raise UsageError(
+                f"'{text}' is read as begin,end,step, and a step of {step:g} would search only {begin:g}. A list of "
+                f"values is not taken; write a range, such as {begin:g},{step:g},{abs(end - begin):g}."
+            )
         return Steps(begin, end, step or 1)
 
     return Parsed("range", f"begin,end,step {example}, one value, or null", parse, (NULL,))

@@ -4,10 +4,15 @@ import re
 from typing import NamedTuple
 
 from svmcv.dataset.rows import MAX_INDEX
+from svmcv.words import dash_problem
 
 _FORM = "Write each row as: label index:value index:value ..."
 _NOT_FINITE = re.compile(r"[-+]?(nan|inf|infinity|[\d.]+e\+?\d+)", re.IGNORECASE)
+_NUMBER = r"[-+]?[\d.]+(?:e[-+]?\d+)?"
+_LABEL_LIST = re.compile(r"\s*[-+]?\d+(\s*,\s*[-+]?\d+)+,?(\s|$)")
 _LONGEST_TOKEN = 40
+_NO_WEIGHTS = "LIBSVM has no weights for single rows. Remove them; -w and --balanced weight whole classes."
+WEIGHTED_LABEL = f"the label carries a weight (label:weight), and {_NO_WEIGHTS}"
 
 
 class Fault(NamedTuple):
@@ -32,9 +37,22 @@ def diagnose(line: str, token: str, is_first: bool) -> str:
         return f"this looks like CSV, with commas or semicolons between columns. {_FORM}"
     if ":" not in line and len(line.split()) > 1:
         return f"this looks like plain columns, without indices. {_FORM}"
+    if _LABEL_LIST.match(line) and (is_first or ":" not in token):
+        return comma_problem(is_label=True)
     if re.search(r"[,;]\w+:|;|,$", token):
         return "commas or semicolons separate the entries, as in CSV. Separate them with spaces."
-    return _label_problem(token) if is_first else _entry_problem(token)
+    if is_first and has_weighted_label(line):
+        return WEIGHTED_LABEL
+    return dash_problem(token) or (_label_problem(token) if is_first else _entry_problem(token))
+
+
+def has_weighted_label(line: str) -> bool:
+    """Whether the line starts with a pair that cannot be a feature: its index is signed, fractional or out of turn."""
+    found = re.match(rf"\s*({_NUMBER}):{_NUMBER}(?:\s+(\d+):|\s|$)", line, re.IGNORECASE)
+    if not found:
+        return False
+    first, second = found.groups()
+    return not first.isdigit() or (second is not None and float(second) <= float(first))
 
 
 def comma_problem(is_label: bool) -> str:
@@ -48,9 +66,7 @@ def comma_problem(is_label: bool) -> str:
 
 def _label_problem(token: str) -> str:
     if ":" in token:
-        return "the row has no label. Start it with a number."
-    if re.fullmatch(r"[-+]?\d+(,[-+]?\d+)+", token):
-        return comma_problem(is_label=True)
+        return "the row has no label, or its label carries a weight (label:weight). Start it with a plain number."
     if _NOT_FINITE.fullmatch(token):
         return "the label is not a finite number. Correct it, or remove the row."
     return "the label is not a number. Number the classes (1, 2, ...), and start a comment with #."
@@ -62,6 +78,8 @@ def _entry_problem(token: str) -> str:
         return f"this is not one index:value pair. {_FORM}"
     if not value:
         return "the value is missing, so the row or the file was cut short. Complete or remove the row."
+    if index.lower() in ("cost", "weight"):
+        return f"this is a weight for the row, and {_NO_WEIGHTS}"
     if index == "qid":
         return "a qid is one number, right after the label."
     if not re.fullmatch(r"[0-9]{1,10}", index) or int(index) > MAX_INDEX:

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
-from svmcv.dataset.faults import Fault, comma_problem, diagnose, fault
+from svmcv.dataset.faults import WEIGHTED_LABEL, Fault, comma_problem, diagnose, fault, has_weighted_label
 from svmcv.dataset.fields import Fields, scan
-from svmcv.dataset.rows import MAX_INDEX, Dataset, Ints, Mask
+from svmcv.dataset.rows import MAX_INDEX, Dataset, Ints, Mask, Texts
 from svmcv.dataset.text import unify_line_ends
 from svmcv.errors import DataError
 
@@ -22,18 +22,26 @@ _COUNTS = re.compile(r"[\d\s]+|\s*\d+([-/.])\d+\1\d+[\d:\s]*|[-,;\s]+")
 _LOOSE_COLON = re.compile(rb":[ \t]+(?=[^\s:]+(?!\S))")
 _THOUSANDS = re.compile(rb"[-+]?[1-9]\d{0,2},\d{3}")
 _LABEL_LIST = re.compile(rb"[-+]?\d+,(0|[1-9]\d*)")
+_PLACEHOLDER = re.compile(r"\?+|-|n/?a|nan|null|none|unknown", re.I)
+_ID = re.compile(r"[^,;\x00-\x1f\u2010-\u2014]+")
 
 
 class Parser:
-    """Reads one file. Without `on_fault` the first fault is an error; with it, faulty rows are left out."""
+    """Reads one file. Without `on_fault` the first fault is an error; with it, faulty rows are left out.
+
+    Without `need_labels`, the rows may have no labels, or a placeholder or an id in the label's place.
+    """
 
     def __init__(self, name: str, *, need_labels: bool = True, on_fault: Callable[[Fault], None] | None = None) -> None:
-        self.name = name
+        self.name, self.need_labels = name, need_labels
         self.on_fault = on_fault or self._refuse
         self.next_line = 1
+        self.rows_seen = 0  # faulty ones too
         self.in_title = True
         self.title_lines: dict[int, str] = {}
+        # The first rows settle these for the whole file.
         self.labelled: bool | None = True if need_labels else None
+        self.has_ids: bool | None = False if need_labels else None
         # 1,365 and the label 1,2 are decimals only in a file that has other decimal commas and no points.
         self.doubts: list[Fault] = []
         self.has_points = self.has_decimal_commas = False
@@ -69,7 +77,8 @@ class Parser:
         for found in re.finditer(r"\S[^\n]*", text):
             line, number = found[0].strip(), self.next_line + text.count("\n", 0, found.start())
             columns = _NUMBERS.fullmatch(line) and not _COUNTS.fullmatch(line)
-            if _ROW_START.match(line) or _FLAWED_ROW.match(line) or columns:
+            placeholder = not self.need_labels and _PLACEHOLDER.fullmatch(line)
+            if _ROW_START.match(line) or _FLAWED_ROW.match(line) or columns or placeholder:
                 self.in_title, self.next_line = False, number
                 return text[found.start() :]
             self.title_lines[number] = line
@@ -95,17 +104,22 @@ class Parser:
         good_index = (numbers >= 0) & (numbers <= MAX_INDEX) & (numbers == np.floor(numbers))
         bad = ~np.isfinite(numbers) | (is_index & (~good_index | fields.commas | fields.after_colon))
         bad &= ~is_qid
+        heads, ids = np.flatnonzero(first), None
+        self.rows_seen += len(heads)
+        if self.labelled and not self.need_labels:
+            ids = self._stand_ins(fields, heads)
+            accepted = heads[ids.astype(bool)]
+            numbers[accepted], bad[accepted] = np.nan, False
         bad |= is_label != (first & self.labelled)
 
         row_of = np.cumsum(first) - 1
         entries, repeated = _sorted_entries(np.flatnonzero(is_index & ~is_qid), row_of, fields)
-        faults = self._faults(fields, first, np.flatnonzero(bad), None)
-        faults |= self._faults(fields, first, repeated, "this index comes twice in the row. Keep one of them.")
+        faults = self._faults(fields, first, repeated, "this index comes twice in the row. Keep one of them.")
+        faults |= self._faults(fields, first, np.flatnonzero(bad), None)
         faults = self._comma_faults(fields, first, bad) | faults
         for line in sorted(faults):
             self.on_fault(faults[line])
 
-        heads = np.flatnonzero(first)
         labels = numbers[heads] + 0.0 if self.labelled else np.full(len(heads), np.nan)
         qids = np.full(len(heads), np.nan)
         qids[row_of[is_qid]] = numbers[np.flatnonzero(is_qid) + 1]
@@ -113,8 +127,32 @@ class Parser:
         with np.errstate(invalid="ignore"):
             indices = numbers.take(entries).astype(np.int32)
         lines, values = fields.lines[heads] + self.next_line, numbers.take(entries + 1)
-        block = Dataset(self.name, labels, qids, lines, sizes, indices, values, tuple(self.title_lines))
+        block = Dataset(self.name, labels, qids, lines, sizes, indices, values, tuple(self.title_lines), ids)
         return block.take(np.flatnonzero(~np.isin(lines, list(faults)))) if faults else block
+
+    def _stand_ins(self, fields: Fields, heads: Ints) -> Texts:
+        """The placeholder or id that each row has in its label's place, or an empty text.
+
+        A word among numbers is a mistyped label or a footer, so ids count only where most rows have them.
+        """
+        found = np.full(len(heads), "", object)
+        wordy = np.flatnonzero(np.isnan(fields.numbers[heads]) | bool(self.has_ids))
+        words = [fields.word(head).decode(errors="surrogateescape") for head in heads[wordy].tolist()]
+        if self.has_ids is None:
+            named = sum(not _PLACEHOLDER.fullmatch(word) for word in words)
+            self.has_ids = named > len(heads) - len(words)
+            if self.has_ids:
+                self._refuse_lone_word()
+                return self._stand_ins(fields, heads)
+        accepts = _ID if self.has_ids else _PLACEHOLDER
+        found[wordy] = [word if accepts.fullmatch(word) else "" for word in words]
+        return found
+
+    def _refuse_lone_word(self) -> None:
+        for number, line in self.title_lines.items():
+            if len(line.split()) == 1:
+                problem = "this could be a title, or the id of a row of zeros. Start it with #, or add 1:0 to it."
+                self._refuse(fault(number, line, problem))
 
     def _comma_faults(self, fields: Fields, first: Mask, bad: Mask) -> dict[int, Fault]:
         self.has_points |= bool((fields.dotted & ~bad).any())
@@ -145,6 +183,8 @@ class Parser:
             token = text[start:end].split(maxsplit=1)[0].decode(errors="surrogateescape")
             if first[place] and not self.labelled and ":" not in token:
                 words = "this row has a label, but the first row has none. Label all rows or none."
+            elif not self.labelled and has_weighted_label(line):
+                words = WEIGHTED_LABEL
             else:
                 words = problem or diagnose(line, token, bool(first[place] and self.labelled))
             number = int(fields.lines[place]) + self.next_line

@@ -1,17 +1,18 @@
-"""The one reader of data files, whole or block by block."""
+"""The one reader of svmlight files. It yields blocks of rows, which a caller that needs them all joins."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, islice
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
 from svmcv.dataset.faults import Fault
 from svmcv.dataset.parser import Parser
-from svmcv.dataset.rows import Dataset
+from svmcv.dataset.rows import Dataset, Texts
 from svmcv.dataset.text import display_name, read_chunks, room, too_large
 from svmcv.errors import DataError
 
-_COLUMNS = {
+_ARRAYS = {
     "labels": np.float64,
     "qids": np.float64,
     "lines": np.int64,
@@ -19,16 +20,16 @@ _COLUMNS = {
     "indices": np.int32,
     "values": np.float64,
 }
+_FEWEST_COUNTED = 4  # a smaller number on top is too likely to be a label
 
 
 def read_dataset(
-    path: str, memory: int, *, chunks: Sequence[str] | None = None, on_fault: Callable[[Fault], None] | None = None
+    path: str, memory: int, *, chunks: list[str] | None = None, on_fault: Callable[[Fault], None] | None = None
 ) -> Dataset:
-    """`chunks` is the file's text, for a caller that has read it already."""
+    """All rows of a file. `chunks` is its text, for a caller that has read it already."""
     parser = Parser(display_name(path), on_fault=on_fault)
-    blocks = parser.parse(read_chunks(path, memory) if chunks is None else chunks)
-    data = join_blocks(blocks, path, memory, held=2 * sum(map(len, chunks or ())))
-    return _without_count(data) if _stated_count(data) == len(data) - 1 else data
+    blocks = _blocks(parser, read_chunks(path, memory) if chunks is None else chunks, memory)
+    return join_blocks(blocks, path, memory, held=2 * sum(map(len, chunks or ())))
 
 
 def read_blocks(path: str, memory: int, *, rows: int = 1, kernel_rows: bool = False) -> Iterator[Dataset]:
@@ -36,34 +37,40 @@ def read_blocks(path: str, memory: int, *, rows: int = 1, kernel_rows: bool = Fa
     chunks = read_chunks(path, memory, cost=0)
     if kernel_rows:  # LIBSVM's README writes the serial number of a test row as a question mark
         chunks = (chunk.replace("0:?", "0:0") for chunk in chunks)
-    blocks = _gathered(Parser(display_name(path), need_labels=False).parse(chunks), rows, path, memory)
-    first = next(blocks)
-    count, seen = _stated_count(first), len(first) - 1
-    more = list(islice(blocks, 1 if count else 0))
-    if not count or (count <= seen if more else count != seen):
-        yield from chain([first], more, blocks)
+    return _gathered(_blocks(Parser(display_name(path), need_labels=False), chunks, memory), rows, path, memory)
+
+
+def _blocks(parser: Parser, chunks: Iterable[str], memory: int) -> Iterator[Dataset]:
+    """The parser's blocks, without a first line that only counts the rows.
+
+    A lone number on top is a row of zeros, unless exactly that many rows follow. Until that is known, the blocks
+    are held back.
+    """
+    blocks = filter(len, parser.parse(chunks))
+    first = next(blocks, None)
+    if first is None:
         return
-    # The rest of the file is not known yet, so the count is taken on trust and checked at the end.
-    yield (first := _without_count(first))
-    for block in chain(more, blocks):
-        block.skipped, seen = first.skipped, seen + len(block)
-        yield block
-    if seen != count:
-        raise DataError(
-            f"{first.name}, line {first.skipped[-1]}: '{count:.0f}': this was skipped as a count of rows, but "
-            f"{seen:,} follow. Remove the line or, if it is a row, add 1:0 to it."
-        )
+    number, line, held = first.labels[0], int(first.lines[0]), [first]
+    if not first.sizes[0] and number % 1 == 0 and number >= _FEWEST_COUNTED:
+        size = first.nbytes
+        while parser.rows_seen - 1 <= number and (block := next(blocks, None)) is not None:
+            held.append(block)
+            if (size := size + block.nbytes) > room(memory):
+                raise _count_or_row(first)
+        if parser.rows_seen - 1 == number:
+            held[0] = first.take(slice(1, None))
+            if any(number in block.labels for block in held):
+                raise _count_or_row(first)
+            held = [replace(block, skipped=(*block.skipped, line)) for block in held if len(block)]
+    held.reverse()
+    yield from chain((held.pop() for _ in range(len(held))), blocks)
 
 
-def _stated_count(data: Dataset) -> float | None:
-    """A lone whole number on top is a row without features, unless it is no one's label and counts the rows."""
-    lone = len(data) > 3 and not data.sizes[0] and data.labels[0] % 1 == 0 and data.labels[0] not in data.labels[1:]
-    return float(data.labels[0]) if lone else None
-
-
-def _without_count(data: Dataset) -> Dataset:
-    data.skipped += (int(data.lines[0]),)
-    return data.take(slice(1, None))
+def _count_or_row(first: Dataset) -> DataError:
+    return DataError(
+        f"{first.name}, line {first.lines[0]}: '{first.labels[0]:.0f}': this could be a count of the rows, or a row "
+        "of zeros. Start the line with #, or add 1:0 to it."
+    )
 
 
 def _gathered(blocks: Iterable[Dataset], rows: int, path: str, memory: int) -> Iterator[Dataset]:
@@ -78,15 +85,17 @@ def _gathered(blocks: Iterable[Dataset], rows: int, path: str, memory: int) -> I
 
 
 def join_blocks(blocks: Iterable[Dataset], path: str, memory: int, held: int = 0) -> Dataset:
-    """`held` bytes of the memory are taken already."""
+    """Consecutive blocks as one dataset. `held` bytes of the memory are taken already."""
     # A bytearray grows in place, where concatenating at the end would need everything twice.
-    buffers = {column: bytearray() for column in _COLUMNS}
-    size, skipped = held, tuple[int, ...]()
+    buffers = {field: bytearray() for field in _ARRAYS}
+    size, skipped, ids = held, tuple[int, ...](), list[Texts]()
     for block in blocks:
         size, skipped = size + block.nbytes, block.skipped
         if size > room(memory):
             raise too_large(path, memory)
-        for column, buffer in buffers.items():
-            buffer += np.ascontiguousarray(getattr(block, column), _COLUMNS[column]).data
-    arrays = {column: np.frombuffer(buffer, _COLUMNS[column]) for column, buffer in buffers.items()}
-    return Dataset(display_name(path), **arrays, skipped=skipped)
+        for field, buffer in buffers.items():
+            buffer += np.ascontiguousarray(getattr(block, field), _ARRAYS[field]).data
+        if block.ids is not None:
+            ids.append(block.ids)
+    arrays = {field: np.frombuffer(buffer, _ARRAYS[field]) for field, buffer in buffers.items()}
+    return Dataset(display_name(path), **arrays, skipped=skipped, ids=np.concatenate(ids) if ids else None)

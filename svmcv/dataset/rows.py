@@ -1,6 +1,7 @@
 """The dataset: labelled sparse rows whose memory follows the non-zeros, never the highest index."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
@@ -11,31 +12,29 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Ints = NDArray[np.signedinteger[Any]]
 Mask = NDArray[np.bool_]
+Texts = NDArray[np.object_]
 
 MAX_INDEX = 2**31 - 1
 _TABLE_SIZE = 1 << 22
 
 
+@dataclass(frozen=True, eq=False)
 class Dataset:
-    """Row i holds indices[starts[i]:starts[i + 1]], ascending and as the file wrote them, and their values.
+    """Labelled sparse rows. Row i holds indices[starts[i]:starts[i + 1]], ascending, and their values."""
 
-    A missing label or qid is NaN. `lines` are the rows' line numbers and `skipped` those of title lines.
-    """
+    name: str
+    labels: Floats  # NaN where a row has none
+    qids: Floats  # NaN where a row has none
+    lines: Ints  # each row's line in its file
+    sizes: Ints  # the number of entries in each row
+    indices: Ints
+    values: Floats
+    skipped: tuple[int, ...] = ()  # the lines of titles above the first row
+    ids: Texts | None = None  # what names each row, where the file does
 
-    def __init__(
-        self,
-        name: str,
-        labels: Floats,
-        qids: Floats,
-        lines: Ints,
-        sizes: Ints,
-        indices: Ints,
-        values: Floats,
-        skipped: tuple[int, ...] = (),
-    ) -> None:
-        self.name, self.labels, self.qids, self.lines, self.sizes = name, labels, qids, lines, sizes
-        self.indices, self.values, self.skipped = indices, values, skipped
-        self.starts: Ints = np.concatenate(([0], np.cumsum(sizes)))
+    @cached_property
+    def starts(self) -> Ints:
+        return np.concatenate(([0], np.cumsum(self.sizes)))
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -83,11 +82,19 @@ class Dataset:
             entries = slice(self.starts[first], self.starts[last])
         else:
             entries = np.repeat(self.starts[rows] - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())
-        heads = self.labels[rows], self.qids[rows], self.lines[rows]
-        return Dataset(self.name, *heads, sizes, self.indices[entries], self.values[entries], self.skipped)
+        return replace(
+            self,
+            labels=self.labels[rows],
+            qids=self.qids[rows],
+            lines=self.lines[rows],
+            ids=None if self.ids is None else self.ids[rows],
+            sizes=sizes,
+            indices=self.indices[entries],
+            values=self.values[entries],
+        )
 
     def with_entries(self, sizes: Ints, indices: Ints, values: Floats) -> "Dataset":
-        return Dataset(self.name, self.labels, self.qids, self.lines, sizes, indices, values, self.skipped)
+        return replace(self, sizes=sizes, indices=indices, values=values)
 
     def blocks(self, entries: int = 1 << 18, padding: int = 1) -> Iterator["Dataset"]:
         """Consecutive rows, about `entries` at a time when each row counts for `padding` more than it has."""

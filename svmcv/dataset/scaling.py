@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -67,7 +68,7 @@ class Scaling:
         scaled = data.with_entries(np.bincount(rows[kept], minlength=len(data)), indices[kept], values[kept])
         if self.labels:
             target, (low, high) = self.labels
-            scaled.labels = _stretch(data.labels, low, high, target)
+            scaled = replace(scaled, labels=_stretch(data.labels, low, high, target))
         overflowing = np.isfinite(data.labels) & ~np.isfinite(scaled.labels)
         overflowing[rows[~np.isfinite(values)]] = True
         if overflowing.any():

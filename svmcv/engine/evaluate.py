@@ -16,6 +16,7 @@ from svmcv.engine.schedule import Dispatcher
 from svmcv.engine.tasks import Answer, Mode, Status, Task
 from svmcv.engine.workload import Workload, measured_support, pilot_task
 from svmcv.errors import UsageError
+from svmcv.native.library import libsvm
 from svmcv.progress import Progress
 from svmcv.settings import EngineName, Resources, Setting
 
@@ -40,6 +41,7 @@ class Engine:
     def __init__(
         self, data: Dataset, resources: Resources, machine: Machine, progress: Progress, *, searching: bool
     ) -> None:
+        libsvm()  # if it cannot be loaded, say so here and not in each worker
         self.used = EngineName.NATIVE
         self.deaths: list[tuple[Setting, str]] = []
         self.refused_workers: list[str] = []

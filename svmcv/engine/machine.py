@@ -2,12 +2,15 @@
 
 import math
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
 _CGROUPS = "/sys/fs/cgroup"
+# In version 2 and in version 1: the limit, the usage, and the prefix of the totals in memory.stat.
+_MEMORY_FILES = (("memory.max", "memory.current", ""), ("memory.limit_in_bytes", "memory.usage_in_bytes", "total_"))
 
 
 class Machine(NamedTuple):
@@ -34,8 +37,9 @@ def default_memory() -> int:
 
         with open("/proc/meminfo") as file:
             available = 1024 * int(file.read().split("MemAvailable:")[1].split()[0])
-        limits = cgroup_memory(_CGROUPS, _membership()), resource.getrlimit(resource.RLIMIT_AS)[0]
-        return int(min(limit for limit in (available, *limits) if limit > 0)) // 2
+        address_space = resource.getrlimit(resource.RLIMIT_AS)[0]
+        limits = available, cgroup_memory(_CGROUPS, _membership()), address_space if address_space > 0 else math.inf
+        return max(int(min(limits)) // 2, 1)
     import psutil
 
     return int(psutil.virtual_memory().available) // 2
@@ -51,9 +55,20 @@ def cgroup_cores(root: str, membership: str) -> float:
 
 
 def cgroup_memory(root: str, membership: str) -> float:
-    folders = _folders(root, membership, "memory")
-    limits = (_numbers(folder, "memory.max") + _numbers(folder, "memory.limit_in_bytes") for folder in folders)
-    return min((limit[0] for limit in limits if limit), default=math.inf)
+    """The least that any control group of this process has left. Cached files give way, so they count as free."""
+    left = [math.inf]
+    for folder in _folders(root, membership, "memory"):
+        for limit_file, usage_file, prefix in _MEMORY_FILES:
+            if limit := _numbers(folder, limit_file):
+                used = sum(_numbers(folder, usage_file)) - _cached_files(folder, prefix)
+                left.append(limit[0] - max(used, 0))
+    return min(left)
+
+
+def _cached_files(folder: str, prefix: str) -> int:
+    with suppress(OSError), open(os.path.join(folder, "memory.stat")) as file:
+        return sum(map(int, re.findall(rf"^{prefix}(?:in)?active_file (\d+)$", file.read(), re.MULTILINE)))
+    return 0
 
 
 def _membership() -> str:
@@ -68,7 +83,9 @@ def _folders(root: str, membership: str, controller: str) -> Iterator[str]:
         _, controllers, path = line.split(":", 2)
         if not controllers or controller in controllers.split(","):
             parts = [part for part in path.split("/") if part]
-            yield from (os.path.join(root, controllers, *parts[:depth]) for depth in range(len(parts) + 1))
+            # Version 1 mounts a folder named for its controllers, in any order, and often links each name to it.
+            for mount in {controllers, ",".join(sorted(controllers.split(","))), controllers and controller}:
+                yield from (os.path.join(root, mount, *parts[:depth]) for depth in range(len(parts) + 1))
 
 
 def _numbers(folder: str, *names: str) -> list[int]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from svmcv.dataset.rows import Dataset
-from svmcv.engine.solve import class_weights, towards
+from svmcv.engine.solve import class_weights
 from svmcv.engine.tasks import Answer, Task
 from svmcv.settings import Kernel, Setting, SvmType
 
@@ -51,9 +51,18 @@ def run_rival(task: Task, data: Dataset) -> Answer:
                 model = _fit(task, table[train], data.labels[train])
                 predictions.append(model.predict(table[test]))
                 if task.positive is not None:
-                    first_class = model.predict_proba(table[test])[:, :-1] - 0.5
-                    decisions.append(towards(task.positive, model.classes_, first_class))
+                    decisions.append(_decisions(model, table[test], task.positive))
     return Answer.of(task, predictions, decisions)
+
+
+def _decisions(model: Any, table: Any, positive: float) -> Any:
+    """The log-odds of the positive class, which unlike a shifted probability keep the order of tiny values."""
+    if len(model.classes_) != 2:
+        return np.full(table.shape[0], np.nan)
+    if hasattr(model, "decision_function"):
+        return model.decision_function(table) * (1 if model.classes_[1] == positive else -1)
+    chance = model.predict_proba(table)[:, model.classes_.tolist().index(positive)]
+    return np.log(chance) - np.log1p(-chance)
 
 
 def _fit(task: Task, table: Any, labels: Any) -> Any:

@@ -4,12 +4,14 @@ import numpy as np
 
 from svmcv.dataset.rows import Floats, Ints, count_labels
 from svmcv.engine.kernels import Rows
-from svmcv.engine.tasks import Answer, Mode, Task, failure
+from svmcv.engine.tasks import Answer, Mode, Status, Task, failure
 from svmcv.native.library import use_threads
 from svmcv.native.log import LogCapture
 from svmcv.native.shuffle import draws_before, seed_rand, skip_rand
 from svmcv.native.solver import Problem
 from svmcv.settings import Kernel, Setting, SvmType
+
+_FLOAT32_ERROR = 2.0**-24
 
 
 def class_weights(setting: Setting, labels: Floats) -> dict[int, float]:
@@ -22,9 +24,9 @@ def class_weights(setting: Setting, labels: Floats) -> dict[int, float]:
 
 
 class Solver:
-    def __init__(self, task: Task, rows: Rows, labels: Floats, log: LogCapture) -> None:
+    def __init__(self, task: Task, rows: Rows, labels: Floats, largest_square: float, log: LogCapture) -> None:
         self.task, self.partition, self.addresses, self.labels = task, task.partition, rows.addresses, labels
-        self.log = log
+        self.log, self.largest_square = log, largest_square
         self.setting = task.setting._replace(
             kernel=Kernel.PRECOMPUTED if rows.matrix else task.setting.kernel, probability=task.estimates
         )
@@ -40,9 +42,21 @@ class Solver:
         answer = {Mode.NATIVE: self._native, Mode.FOLDS: self._folds, Mode.FIT: self._fit}[self.task.mode]()
         log = self.log.take()
         if log.broken or not np.isfinite(answer.predictions).all():
-            hint = "; or ν is too small for these rows" * (self.setting.svm_type is SvmType.NU_SVC)
-            return failure(f"LIBSVM's solution is not finite, as when the kernel overflows (try --scale){hint}")
+            return failure(self._why_not_finite())
         return answer._replace(log=log)
+
+    def _why_not_finite(self) -> str:
+        overflow = "LIBSVM's solution is not finite, as when the kernel overflows (try --scale)"
+        if self.setting.svm_type is not SvmType.NU_SVC:
+            return overflow
+        if self.setting.probability:
+            self.setting = self.setting._replace(probability=False)
+            if self.solve().status is Status.OK:
+                return (
+                    "ν is too large for -b 1, which trains again on random four fifths of the rows; in one of them "
+                    "ν exceeds twice the smaller class's share. Lower ν, or leave out -b 1"
+                )
+        return f"{overflow}; or ν is too small for these rows"
 
     def _problem(self, rows: Ints) -> Problem:
         setting, labels = self.setting, self.labels[rows]
@@ -94,6 +108,12 @@ class Solver:
         labels_only = self.task.positive is None and setting.tolerance <= 0.01
         return self.partition.leaves_one_out and convex and same and labels_only
 
+    def _largest_kernel_value(self) -> float:
+        setting, square = self.task.setting, self.largest_square
+        if setting.kernel is Kernel.POLYNOMIAL:
+            return float(np.float64(setting.gamma * square + setting.coef0) ** setting.degree)
+        return square if setting.kernel is Kernel.LINEAR else 1.0
+
     def _settled(self) -> dict[int, float]:
         """The leave-one-out predictions, by fold, that one training on all rows decides.
 
@@ -104,8 +124,11 @@ class Solver:
         with self._problem(rows).train() as model:
             labels, values = model.decide(self.addresses[rows[folds]])
             idle = ~np.isin(folds, model.support())
+            weight = float(np.abs(model.solution().coefficients).sum(axis=1).max())
         log = self.log.take()
-        if log.broken or log.capped:
+        # The proofs are about the exact kernel, but the solver reads it rounded to float32.
+        rounding = _FLOAT32_ERROR * self._largest_kernel_value() * weight
+        if log.broken or log.capped or rounding > self.setting.tolerance:
             return {}
         right = labels == self.labels[rows[folds]]
         settled = idle & right & log.all_have_free

@@ -16,7 +16,7 @@ from svmcv.engine.kernels import Kernels
 from svmcv.engine.rivals import run_rival
 from svmcv.engine.solve import Solver
 from svmcv.engine.tasks import TIMED_OUT, Answer, Task, failure
-from svmcv.errors import RunError
+from svmcv.errors import RunError, SvmcvError
 from svmcv.native.library import keep_freed_memory
 from svmcv.native.log import LogCapture
 
@@ -51,7 +51,9 @@ class Worker:
             if code == _TIMED_OUT:
                 return TIMED_OUT
             how = f"signal {-code}, {signal.strsignal(-code)}" if code < 0 else f"exit status {code}"
-            return failure(f"its worker died ({how}; if memory ran out, lower --memory)", died=True)
+            # The system kills a process that takes too much memory, and LIBSVM crashes when it gets none.
+            hint = "; if memory ran out, lower --memory" if code < 0 else ""
+            return failure(f"its worker died ({how}{hint})", died=True)
         return answer
 
     @property
@@ -100,37 +102,60 @@ def _signals_held() -> Iterator[None]:
 def _serve(connection: Connection, inherited: Kernels | None) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    log = LogCapture()
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-    keep_freed_memory()
-    np.seterr(all="ignore")
-    kernels = inherited or connection.recv()
+    try:
+        threading.Thread(target=_end_with_parent, daemon=True).start()
+        kernels = inherited or connection.recv()
+        log = LogCapture()
+        keep_freed_memory()
+        np.seterr(all="ignore")
+    except Exception as error:
+        connection.recv()
+        connection.send(Answer(error=RunError(f"a worker cannot start: {type(error).__name__}: {error}")))
+        return
     while True:
         task = connection.recv()
         try:
             answer = _run(task, kernels, log)
         except MemoryError:
             answer = failure("its worker ran out of memory; lower --memory", died=True)
+        except SvmcvError as error:
+            answer = Answer(error=error)
         except Exception as error:
             # scikit-learn refuses some data, such as a training set of one class, with a ValueError.
-            refused = task.setting.rival and isinstance(error, ValueError)
-            answer = failure(str(error).rstrip(".")) if refused else Answer(error=error)
+            if task.setting.rival and isinstance(error, ValueError):
+                answer = failure(str(error).rstrip("."))
+            else:
+                answer = Answer(error=RunError(f"a worker failed: {type(error).__name__}: {error}"))
         connection.send(answer)
 
 
 def _run(task: Task, kernels: Kernels, log: LogCapture) -> Answer:
-    solver = None if task.setting.rival else Solver(task, kernels.rows(task), kernels.data.labels, log)
+    solver = None
+    if not task.setting.rival:
+        solver = Solver(task, kernels.rows(task), kernels.data.labels, kernels.features(task).squares.max(), log)
     # The clock starts here, because the matrix serves other cells too.
-    started, timer = time.monotonic(), None
-    if task.time_limit is not None:
-        timer = threading.Timer(task.time_limit, os._exit, [_TIMED_OUT])
-        timer.start()
-    try:
+    started = time.process_time()
+    with _ending_after(task.time_limit):
         answer = solver.solve() if solver else run_rival(task, kernels.features(task).data)
+    return answer._replace(seconds=time.process_time() - started)
+
+
+@contextmanager
+def _ending_after(seconds: float | None) -> Iterator[None]:
+    """End the process if the block computes for so long. Time spent suspended or waiting for a core is free."""
+    deadline, finished = time.process_time() + (seconds or 0), threading.Event()
+
+    def watch() -> None:
+        while not finished.wait(max(deadline - time.process_time(), 0.001)):
+            if time.process_time() >= deadline:
+                os._exit(_TIMED_OUT)
+
+    if seconds is not None:
+        threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield
     finally:
-        if timer:
-            timer.cancel()
-    return answer._replace(seconds=time.monotonic() - started)
+        finished.set()
 
 
 def _end_with_parent() -> None:

@@ -62,7 +62,14 @@ def libsvm() -> ctypes.CDLL:
     paths = [entry.path for folder in folders for entry in os.scandir(folder) if entry.name.startswith("clib.")]
     if not paths:
         raise RunError("LIBSVM is not installed: run pip install --force-reinstall libsvm-official.")
-    library = ctypes.CDLL(paths[0])
+    try:
+        library = ctypes.CDLL(paths[0])
+    except OSError as error:
+        needs = "the Visual C++ Redistributable" if sys.platform == "win32" else "the OpenMP runtime"
+        raise RunError(
+            f"LIBSVM cannot be loaded: {error}. It needs {needs}; if that is installed, run "
+            "pip install --force-reinstall --no-cache-dir libsvm-official."
+        ) from error
     for name, result, arguments in (
         ("svm_train", POINTER(SvmModel), [c_void_p, c_void_p]),
         ("svm_cross_validation", None, [c_void_p, c_void_p, c_int, c_void_p]),

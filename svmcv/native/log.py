@@ -4,6 +4,7 @@ import ctypes
 import os
 import re
 import sys
+import tempfile
 import zlib
 from typing import NamedTuple
 
@@ -29,15 +30,14 @@ class LogCapture:
     """
 
     def __init__(self) -> None:
-        if sys.platform == "linux":
+        if hasattr(os, "memfd_create"):  # conda-forge's Python lacks it, as do macOS and Windows
             self._file = open(os.memfd_create("libsvm-log"), "w+b", buffering=0)  # noqa: SIM115
+        else:
+            self._file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
+        if sys.platform == "linux":
             # PYTHONUNBUFFERED unbuffers C's stdout too, which would make a system call of every dot.
             self._buffer = ctypes.create_string_buffer(1 << 16)
             libc().setvbuf(ctypes.c_void_p.in_dll(libc(), "stdout"), self._buffer, 0, ctypes.c_size_t(1 << 16))
-        else:
-            import tempfile
-
-            self._file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
         for descriptor in (1, 2):
             os.dup2(self._file.fileno(), descriptor)
         libsvm().svm_set_print_string_function(ctypes.cast(libc().puts, ctypes.c_void_p))

@@ -90,8 +90,9 @@ def _parse(text: str, name: str, memory: int) -> Model:
     _require(len(parts) == 2, "it has no SV line")
     body, marker, section = f"\n{parts[1]}".partition(f"\n{_SECTION} ")
     span, scaling = _parse_section(text, section, name) if marker else (None, None)
-    _require(bool(marker) or not re.search(r"^nr_class \d+ $", parts[0], re.M), "its scaling is missing")
-    _require(bool(marker) or text.endswith("\n"), "its last line is cut short")
+    # An editor that pads lines pads them all, so only a space that stands on this line alone promises a scaling.
+    promised = re.search(r"(?<! )\nnr_class \d+ \n", parts[0])
+    _require(bool(marker) or not promised, "its scaling is missing")
 
     header = _Header(parts[0])
     setting = Setting(SvmType[header.choice("svm_type", SvmType)], Kernel[header.choice("kernel_type", Kernel)])
@@ -113,11 +114,21 @@ def _parse(text: str, name: str, memory: int) -> Model:
         for key, count in (("probA", pairs), ("probB", pairs), ("prob_density_marks", DENSITY_MARKS))
     ]
     coefficients, vectors = _parse_vectors(body, total, classes - 1, name, memory)
+    if not marker and not text.endswith("\n"):
+        _require(not _is_cut_short(text, vectors), "its last line is cut short")
     if setting.kernel is Kernel.PRECOMPUTED:
         serials = vectors.values
         whole = (vectors.sizes == 1).all() and not vectors.indices.any() and not (serials % 1).any()
         _require(bool(whole and ((serials >= 1) & (serials <= MAX_INDEX)).all()), "a serial number is wrong")
     return Model(setting, Solution(coefficients, rho, labels, class_sizes, *estimates), vectors, scaling, span)
+
+
+def _is_cut_short(text: str, vectors: Dataset) -> bool:
+    """For a model without its last newline, which an editor may have dropped: whether more than that is missing."""
+    if not len(vectors) or not vectors.sizes[-1] or not text.rstrip()[-1].isdigit():
+        return True
+    *others, last = vectors.indices[vectors.starts[1:][vectors.sizes > 0] - 1].tolist()
+    return len(set(others)) == 1 and last < others[0]
 
 
 def _parse_section(text: str, section: str, name: str) -> tuple[tuple[int, int], Scaling | None]:

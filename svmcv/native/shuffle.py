@@ -1,5 +1,6 @@
 """Replays the folds that svm_cross_validation draws from C's rand(), which it does not reveal."""
 
+import sys
 from collections import Counter
 
 import numpy as np
@@ -10,8 +11,13 @@ from svmcv.native.library import libc
 
 
 def seed_rand(seed: int) -> None:
-    # glibc treats 0 as 1, which would make two seeds, or two repeats, the same.
-    libc().srand(seed or 2**32 - 1)
+    """Start C's rand() at this seed. Each seed has a sequence of its own."""
+    libc().srand(seed or _stand_in_for_zero(sys.platform))
+
+
+def _stand_in_for_zero(platform: str) -> int:
+    """glibc treats seed 0 as seed 1. So does macOS with 2³² − 1, because it takes seeds modulo 2³¹ − 1."""
+    return 2**32 - 4 if platform == "darwin" else 2**32 - 1
 
 
 def skip_rand(draws: int) -> None:

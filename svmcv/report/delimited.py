@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from svmcv.report.documents import Document
 from svmcv.report.text import plain
@@ -10,6 +10,7 @@ from svmcv.study.scores import Assessment
 from svmcv.words import number_text
 
 DELIMITERS = {"csv": ",", "tsv": "\t"}
+_PIECE_ROWS = 10_000
 
 
 def lines(rows: Iterable[Sequence[object]], delimiter: str) -> str:
@@ -26,11 +27,13 @@ def document_lines(document: Document, delimiter: str) -> str:
     return lines([columns, *([record.get(key) for key in columns] for record in records)], delimiter)
 
 
-def prediction_lines(assessment: Assessment, path: str, repeated: bool) -> str:
-    """The file of --predictions."""
-    rows = [(*rest, repeat) for repeat, *rest in assessment.predictions()]
-    table = [("row", "fold", "label", "prediction", "repeat"), *rows]
-    return lines((row[: 4 + repeated] for row in table), "\t" if path.lower().endswith(".tsv") else ",")
+def prediction_lines(assessment: Assessment, path: str, repeated: bool) -> Iterator[str]:
+    """The file of --predictions, a piece at a time."""
+    delimiter, width = "\t" if path.lower().endswith(".tsv") else ",", 5 if repeated else 4
+    yield lines([("row", "fold", "label", "prediction", "repeat")[:width]], delimiter)
+    for table in assessment.predictions():
+        for first in range(0, len(table), _PIECE_ROWS):
+            yield lines(table[first : first + _PIECE_ROWS, :width].tolist(), delimiter)
 
 
 def _records(document: Document) -> list[Document]:

@@ -1,6 +1,5 @@
 """Lines and tables on a terminal. No text is read as markup, and no number is cut short."""
 
-import os
 from collections.abc import Iterable, Sequence
 from typing import TextIO
 
@@ -10,6 +9,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from svmcv.report.streams import as_shown, terminal_width
 from svmcv.report.text import plain
 
 Entry = str | Text
@@ -18,11 +18,11 @@ Entry = str | Text
 class Page:
     def __init__(self, file: TextIO) -> None:
         self._file = file
-        width = (os.get_terminal_size(file.fileno()).columns if file.isatty() else 0) or 80
+        width = terminal_width(file) or 80
         self._console = Console(file=file, width=width, markup=False, highlight=False, emoji=False)
 
     def line(self, text: str = "", style: str = "", *, wrap: bool = True) -> None:
-        self._print(Text(plain(text), style), wrap=wrap)
+        self._print(Text(self._shown(text), style), wrap=wrap)
 
     def log(self, lines: Iterable[str]) -> None:
         """Lines as they are, quickly enough for millions."""
@@ -31,6 +31,7 @@ class Page:
 
     def facts(self, facts: Sequence[tuple[str, str, str]]) -> None:
         """A name, a value and a remark on each line. The first value is the headline."""
+        facts = [(self._shown(name), self._shown(value), self._shown(remark)) for name, value, remark in facts]
         if sum(max(cell_len(fact[column]) for fact in facts) for column in (0, 1)) + 20 > self._console.width:
             for fact in facts:
                 self.line("  ".join(fact))
@@ -39,7 +40,7 @@ class Page:
         for wraps in (False, False, True):
             table.add_column(no_wrap=not wraps, overflow="fold")
         for number, (name, value, remark) in enumerate(facts):
-            table.add_row(Text(plain(name)), Text(value, "" if number else "bold"), Text(plain(remark)))
+            table.add_row(Text(name), Text(value, "" if number else "bold"), Text(remark))
         self._print(table)
 
     def table(
@@ -49,7 +50,8 @@ class Page:
 
         The first `left` columns hold words, which may wrap.
         """
-        cells = [[cell if isinstance(cell, Text) else Text(plain(cell)) for cell in row] for row in rows]
+        cells = [[cell if isinstance(cell, Text) else Text(self._shown(cell)) for cell in row] for row in rows]
+        header = ["\n".join(map(self._shown, title.split("\n"))) for title in header]
         widths = [
             max([*map(cell_len, title.split("\n")), *(row[column].cell_len for row in cells)]) + gap
             for column, title in enumerate(header)
@@ -70,6 +72,9 @@ class Page:
                 table.add_row(*(row[column] for column in columns))
             self.line()
             self._print(table)
+
+    def _shown(self, text: str) -> str:
+        return as_shown(plain(text), self._file)
 
     def _print(self, content: Text | Table, *, wrap: bool = True) -> None:
         # Written here, because rich would answer a closed pipe with an exit status of its own.

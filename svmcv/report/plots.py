@@ -17,6 +17,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from svmcv.engine.tasks import Status
+from svmcv.outputs import PLOT_MARK
 from svmcv.report.text import is_percentage, metric_text, plain, score_text, share_text
 from svmcv.study.compare import CompareResult
 from svmcv.study.cv import CvResult
@@ -58,7 +59,8 @@ def render_plot(result: CvResult | GridResult | NestedResult | CompareResult, pa
         axes.set_title(textwrap.fill(f"{plain(os.path.basename(result.run.data.name))}: {subject}", 60))
         figure.legend(loc="outside lower center", ncols=2)
         image = io.BytesIO()
-        figure.savefig(image, format=path.rpartition(".")[2].lower(), dpi=200)
+        form = path.rpartition(".")[2].lower()
+        figure.savefig(image, format=form, dpi=200, metadata={"Software" if form == "png" else "Creator": PLOT_MARK})
     return image.getvalue()
 
 

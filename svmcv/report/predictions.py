@@ -12,6 +12,7 @@ from svmcv.report import classic
 from svmcv.report.delimited import DELIMITERS, lines
 from svmcv.report.documents import opening, predict_closing
 from svmcv.report.text import metric_text, score_text
+from svmcv.settings import SvmType
 from svmcv.study.predict import PredictRun
 
 
@@ -47,7 +48,8 @@ def _pair_names(prediction: PredictRun) -> list[str]:
 def _plain(prediction: PredictRun, blocks: Iterable[Predictions]) -> Iterator[str]:
     """As svm-predict writes them."""
     if prediction.estimates:
-        yield f"labels {' '.join(map(str, prediction.classes))}\n"
+        one_class = prediction.model.setting.svm_type is SvmType.ONE_CLASS
+        yield "label normal outlier\n" if one_class else f"labels {' '.join(map(str, prediction.classes))}\n"
     line = "%.17g" + " %g" * len(prediction.classes) * prediction.estimates + " %.17g" * len(_pair_names(prediction))
     for block in blocks:
         yield "".join([line % tuple(row) + "\n" for row in _table(prediction, block)])

@@ -35,9 +35,15 @@ class Journal:
         try:
             portalocker.lock(self._file, portalocker.LockFlags.EXCLUSIVE | portalocker.LockFlags.NON_BLOCKING)
             self._load(json.loads(json.dumps(fingerprint)))
-        except portalocker.LockException as error:
+        except portalocker.AlreadyLocked as error:
             self.close()
             raise RunError(f"{path}: another run is using this journal. Wait for it, or name another.") from error
+        except portalocker.LockException as error:
+            self.close()
+            cause = getattr(error.__cause__, "strerror", None) or error
+            raise RunError(
+                f"{path}: the journal cannot be locked: {cause}. Put it on a local disk, or one that has file locks."
+            ) from error
         except BaseException:
             self.close()
             raise

@@ -41,6 +41,7 @@ class Code(StrEnum):
     UNSEEN_FEATURES = "unseen-features"
     OUT_OF_RANGE = "out-of-range"
     UNSEEN_LABELS = "unseen-labels"
+    UNSCORED = "unscored"
     INTERRUPTED = "interrupted"
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from svmcv.dataset.reader import join_blocks, read_blocks
-from svmcv.dataset.rows import Dataset
+from svmcv.dataset.rows import Dataset, Floats
 from svmcv.dataset.scaling import measure_ranges
 from svmcv.engine.machine import Machine
 from svmcv.engine.predict import BlockPredictor, Predictions
@@ -22,6 +22,7 @@ from svmcv.study.suitability import require_classes
 from svmcv.words import number_text
 
 _SAMPLE = 1 << 16
+_IDS = "the rows start with numbers that look like ids, and not like the model's classes"
 
 
 class PredictRun:
@@ -52,7 +53,9 @@ class PredictRun:
         self._machine, self._first_notes = machine, list[Note]()
         self._predictor = BlockPredictor(model, machine, self.estimates, all_pairs)
         self._kernel_rows = model.setting.kernel is Kernel.PRECOMPUTED
-        self._numbering = Numbering(model.known_span, trusted=trusted or self._kernel_rows)
+        self._numbering = Numbering.of_model(model, trusted=trusted)
+        self._scoring = True
+        self._labelled_rows, self._unscored = 0, ""
 
     @classmethod
     def of_test_rows(cls, model_text: str, rows: Dataset, study: Study) -> "PredictRun":
@@ -78,11 +81,26 @@ class PredictRun:
             if not self.rows:
                 self.name, self._first_notes = block.name, [*notes.skipped_lines(block), *self._out_of_range(block)]
             self._numbering.add(block)
-            labelled = not np.isnan(block.labels[0])
-            if labelled and not self.model.setting.svm_type.regresses:
-                require_classes(block)
+            self._check_labels(block)
             for part in self.model.scaling.blocks(block) if self.model.scaling else [block]:
-                yield self._predict(part, labelled)
+                yield self._predict(part, self._scoring)
+
+    def _check_labels(self, block: Dataset) -> None:
+        """There is a score only if every row has a label."""
+        self._labelled_rows += int(np.count_nonzero(~np.isnan(block.labels)))
+        if not self._scoring:
+            return
+        missing = np.isnan(block.labels)
+        if missing.any() or self._are_ids(block.labels):
+            self._scoring, self.tally = False, Tally(self.tally.metric)
+            self._unscored = f"line {block.lines[missing.argmax()]} has no label" if missing.any() else _IDS
+        elif self.classes:
+            require_classes(block)
+
+    def _are_ids(self, labels: Floats) -> bool:
+        """Whether these are whole numbers that never repeat, and are mostly not the model's classes."""
+        distinct = len(np.unique(labels)) == len(labels) > 2 and not (labels % 1).any()
+        return bool(self.classes and not self.rows and distinct and np.isin(labels, self.classes).mean() < 0.5)
 
     def _out_of_range(self, block: Dataset) -> Iterator[Note]:
         model = self.model
@@ -119,6 +137,8 @@ class PredictRun:
 
     def notes(self) -> Iterator[Note]:
         yield from self._first_notes
+        if self._labelled_rows and not self._scoring:
+            yield Note(Code.UNSCORED, f"There is no score, because {self._unscored}. For one, label every row.")
         if self.model.span and not self._kernel_rows:
             yield from self._numbering.notes(dropped=self.model.scaling is not None)
         if unseen := {label for label, _ in self.tally.pairs}.difference(self.classes):
@@ -133,9 +153,10 @@ def read_test_rows(path: str, study: Study, trusted: bool) -> Dataset:
     """Read and checked before the search, which may take hours."""
     memory, kernel_rows = study.machine.memory, study.setting.kernel is Kernel.PRECOMPUTED
     rows = join_blocks(read_blocks(path, memory, kernel_rows=kernel_rows), path, memory)
-    if np.isnan(rows.labels[0]):
-        raise DataError(f"{rows.name}, line {rows.lines[0]}: --test needs labels. Start each row with one.")
+    if (missing := np.isnan(rows.labels)).any():
+        line = rows.lines[missing.argmax()]
+        raise DataError(f"{rows.name}, line {line}: --test needs labels. Start each row with one.")
     if not study.setting.svm_type.regresses:
         require_classes(rows)
-    Numbering(study.data.span, trusted=trusted or kernel_rows).add(rows)
+    Numbering(study.data.span, trusted=trusted or kernel_rows, examples=study.data).add(rows)
     return rows

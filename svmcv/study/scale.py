@@ -9,6 +9,7 @@ from svmcv.dataset.rows import Dataset
 from svmcv.dataset.scaling import Interval, Scaling, measure_ranges, parse_ranges
 from svmcv.dataset.text import display_name, read_text
 from svmcv.dataset.writer import format_rows
+from svmcv.errors import DataError
 from svmcv.native.model_file import is_model, parse_model
 from svmcv.settings import Kernel
 from svmcv.study import notes
@@ -31,6 +32,12 @@ def scale_afresh(
     data = rows_for(Kernel.RBF, read_dataset(path, memory), memory)
     labels = label_target and (label_target, (float(data.labels.min()), float(data.labels.max())))
     scaling = Scaling(measure_ranges(data), target, labels)
+    if not len(scaling.features):
+        cause = "it has only one row" if len(data) == 1 else "no feature varies"
+        raise DataError(
+            f"{data.name}: {cause}, so there are no ranges to scale by. Scale new rows by the training rows' ranges, "
+            "with -r RANGES or -r MODEL."
+        )
     return Scaled(scaling, _text([data], scaling, _SVM_SCALE_DIGITS, note))
 
 
@@ -39,11 +46,11 @@ def scale_as_stored(path: str, store: str, trusted: bool, memory: int, note: Cal
     text, scaling = read_text(store, memory), None
     if is_model(text):
         model = parse_model(text, display_name(store), memory)
-        scaling, span, digits = model.scaling, model.known_span, _EXACT_DIGITS
+        scaling, digits = model.scaling, _EXACT_DIGITS
+        numbering = Numbering.of_model(model, trusted=trusted)
     else:
         scaling, digits = parse_ranges(text, display_name(store)), _SVM_SCALE_DIGITS
-        span = int(scaling.features.indices.min(initial=1)), int(scaling.features.indices.max(initial=0))
-    numbering = Numbering(span, trusted=trusted)
+        numbering = Numbering.of_ranges(scaling, trusted=trusted)
 
     def blocks() -> Iterator[Dataset]:
         for block in read_blocks(path, memory):

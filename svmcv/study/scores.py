@@ -1,7 +1,8 @@
 """Scores from predictions: for each fold, and pooled over all rows as LIBSVM pools them."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -73,15 +74,16 @@ class Assessment:
     def scores(self) -> Scores:
         return Scores(Status.OK, self.pooled.score(), tuple(fold.score for fold in self.folds), "", self.capped)
 
-    def predictions(self) -> list[tuple[int, int, int, float, float]]:
-        """The repeat, row (from 1), fold, label and prediction, in the file's order."""
-        return sorted(
-            (fold.repeat, row + 1, fold.fold, label, prediction)
-            for fold, (rows, predictions) in zip(self.folds, self._predictions, strict=True)
-            for row, label, prediction in zip(
-                rows.tolist(), self._data.labels[rows].tolist(), predictions.tolist(), strict=True
+    def predictions(self) -> Iterator[Floats]:
+        """For each repeat, a table of row (from 1), fold, label, prediction and repeat, in the file's order."""
+        for repeat, parts in groupby(zip(self.folds, self._predictions, strict=True), lambda part: part[0].repeat):
+            table = np.concatenate(
+                [
+                    np.column_stack(np.broadcast_arrays(rows + 1, fold.fold, self._data.labels[rows], found, repeat))
+                    for fold, (rows, found) in parts
+                ]
             )
-        )
+            yield table[np.argsort(table[:, 0])]
 
 
 def score_outcome(outcome: Outcome, data: Dataset, metric: Metric) -> Scores:

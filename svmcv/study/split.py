@@ -1,7 +1,7 @@
 """The job of subset.py: a file's rows in two parts, copied as they were written."""
 
 import io
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +10,8 @@ from svmcv.dataset.reader import read_dataset
 from svmcv.dataset.rows import Ints
 from svmcv.dataset.splits import read_groups
 from svmcv.dataset.text import read_chunks
-from svmcv.errors import UsageError
-from svmcv.outputs import is_occupied
+from svmcv.errors import DataError, UsageError
+from svmcv.outputs import is_occupied, occupied
 from svmcv.settings import Resampling
 from svmcv.study import notes
 from svmcv.study.notes import Note
@@ -30,12 +30,15 @@ class SplitResult(NamedTuple):
     notes: Sequence[Note]
 
 
-def split_file(path: str, resampling: Resampling, outputs: Iterable[str], memory: int) -> SplitResult:
+def split_file(
+    path: str, resampling: Resampling, outputs: Mapping[str, str], memory: int, *, force: bool
+) -> SplitResult:
     """On classes, these are the rows of `cv --holdout` with the same share and seed."""
     chunks = list(read_chunks(path, memory))
     data = read_dataset(path, memory, chunks=chunks)
-    for output in filter(is_occupied, outputs):
-        _require_copies(output, chunks, memory)
+    for option, output in outputs.items():
+        if is_occupied(output):
+            _protect(option, output, path, chunks, memory, force=force)
     groups = read_groups(resampling.groups, data, memory) if resampling.groups else None
     # Whole numbers that seldom repeat are quantities, and stratifying would keep the rare ones from the test rows.
     has_classes = not len(data.not_classes) and len(data.classes) <= max(2, len(data) / 4)
@@ -45,14 +48,26 @@ def split_file(path: str, resampling: Resampling, outputs: Iterable[str], memory
     return SplitResult(train, test, stratified, list(notes.skipped_lines(data)))
 
 
-def _require_copies(path: str, chunks: Sequence[str], memory: int) -> None:
-    """An earlier split of the same rows may be replaced, since nothing is lost with it."""
+def _protect(option: str, output: str, source: str, chunks: Sequence[str], memory: int, *, force: bool) -> None:
+    """Refuse to replace `output`, unless its lines live on in the data's file, as those of an earlier split do."""
 
     def hashes(text: Iterable[str]) -> Ints:
         return np.fromiter((hash(line) for chunk in text for line in chunk.splitlines()), np.int64)
 
-    if not np.isin(hashes(read_chunks(path, memory)), hashes(chunks)).all():
-        raise UsageError(f"{path} exists and holds other lines than the data's. Delete it, or choose another name.")
+    piped = not is_occupied(source)
+    if force and not piped:
+        return
+    try:
+        old, data = hashes(read_chunks(output, memory)), hashes(chunks)
+    except DataError:  # it is no text, or far larger than the data
+        old, data = np.zeros(1, np.int64), np.zeros(0, np.int64)
+    if piped and np.array_equal(old, data):
+        raise UsageError(
+            f"{option} {output}: that file holds the very rows that were piped in, and not even --force replaces an "
+            "input. Choose another name."
+        )
+    if not force and (piped or not np.isin(old, data).all()):
+        raise occupied(option, output, "may hold the only copy of its lines")
 
 
 def _copy(chunks: Sequence[str], numbers: Ints) -> Iterator[str]:

@@ -119,3 +119,44 @@ def test_heavy_libraries_are_imported_only_when_used(arguments, expected):
     command = [sys.executable, "-X", "importtime", SVMCV, *map(str, arguments)]
     log = subprocess.run(command, capture_output=True, text=True, check=True, timeout=120).stderr
     assert HEAVY & {line.rpartition("|")[2].strip() for line in log.splitlines()} == expected
+
+
+def test_a_closed_stdout_is_an_error_without_a_traceback():
+    done = run("cv", IRIS, preexec_fn=lambda: os.close(1), status=1)
+    assert done.stderr.startswith("error: standard output is closed")
+
+
+@pytest.mark.parametrize("encoding", ["ascii", "cp1252"])
+@pytest.mark.parametrize("arguments", [["grid", IRIS], ["cv", IRIS], ["grid", "--help"]])
+def test_symbols_that_a_terminal_lacks_are_spelled_out(encoding, arguments):
+    done = run(*arguments, env=os.environ | {"PYTHONIOENCODING": encoding}, encoding=encoding)
+    assert "gamma" in done.stdout and "?" not in done.stdout + done.stderr and "\\" not in done.stdout + done.stderr
+
+
+def test_a_model_written_to_dev_stdout_has_no_summary_in_it():
+    assert run("train", IRIS, "-o", "/dev/stdout").stdout == run("train", IRIS, "-o", "-").stdout
+
+
+def run_after(preparation, *arguments):
+    script = f"import os, sys; {preparation}; from svmcv.__main__ import main; main()"
+    return subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True, text=True, timeout=120)
+
+
+def test_a_python_without_memfd_create_trains():
+    done = run_after("os.__dict__.pop('memfd_create', None)", "cv", IRIS, "-f", "libsvm")
+    assert done.stdout == run("cv", IRIS, "-f", "libsvm").stdout
+
+
+def test_a_library_that_cannot_be_loaded_is_named_and_memory_is_not_blamed(tmp_path):
+    (tmp_path / "libsvm").mkdir()
+    (tmp_path / "libsvm/__init__.py").touch()
+    missing = run_after(f"sys.path.insert(0, {str(tmp_path)!r})", "cv", IRIS).stderr
+    (tmp_path / "libsvm/clib.so").write_text("not a library")
+    broken = run_after(f"sys.path.insert(0, {str(tmp_path)!r})", "cv", IRIS).stderr
+    assert "LIBSVM is not installed" in missing and "LIBSVM cannot be loaded" in broken and "clib.so" in broken
+    assert "memory" not in missing + broken.replace(str(tmp_path), "")
+
+
+def test_a_worker_that_cannot_start_shows_its_own_error():
+    no_room = "os.__dict__.pop('memfd_create', None); import tempfile; tempfile.tempdir = '/nowhere'"
+    assert "a worker cannot start: FileNotFoundError" in run_after(no_room, "cv", IRIS).stderr

@@ -164,3 +164,61 @@ def test_memory_does_not_grow_with_the_rows(tmp_path):
 
     # The additional rows would take 50 MB.
     assert peak(200_000) - peak(20_000) < 8_000
+
+
+@pytest.mark.parametrize("label", ["?", "NA", "nan", "case-{}", "10{}", "900000000{}", "{}f"])
+def test_a_placeholder_or_an_id_may_stand_in_the_labels_place(model, expected, label):
+    rows = "".join(f"{label.format(n)} {line}" for n, line in enumerate(unlabelled(TEXT).splitlines(keepends=True)))
+    found = result("predict", model, "-", input=rows)
+    assert (found["predictions"], found["score"]) == (expected, None)
+
+
+def test_a_few_unknown_labels_leave_no_score_and_say_why(model, expected):
+    found = result("predict", model, "-", input="?" + TEXT[1:])
+    assert (found["predictions"], found["score"], note_codes(found)) == (expected, None, ["unscored"])
+
+
+@pytest.mark.parametrize(("rows", "count"), [("?\n? 1:1\n?\n", 3), ("a 1:1\nb\n", 2)])
+def test_a_row_of_zeros_keeps_its_prediction_beside_a_placeholder(model, rows, count):
+    assert len(run("predict", model, "-", input=rows).stdout.split()) == count
+
+
+@pytest.mark.parametrize("rows", [f"{TEXT}Total\n", f"Exported 12:30\n{TEXT}", "a\nb 1:1\nc 1:1\n"])
+def test_a_stray_line_does_not_become_a_row_with_an_id(model, rows):
+    assert not run("predict", model, "-", input=rows, status=1).stdout
+
+
+@pytest.mark.parametrize("first", [29_000, 30_000, 45_000])
+def test_predict_and_check_agree_on_a_lone_number_on_top(tmp_path, first):
+    data = write(tmp_path / "data", f"{first}\n" + "0.5 1:1 2:0.123456789\n" * 30_000)
+    model = binding_train(DIABETES, "-s 3 -p 100", tmp_path / "model")
+    rows = 30_000 if first == 30_000 else 30_001
+    assert len(run("predict", model, data).stdout.split()) == result("check", data)["data"]["rows"] == rows
+
+
+def one_hot(count, seed):
+    """Eight columns with five values each, of which the third is by far the commonest."""
+    values = np.random.default_rng(seed).choice(5, (count, 8), p=[0.01, 0.04, 0.8, 0.05, 0.1])
+    return text_of((1 + int(row[0] == 2), [(2 + 5 * i + v, 1) for i, v in enumerate(row)]) for row in values.tolist())
+
+
+@pytest.mark.parametrize("shift", [-1, 1])
+def test_a_shift_that_reaches_neither_end_of_the_numbering_is_refused(tmp_path, shift):
+    model = binding_train(write(tmp_path / "train", one_hot(300, 0) + "1 1:1 60:1\n"), "", tmp_path / "model")
+    assert result("predict", model, "-", input=one_hot(50, 1))["score"] > 0.9
+    assert "zero-based" in run("predict", model, "-", input=shifted(one_hot(50, 1), shift), status=1).stderr
+
+
+def test_index_zero_is_refused_even_if_the_highest_index_matches(model):
+    assert "zero-based" in run("predict", model, "-", input="1 0:1 4:1\n", status=1).stderr
+
+
+@pytest.mark.parametrize("rows", ["1:5 3:1\n2:5 4:1\n", "+1:0.5 1:1\n", "-1:2 3:1\n", "2.5:1 3:1\n"])
+def test_a_weighted_label_is_not_read_as_a_feature(tmp_path, rows):
+    model = binding_train(write(tmp_path / "train", "1 3:1\n1 3:0.9\n2 4:1\n2 4:0.9\n"), "-c 10", tmp_path / "model")
+    assert "label:weight" in run("predict", model, "-", input=rows, status=1).stderr
+
+
+def test_one_class_probabilities_have_svm_predicts_header(tmp_path):
+    model = binding_train(CANCER, "-s 2 -b 1", tmp_path / "model")
+    assert run("predict", model, CANCER, "-b", 1).stdout.startswith("label normal outlier\n")

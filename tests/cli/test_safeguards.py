@@ -24,9 +24,29 @@ def test_split_replaces_an_earlier_split_of_the_same_rows(tmp_path):
     assert len((tmp_path / "test").read_text().splitlines()) == 30
 
 
-@pytest.mark.parametrize(("command", "option"), [("cv", "--predictions"), ("cv", "--plot"), ("scale", "-s")])
-def test_a_report_replaces_its_own_kind_and_nothing_else(tmp_path, command, option):
-    path, content = tmp_path / "out.svg", gzip.compress(b"1 1:1\n")
+def test_split_runs_again_on_changed_data_with_force(tmp_path):
+    run("split", WINE, "--test", tmp_path / "test")
+    assert "--force" in run("split", IRIS, "--test", tmp_path / "test", status=2).stderr
+    run("split", IRIS, "--test", tmp_path / "test", "--force")
+    assert set((tmp_path / "test").read_text().splitlines()) < set(IRIS.read_text().splitlines())
+
+
+def test_a_failing_test_keeps_the_refitted_model(tmp_path):
+    options = "--scale", "--refit", tmp_path / "model", "--test", "-"
+    assert "overflows" in run("grid", WINE, *ONE_CELL, *options, input="1 8:1.7e308\n", status=1).stderr
+    assert result("predict", tmp_path / "model", WINE)["score"] > 0.95
+
+
+@pytest.mark.parametrize(
+    ("command", "option", "name"),
+    [
+        ("cv", "--predictions", "out"),
+        *(("cv", "--plot", f"out.{suffix}") for suffix in ("png", "svg", "pdf")),
+        ("scale", "-s", "out"),
+    ],
+)
+def test_a_report_replaces_its_own_kind_and_nothing_else(tmp_path, command, option, name):
+    path, content = tmp_path / name, gzip.compress(b"1 1:1\n")
     for _ in range(2):
         run(command, IRIS, option, path)
     path.write_bytes(content)
@@ -73,8 +93,11 @@ def test_options_that_the_model_ignores_are_named():
     assert "ignores -n and -p" in run("cv", IRIS, "-n", 0.2, "-p", 0.5).stderr
 
 
-def test_a_list_of_values_is_not_taken_for_a_range():
-    assert "begin,end,step" in run("grid", IRIS, "--log2c", "1,10,100", status=2).stderr
+@pytest.mark.parametrize(
+    "option", ["--log2c 1,10,100", "--log2c 1,3,5", "--log2c 0,1,2", "--log2g -1,-3,-5", "--nu-range 0.1,0.3,0.5"]
+)
+def test_a_list_of_values_is_not_taken_for_a_range(option):
+    assert "begin,end,step" in run("grid", IRIS, *option.split(), status=2).stderr
 
 
 def test_a_first_row_with_other_separators_is_a_fault_not_a_title():

@@ -61,3 +61,23 @@ def test_mistakes_are_refused_before_any_row_is_written(tmp_path, options, statu
     write(tmp_path / "data", shifted(IRIS.read_text(), -1))
     done = run("scale", "data", *options.split(), cwd=tmp_path, status=status)
     assert words in done.stderr and not done.stdout
+
+
+def test_a_row_of_zeros_without_a_label_stays_a_row_and_ids_survive(tmp_path):
+    ranges = write(tmp_path / "ranges", "x\n0 1\n1 0 4\n")
+    assert run("scale", "-", "-r", ranges, input="1:0\n1:4\n").stdout == "1:0 \n1:1 \n"
+    assert run("scale", "-", "-r", ranges, input="a 1:0\nb 1:4\n").stdout == "a 1:0 \nb 1:1 \n"
+
+
+@pytest.mark.parametrize("rows", ["1 1:0.7 2:3\n", "1 1:2\n2 1:2\n"])
+def test_rows_in_which_nothing_varies_are_refused(rows):
+    assert "-r RANGES" in run("scale", "-", input=rows, status=1).stderr
+
+
+@needs_libsvm_tools
+def test_the_range_of_index_zero_is_saved_for_svm_scale_and_missed_in_its_files(tmp_path):
+    train, test = write(tmp_path / "train", "1 0:2 1:8\n2 0:4 1:6\n"), write(tmp_path / "test", "1 0:10 1:6\n")
+    run("scale", train, "-s", tmp_path / "ours")
+    assert run("scale", test, "-r", tmp_path / "ours").stdout == program("svm-scale", "-r", tmp_path / "ours", test)
+    program("svm-scale", "-s", tmp_path / "theirs", train)
+    assert "no range for index 0" in run("scale", test, "-r", tmp_path / "theirs", status=1).stderr

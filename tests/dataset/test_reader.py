@@ -124,3 +124,8 @@ def test_blocks_stream_a_file_that_is_larger_than_the_limit(tmp_path):
     assert sum(map(len, read_blocks(str(path), 1 << 20))) == 150 * 400
     with pytest.raises(DataError, match="limit of 1 MB"):
         read(path, 1 << 20)
+
+
+def test_a_count_that_is_also_a_label_is_ambiguous(tmp_path):
+    with pytest.raises(DataError, match="line 1: '4': this could be a count"):
+        read(write(tmp_path / "data", "4\n1 1:1\n2 1:1\n3 1:1\n4 1:1\n"))

@@ -34,3 +34,9 @@ def test_a_grid_without_any_score_is_a_failed_run():
     found = result("grid", CANCER, "-s", "nu-svc", "--nu-range", "0.9,1,0.1", "-g", 1, status=1)
     assert [cell["status"] for cell in found["cells"]] == ["failed", "failed"]
     assert found["best"] is None
+
+
+def test_a_nu_that_only_the_folds_of_probability_training_cannot_bear_is_named():
+    options = CANCER, "-s", "nu-svc", "-n", 0.74
+    assert result("cv", *options)["complete"]
+    assert "ν is too large for -b 1" in run("cv", *options, "-b", 1, status=1).stderr

@@ -34,3 +34,16 @@ def test_skipping_never_changes_a_prediction(sizes, kernel, c, gamma, weight, se
     data = official.blobs(sizes, features=3, seed=seed)
     setting = Setting(kernel=kernel, degree=2, gamma=gamma, c=c, weights=((1, weight),))
     assert predictions(data, setting, len(data)).tolist() == official.cross_validate(data, setting, len(data)).tolist()
+
+
+@budget(max_examples=40)
+@given(
+    kernel=st.sampled_from([Kernel.LINEAR, Kernel.POLYNOMIAL]),
+    offset=st.sampled_from([10.0, 100.0, 1000.0, 5000.0]),
+    seed=st.integers(1, 1000),
+)
+def test_skipping_changes_no_prediction_far_from_zero_where_float32_rounds(kernel, offset, seed):
+    data = official.blobs([5, 12], features=3, seed=seed)
+    data = data.with_entries(data.sizes, data.indices, offset + data.values)
+    setting = Setting(kernel=kernel, degree=1, gamma=0.5)
+    assert predictions(data, setting, len(data)).tolist() == official.cross_validate(data, setting, len(data)).tolist()

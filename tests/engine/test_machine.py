@@ -28,6 +28,7 @@ def tree(root, files):
         (V2, {"cpu.max": "300000 100000"}, 3),
         (V2, {"cpu.max": "nonsense"}, math.inf),
         (V1, {"cpu,cpuacct/job/cpu.cfs_quota_us": 400000, "cpu,cpuacct/job/cpu.cfs_period_us": 100000}, 4),
+        ("3:cpuacct,cpu:/", {"cpu,cpuacct/cpu.cfs_quota_us": 200, "cpu,cpuacct/cpu.cfs_period_us": 100}, 2),
         (V1, {"cpu,cpuacct/cpu.cfs_quota_us": -1, "cpu,cpuacct/cpu.cfs_period_us": 100000}, math.inf),
     ],
 )
@@ -41,6 +42,12 @@ def test_the_tightest_cpu_quota_counts(tmp_path, membership, files, cores):
         ("", {}, math.inf),
         (V2, {"job/step/memory.max": "max"}, math.inf),
         (V2, {"job/step/memory.max": "max", "job/memory.max": 500, "memory.max": 900, "other/memory.max": 1}, 500),
+        (
+            V2,
+            {"memory.max": 900, "memory.current": 700, "memory.stat": "anon 400\nactive_file 100\ninactive_file 200"},
+            500,
+        ),
+        (V1, {"memory/memory.limit_in_bytes": 900, "memory/memory.usage_in_bytes": 700}, 200),
         (V1, {"memory/job/step/memory.limit_in_bytes": 700, "memory/memory.limit_in_bytes": 2**63 - 4096}, 700),
     ],
 )

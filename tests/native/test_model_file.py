@@ -60,15 +60,15 @@ def test_a_scaled_model_cut_at_any_byte_is_refused():
             parse(SCALED[:size])
 
 
-def test_a_plain_model_cut_at_any_byte_is_refused():
-    read = []
-    for size in range(len(PLAIN.rstrip())):
-        try:
+def test_a_plain_model_cut_before_its_last_number_is_refused():
+    for size in range(PLAIN.index("1.25") + 1):
+        with pytest.raises(DataError, match=r"^model: "):
             parse(PLAIN[:size])
-        except DataError:
-            continue
-        read.append(PLAIN[:size][-12:])
-    assert read == []
+
+
+@pytest.mark.parametrize("text", [PLAIN.replace("\n", " \n"), PLAIN.rstrip("\n"), PLAIN.rstrip(), PLAIN + "\n\n"])
+def test_a_plain_model_as_an_editor_saves_it_is_whole(text):
+    assert format_model(parse(text)) == format_model(parse(PLAIN))
 
 
 def test_any_changed_digit_in_svmcvs_model_is_noticed():

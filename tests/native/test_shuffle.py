@@ -9,7 +9,7 @@ from hypothesis import assume, example, given
 from hypothesis import strategies as st
 
 from svmcv.native.library import libc
-from svmcv.native.shuffle import draws_before, rand_signature, replay_folds, seed_rand, skip_rand
+from svmcv.native.shuffle import _stand_in_for_zero, draws_before, rand_signature, replay_folds, seed_rand, skip_rand
 from svmcv.settings import Setting, SvmType
 from tests.native import official
 
@@ -101,3 +101,7 @@ def test_all_threads_share_one_rand():
     with ThreadPoolExecutor(1) as other:
         assert other.submit(libc().rand).result() == first
     assert libc().rand() == second
+
+
+def test_seed_0_differs_from_every_other_under_macos_which_takes_seeds_modulo_a_prime():
+    assert _stand_in_for_zero("darwin") % (2**31 - 1) > 2**30

@@ -127,3 +127,15 @@ def test_without_scikit_learn_its_models_are_refused():
     done = without_scikit_learn("--model", "forest")
     assert (done.returncode, done.stdout) == (1, "")
     assert "[compare]" in done.stderr
+
+
+def test_auc_keeps_the_order_of_tiny_probabilities(tmp_path):
+    x, y = blobs((40, 40), (1, 2), apart=8)
+    y[np.argsort(x.sum(axis=1))[30:34]] = 2
+    path = write(tmp_path / "data", x, y)
+    folds = PredefinedSplit(predicted(tmp_path, "cv", path)[1]["fold"])
+    for positive in (1, 2):
+        [model] = compare(path, "--metric", "auc", "--positive", positive, models=["bayes"]).values()
+        assert model["folds"] == pytest.approx(
+            cross_val_score(GaussianNB(), x, y == positive, cv=folds, scoring="roc_auc")
+        )

@@ -1,14 +1,16 @@
 """--resume: a rerun computes only what is missing, and gives the result of an unbroken run."""
 
+import errno
 import random
 import re
 import time
 from contextlib import closing
 
+import portalocker
 import pytest
 
 from svmcv.engine.tasks import Status
-from svmcv.errors import DataError
+from svmcv.errors import DataError, RunError
 from svmcv.settings import Setting
 from svmcv.study.journal import Journal
 from svmcv.study.scores import Scores
@@ -199,3 +201,12 @@ def test_runs_killed_at_random_moments_add_up_to_an_unbroken_run(journal, name, 
             assert "error" not in process.communicate(timeout=30)[1]
     assert journal_cells(journal)
     assert command(*arguments, "--resume", journal) == expected
+
+
+def test_a_file_system_without_locks_is_not_blamed_on_another_run(journal, monkeypatch):
+    def refuse(*_):
+        raise OSError(errno.ENOLCK, "No locks available")
+
+    monkeypatch.setattr(portalocker.portalocker, "LOCKER", refuse)
+    with pytest.raises(RunError, match="cannot be locked: No locks available"):
+        opened(journal)

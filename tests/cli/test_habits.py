@@ -1,0 +1,38 @@
+"""Habits from LIBSVM's programs and from pasted text are taken, or answered with their translation."""
+
+import shutil
+
+import pytest
+
+from tests.inprocess import SMALL_GRID, call, document, refusal
+from tests.support import IRIS
+
+
+def test_grid_pys_outputs_may_be_turned_off():
+    assert call("grid", "-out", "null", "-gnuplot", "null", IRIS, *SMALL_GRID) == call("grid", IRIS, *SMALL_GRID)
+
+
+@pytest.mark.parametrize(
+    ("line", "translation"),
+    [
+        ("grid -out scores data", "--format libsvm"),
+        ("grid -gnuplot /usr/bin/gnuplot data", "--plot"),
+        ("nested -png grid.png data", "--plot"),
+        ("grid -resume data.out data", "--resume"),
+        ("grid -svmtrain ./svm-train data", "leave this out"),
+        ("predict -b 1 test model out", "svmcv predict model test > out"),
+        ("train -c 8 -w1 2 data model", "svmcv train data -o model"),
+        ("cv data \N{EN DASH}c 8", "en-dash"),
+        ("cv data \N{EM DASH}scale", "em-dash"),
+        ("cv data -g 2^\N{EN DASH}3", "en-dash"),
+        ("grid data --log2c \N{EN DASH}1,3,2", "en-dash"),
+    ],
+)
+def test_a_habit_is_answered_with_its_translation(line, translation):
+    assert translation in refusal(*line.split())
+
+
+def test_a_value_named_like_a_command_is_not_the_command(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(IRIS, "train")
+    assert document("--test", "train", "grid", IRIS, *SMALL_GRID)["test"]["name"] == "train"
