@@ -1,13 +1,14 @@
 """How far a run has come. The work updates this record and whoever shows it is called back."""
 
 from collections.abc import Callable
+from typing import Any
 
 
 class Progress:
     def __init__(self, listener: Callable[["Progress"], None] = lambda _: None) -> None:
         self.listener = listener
         self.stage = ""
-        self.best: float | None = None
+        self.best: tuple[float | None, Any] | None = None  # the best score so far, and its metric
         self.done = 0.0
         self.total = 0.0
 

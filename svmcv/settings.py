@@ -1,4 +1,4 @@
-"""What the user asked for, as plain records."""
+"""The plain records and choices that every layer shares."""
 
 from enum import IntEnum, StrEnum
 from typing import NamedTuple
@@ -36,42 +36,6 @@ class Kernel(Numbered):
     PRECOMPUTED = 4
 
 
-# svm-train's option for each number of a Setting.
-LETTERS = {"degree": "-d", "c": "-c", "nu": "-n", "gamma": "-g", "coef0": "-r", "p": "-p", "tolerance": "-e"}
-
-
-class Setting(NamedTuple):
-    """Everything that decides what is learned from a training set. The defaults are svm-train's."""
-
-    svm_type: SvmType = SvmType.C_SVC
-    kernel: Kernel = Kernel.RBF
-    degree: int = 3
-    gamma: float = 0.0  # 0 stands for 1 / features until the data is read
-    coef0: float = 0.0
-    c: float = 1.0
-    nu: float = 0.5
-    p: float = 0.1
-    tolerance: float = 0.001
-    shrinking: bool = True
-    probability: bool = False
-    weights: tuple[tuple[int, float], ...] = ()
-    balanced: bool = False
-    scale: tuple[float, float] | None = None
-    rival: str | None = None  # a scikit-learn model that takes LIBSVM's place, in `compare`
-
-    def uses(self, field: str) -> bool:
-        """Whether LIBSVM reads this field for this type and kernel."""
-        svm_type, kernel = self.svm_type, self.kernel
-        return {
-            "degree": kernel is Kernel.POLYNOMIAL,
-            "gamma": kernel in (Kernel.POLYNOMIAL, Kernel.RBF, Kernel.SIGMOID),
-            "coef0": kernel in (Kernel.POLYNOMIAL, Kernel.SIGMOID),
-            "c": svm_type is SvmType.C_SVC or svm_type.regresses,
-            "nu": svm_type in (SvmType.NU_SVC, SvmType.ONE_CLASS, SvmType.NU_SVR),
-            "p": svm_type is SvmType.EPSILON_SVR,
-        }.get(field, True)
-
-
 class Resampling(NamedTuple):
     """How rows are divided into training and test rows."""
 
@@ -82,9 +46,12 @@ class Resampling(NamedTuple):
     shuffle: bool = True
     groups: str | None = None
     seed: int = 1
+    rebalance: bool = False
 
 
 class EngineName(StrEnum):
+    """How LIBSVM is called."""
+
     AUTO = "auto"
     NATIVE = "native"
     FOLDS = "folds"
@@ -101,9 +68,9 @@ class Resources(NamedTuple):
     cell_timeout: float | None = None
 
 
-def plain_values(setting: Setting) -> dict[str, object]:
-    """The setting as JSON spells it."""
-    values = setting._asdict() | {"svm_type": setting.svm_type.word, "kernel": setting.kernel.word}
-    values["weights"] = {str(label): weight for label, weight in setting.weights}
-    del values["rival"]
-    return values
+class Machine(NamedTuple):
+    """What the work may use."""
+
+    cores: int
+    memory: int
+    can_share: bool  # workers are forked, so they inherit what the parent has computed

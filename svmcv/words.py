@@ -1,6 +1,7 @@
 """Numbers and names as every layer's messages spell them."""
 
-SYMBOLS = {"c": "C", "nu": "ν", "gamma": "γ", "p": "ε"}
+from collections.abc import Sequence
+
 _DASHES = {
     "\N{EN DASH}": "an en-dash",
     "\N{EM DASH}": "an em-dash",
@@ -21,7 +22,14 @@ def size_text(size: float) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + ("" if count == 1 else "es" if noun.endswith("s") else "s")
+    if count == 1:
+        return f"1 {noun}"
+    return f"{count:,} {noun}es" if noun.endswith("s") else f"{count:,} {noun}s"
+
+
+def listed(words: Sequence[str], most: int = 12) -> str:
+    """The words with commas between them, cut off after `most`."""
+    return ", ".join(words if len(words) <= most else [*words[:most], f"and {len(words) - most:,} more"])
 
 
 def dash_problem(text: str) -> str | None:

@@ -1,5 +1,6 @@
 import os
 
+import pytest
 from hypothesis import HealthCheck, settings
 
 # As in svmcv's own process: tests fork workers, which is unsafe once BLAS or OpenMP has started threads.
@@ -11,3 +12,11 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture
+def calls(tmp_path, monkeypatch):
+    """A record of what the workers ask of LIBSVM."""
+    from tests.engine.running import Calls
+
+    return Calls(tmp_path / "calls", monkeypatch)

@@ -1,7 +1,5 @@
 """Prints docs/reference.md: every command's --help."""
 
-import os
-
 from svmcv.cli.main import COMMANDS
 
 from .support import run
@@ -10,7 +8,7 @@ from .support import run
 def reference():
     pages = ["# Reference\n\nThis is the text of `--help`. Options mean the same in every command, in any position.\n"]
     for words in [[], *([command] for command in COMMANDS)]:
-        text = run(*words, "--help", env=os.environ | {"COLUMNS": "80"}).stdout
+        text = run(*words, "--help").stdout
         pages.append(f"## {' '.join(['svmcv', *words])}\n\n```text\n{text}```\n")
     return "\n".join(pages)
 

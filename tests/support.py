@@ -1,13 +1,21 @@
-"""Running the real command, and the sample data."""
+"""The command line, run in this process or in one of its own, and the sample data."""
 
+import csv
+import io
 import json
 import os
 import shutil
 import subprocess
 import sys
+from contextlib import chdir, contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
+from tempfile import TemporaryFile
+from typing import NamedTuple
 
+import numpy as np
 import pytest
+
+from svmcv.cli import main
 
 ROOT = Path(__file__).resolve().parent.parent
 DATA = ROOT / "data"
@@ -22,8 +30,47 @@ needs_libsvm_tools = pytest.mark.skipif(
 )
 
 
-def run(*arguments, status=0, **options):
-    """Run svmcv and return the finished process. A status of None accepts any."""
+SMALL_GRID = ("--log2c", "-1,3,2", "--log2g", "-3,1,2")
+
+
+class Done(NamedTuple):
+    stdout: str
+    stderr: str
+    returncode: int
+
+
+@contextmanager
+def _as_descriptor(number, file):
+    saved = os.dup(number)
+    os.dup2(file.fileno(), number)
+    try:
+        yield
+    finally:
+        os.dup2(saved, number)
+        os.close(saved)
+
+
+def run(*arguments, status=0, input="", cwd="."):
+    """Run svmcv in this process, which is far quicker than starting one. A status of None accepts any."""
+    with TemporaryFile() as given, TemporaryFile("w+", encoding="utf-8", errors="surrogateescape") as out:
+        given.write(input.encode() if isinstance(input, str) else input)
+        given.seek(0)
+        # svmcv reads and writes the descriptors, whatever sys.stdin and sys.stdout are.
+        with (
+            _as_descriptor(0, given),
+            _as_descriptor(1, out),
+            chdir(cwd),
+            redirect_stdout(out),
+            redirect_stderr(io.StringIO()) as err,
+        ):
+            ended = main.run(list(map(str, arguments)))
+        assert status in (None, ended), f"exit {ended}: {err.getvalue()}"
+        out.seek(0)
+        return Done(out.read(), err.getvalue(), ended)
+
+
+def spawn(*arguments, status=0, **options):
+    """Run svmcv as a process, for what needs one: its environment, limits, pipes or signals."""
     options = {"capture_output": True, "text": True, "timeout": 120} | options
     done = subprocess.run([SVMCV, *map(str, arguments)], **options)
     assert status in (None, done.returncode), f"exit {done.returncode}: {done.stderr}"
@@ -32,6 +79,34 @@ def run(*arguments, status=0, **options):
 
 def result(*arguments, **options):
     return json.loads(run(*arguments, "--format", "json", **options).stdout)
+
+
+def refusal(*arguments, status=2, **options):
+    """The error of a run that prints no result. Nothing but notes comes before it."""
+    done = run(*arguments, status=status, **options)
+    assert done.stdout == ""
+    *notes, line = done.stderr.splitlines()
+    assert line.startswith("error: ") and all(note.startswith("note: ") for note in notes)
+    return line
+
+
+def predicted(folder, *arguments):
+    """The JSON of a run, and the columns of its --predictions."""
+    path = folder / "predictions.csv"
+    found = result(*arguments, "--predictions", path)
+    return found, np.genfromtxt(path, delimiter=",", names=True, ndmin=1)
+
+
+def records(text, delimiter=","):
+    return list(csv.DictReader(io.StringIO(text), delimiter=delimiter))
+
+
+def fold_scores(found):
+    return [fold["score"] for fold in found["folds"]]
+
+
+def points(found):
+    return [(cell["log2c"], cell["log2g"]) for cell in found["cells"]]
 
 
 def note_codes(document):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from svmcv.study.notes import Code
+from svmcv.notes.note import Code
 
 from .reference import reference
 from .support import CANCER, DATA, ROOT, SVMCV

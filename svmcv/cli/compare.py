@@ -1,19 +1,17 @@
 import shlex
-from importlib.util import find_spec
 from typing import Any
 
 import click
 
-from svmcv.cli import options as shared
-from svmcv.cli.command import Command, Options, option, section
-from svmcv.cli.steps import deliver, open_study
-from svmcv.engine import rivals
-from svmcv.errors import UsageError, install_hint, require_extra
-from svmcv.settings import Kernel, Setting
-from svmcv.study.compare import compare_models
-from svmcv.study.notes import Code, Note
+from svmcv.cli import options, records, values
+from svmcv.cli.command import Command, Section, record, repeatable, with_options
+from svmcv.cli.delivery import Delivery, NoteTeller, check_delivery, deliver
+from svmcv.errors import UsageError
+from svmcv.jobs.compare import CompareRequest, Entrant, compare_models
+from svmcv.jobs.requests import ModelOptions
+from svmcv.learners import scikit
+from svmcv.settings import Kernel
 
-_HOLDOUT = 0.25
 _SVMS = {f"svm-{kernel.word}": kernel for kernel in Kernel}
 _ALIASES = {
     **{kernel.word: name for name, kernel in _SVMS.items()},
@@ -28,20 +26,27 @@ _ALIASES = {
 
 
 @click.command(cls=Command)
-@shared.data_argument
-@shared.format_option("json", "csv", "tsv")
-@option(
-    "--model",
-    "models",
-    multiple=True,
-    metavar="NAME",
-    help=f"A model to compare; repeat it for more. LIBSVM options in quotes, or one of {', '.join(_ALIASES)}.",
+@options.DATA
+@with_options(
+    [
+        repeatable(
+            "--model models",
+            values.TEXT,
+            f"A model to compare; repeat it for more. LIBSVM options in quotes, or one of {', '.join(_ALIASES)}.",
+            "NAME",
+        ),
+        options.FOLDS,
+        options.SCALE,
+        options.formats("json", "csv", "tsv"),
+    ],
+    options.SPLITS,
+    options.MODEL,
+    options.RECIPE,
+    Section("Scoring", [options.METRIC, options.POSITIVE]),
+    Section("Output", [options.PLOT, options.FORCE, options.QUIET]),
+    options.RUNNING,
 )
-@shared.split_options
-@shared.model_options
-@section("Scoring", shared.METRIC, shared.POSITIVE, shared.PLOT)
-@shared.running_options
-def compare(**options: Any) -> int:
+def compare(**given: Any) -> int:
     """Compare untuned models on the same splits.
 
     Shows a hold-out score (25%, or --holdout) beside the k-fold score, and tests each model against the best. By
@@ -52,53 +57,35 @@ def compare(**options: Any) -> int:
       svmcv compare data.txt --scale -k 10
       svmcv compare data.txt --model rbf --model "-t poly -d 2" --model forest
     """
-    request = shared.request_from(options | {"holdout": None})
-    has_rivals = find_spec("sklearn") is not None
-    names = options["models"] or _default_names(options, request.setting, has_rivals)
-    models = dict(_model(name, request.setting) for name in names)
-    with open_study(request, options) as study:
-        if not (has_rivals or options["models"]):
-            message = f"Only the SVMs are compared. For the rest, add the compare extra: {install_hint('compare')}."
-            study.notes.append(Note(Code.MISSING_EXTRA, message))
-        result = compare_models(study, models, options["holdout"] or _HOLDOUT)
-    return deliver(result, options)
-
-
-def _default_names(options: Options, base: Setting, has_rivals: bool) -> list[str]:
-    svms = ["rbf", "linear"] if options["kernel"] is None else [base.kernel.word]
-    return svms + [name for name in rivals.rival_names(base) if has_rivals]
+    experiment = records.experiment_from(given | {"holdout": None})
+    entrants = [_entrant(text) for text in given["models"] or ()]
+    request, delivery = record(CompareRequest, given, experiment=experiment, entrants=entrants), record(Delivery, given)
+    check_delivery(delivery, experiment)
+    teller = NoteTeller(delivery)
+    with teller.watching() as observer:
+        result = compare_models(request, observer)
+    return deliver(result, delivery, teller)
 
 
 @click.command(cls=Command, add_help_option=False)
-@shared.model_options
+@with_options([*options.MODEL.options, *options.RECIPE.options])
 def _model_parser() -> None:
     """Only parses the text of a --model."""
 
 
-def _model(text: str, base: Setting) -> tuple[str, Setting]:
+def _entrant(text: str) -> Entrant:
     name = text.lower().replace("_", "-").replace(" ", "-")
     name = _ALIASES.get(name, name)
-    if name in rivals.NAMES:
-        require_extra("compare", "sklearn", f"--model {text}")
-        if name not in rivals.rival_names(base):
-            raise UsageError(f"--model {text} does not apply to -s {base.svm_type.word} -t {base.kernel.word}.")
-        return name, base._replace(rival=name)
+    if name in scikit.NAMES:
+        return Entrant(name)
     if name in _SVMS:
-        setting = base._replace(kernel=_SVMS[name])
-    elif text.lstrip().startswith("-"):
-        try:
-            parsed = _model_parser.make_context("--model", shlex.split(text)).params
-        except (click.UsageError, ValueError) as error:
-            raise UsageError(f"--model '{text}': {getattr(error, 'format_message', error.__str__)()}") from error
-        name, setting = f"svm {' '.join(text.split())}", shared.setting_from(parsed, base)
-    else:
+        return Entrant(name, ModelOptions(kernel=_SVMS[name]))
+    if not text.startswith("-"):
         raise UsageError(f"--model {text}: give LIBSVM options in quotes, or one of {', '.join(_ALIASES)}.")
-    if _question(setting) != _question(base):
-        raise UsageError(
-            f"--model '{text}' answers another question than the rest. Give its -s or -t 4 to compare itself."
-        )
-    return name, setting
-
-
-def _question(setting: Setting) -> tuple[bool, ...]:
-    return setting.svm_type.classifies, setting.svm_type.regresses, setting.kernel is Kernel.PRECOMPUTED
+    try:
+        given = _model_parser.make_context("--model", shlex.split(text)).params
+    except click.UsageError as error:
+        raise UsageError(f"--model '{text}': {error.format_message()}") from error
+    except ValueError as error:
+        raise UsageError(f"--model '{text}': {error}.") from error
+    return Entrant(f"svm {' '.join(text.split())}", records.model_from(given))

@@ -2,20 +2,24 @@ from typing import Any
 
 import click
 
-from svmcv.cli import options as shared
-from svmcv.cli.command import Command
-from svmcv.cli.steps import deliver, open_study
-from svmcv.study.cv import cross_validate
+from svmcv.cli import options, records
+from svmcv.cli.command import Command, record, with_options
+from svmcv.cli.delivery import Delivery, NoteTeller, check_delivery, deliver
+from svmcv.jobs.cv import CvRequest, cross_validate
 
 
 @click.command(cls=Command)
-@shared.data_argument
-@shared.format_option("json", "csv", "tsv", "libsvm")
-@shared.split_options
-@shared.model_options
-@shared.scoring_options
-@shared.running_options
-def cv(**options: Any) -> int:
+@options.DATA
+@with_options(
+    [options.FOLDS, options.COST, options.GAMMA, options.SCALE, options.formats("json", "csv", "tsv", "libsvm")],
+    options.SPLITS,
+    options.MODEL,
+    options.RECIPE,
+    options.SCORING,
+    options.OUTPUT,
+    options.RUNNING,
+)
+def cv(**given: Any) -> int:
     """Cross-validate one setting.
 
     Shows each fold, the pooled score (the one that svm-train -v prints), and the score of ignoring the features.
@@ -26,6 +30,9 @@ def cv(**options: Any) -> int:
       svmcv cv data.txt --scale -c 2^5 -g 2^-7 --confusion
       svmcv cv data.txt -s epsilon-svr --metric r2
     """
-    with open_study(shared.request_from(options), options) as study:
-        result = cross_validate(study)
-    return deliver(result, options)
+    request, delivery = CvRequest(records.experiment_from(given)), record(Delivery, given)
+    check_delivery(delivery, request.experiment)
+    teller = NoteTeller(delivery)
+    with teller.watching() as observer:
+        result = cross_validate(request, observer)
+    return deliver(result, delivery, teller)

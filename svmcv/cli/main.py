@@ -11,11 +11,11 @@ import numpy as np
 from svmcv import __version__
 from svmcv.cli.command import Command
 from svmcv.errors import INTERRUPTED, SvmcvError
-from svmcv.native.library import keep_freed_memory, libsvm_version
+from svmcv.learners.libsvm.library import keep_freed_memory, libsvm_version
 from svmcv.report.stderr import tell
 from svmcv.report.streams import open_streams
 
-COMMANDS = ("cv", "grid", "nested", "compare", "train", "predict", "scale", "split", "check")
+COMMANDS = ("cv", "grid", "nested", "compare", "train", "predict", "inspect", "scale", "split", "check")
 
 
 class _Commands(click.Group):
@@ -56,7 +56,7 @@ def _show_version(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
         ctx.exit()
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 80})
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "terminal_width": 79})
 @click.option(
     "--version",
     is_flag=True,

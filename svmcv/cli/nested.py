@@ -2,24 +2,31 @@ from typing import Any
 
 import click
 
-from svmcv.cli import options as shared
-from svmcv.cli import values
-from svmcv.cli.command import Command, option
-from svmcv.cli.search_options import search_options, spec_from
-from svmcv.cli.steps import deliver, open_study
-from svmcv.study.nested import nest
+from svmcv.cli import options, records, values
+from svmcv.cli.command import Command, record, valued, with_options
+from svmcv.cli.delivery import Delivery, NoteTeller, check_delivery, deliver
+from svmcv.jobs.nested import NestedRequest, nest
 
 
 @click.command(cls=Command)
-@shared.data_argument
-@shared.format_option("json", "csv", "tsv", "libsvm")
-@option("--inner", type=values.whole(2), default=5, help="The number of folds inside each search (default 5).")
-@search_options
-@shared.split_options
-@shared.model_options
-@shared.scoring_options
-@shared.running_options
-def nested(**options: Any) -> int:
+@options.DATA
+@with_options(
+    [
+        options.FOLDS,
+        valued("--inner", values.whole(2), "The number of folds inside each search (default 5)."),
+        options.SCALE,
+        options.STRATEGY,
+        options.formats("json", "csv", "tsv", "libsvm"),
+    ],
+    options.SEARCH,
+    options.SPLITS,
+    options.MODEL,
+    options.RECIPE,
+    options.SCORING,
+    options.OUTPUT,
+    options.RUNNING,
+)
+def nested(**given: Any) -> int:
     """Score the tuning itself, honestly.
 
     For each outer fold (-k), a whole search sees only that fold's training rows. Its winner is refitted on them
@@ -30,8 +37,10 @@ def nested(**options: Any) -> int:
       svmcv nested data.txt --scale
       svmcv nested data.txt -k 10 --inner 3 --search climb
     """
-    request = shared.request_from(options)
-    spec = spec_from(options, request.setting)
-    with open_study(request, options) as study:
-        result = nest(study, spec, options["inner"])
-    return deliver(result, options)
+    request = record(NestedRequest, given, experiment=records.experiment_from(given), search=records.search_from(given))
+    delivery = record(Delivery, given)
+    check_delivery(delivery, request.experiment, journal=request.search.resume)
+    teller = NoteTeller(delivery)
+    with teller.watching() as observer:
+        result = nest(request, observer)
+    return deliver(result, delivery, teller)

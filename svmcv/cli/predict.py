@@ -3,31 +3,28 @@ from typing import Any
 
 import click
 
-from svmcv.cli import options as shared
-from svmcv.cli import values
-from svmcv.cli.command import Command, section
-from svmcv.cli.options import flag, valued
-from svmcv.cli.steps import check_files, tell_notes
-from svmcv.native.model_file import read_model
-from svmcv.report.predictions import prediction_text, score_lines
+from svmcv.cli import options, records, values
+from svmcv.cli.command import Command, Section, flag, record, valued, with_options
+from svmcv.cli.delivery import Delivery, NoteTeller, check_files
+from svmcv.jobs import predict as job
+from svmcv.report.predictions import PredictionWriter, score_lines
 from svmcv.report.stderr import tell
-from svmcv.study.metrics import Scoring
-from svmcv.study.predict import PredictRun
+from svmcv.settings import Resources
 
 
 @click.command(cls=Command)
 @click.argument("model", type=values.FILE)
-@shared.data_argument
-@shared.format_option("json", "csv", "tsv", "libsvm")
-@section(
-    "Options",
-    ("-b --probability", valued(values.SWITCH, "Add each class's probability, as svm-predict -b 1 does.")),
-    ("--decision-values", flag("Add the decision value for each pair of classes.")),
-    shared.TRUST,
+@options.DATA
+@with_options(
+    [
+        options.formats("json", "csv", "tsv", "libsvm"),
+        valued("-b --probability", values.SWITCH, "Add each class's probability, as svm-predict -b 1 does."),
+        flag("--decision-values", "Add the decision value for each pair of classes."),
+    ],
+    Section("Scoring", [options.METRIC, options.POSITIVE, options.CONFUSION]),
+    Section("Running", [options.TRUST, options.JOBS, options.MEMORY, flag("-q --quiet", "No score and no notes.")]),
 )
-@section("Scoring", shared.METRIC, shared.POSITIVE, shared.CONFUSION)
-@section("Running", shared.JOBS, shared.MEMORY, ("-q --quiet", flag("No score and no notes.")))
-def predict(**options: Any) -> None:
+def predict(**given: Any) -> None:
     """Predict with a model from svmcv or svm-train.
 
     Writes one prediction a line. If the rows have labels, the score goes to stderr.
@@ -37,24 +34,17 @@ def predict(**options: Any) -> None:
       svmcv predict model test.txt > labels.txt
       cat new.txt | svmcv predict model - -b 1 --format csv
     """
-    check_files([], {"MODEL": options["model"], "DATA": options["data"]}, options)
-    machine = shared.machine_from(options)
-    prediction = PredictRun(
-        read_model(options["model"], machine.memory),
-        shared.filled(Scoring(), options),
-        machine,
-        probability=bool(options["probability"]),
-        all_pairs=options["decision_values"],
-        trusted=options["trust_indices"],
-    )
-    for text in prediction_text(prediction, prediction.of_file(options["data"]), options["form"], options["confusion"]):
-        sys.stdout.write(text)
-        sys.stdout.flush()
-    for line in () if options["quiet"] else score_lines(prediction):
+    source, scoring, delivery = records.source_from(given), records.scoring_from(given), record(Delivery, given)
+    request = record(job.PredictRequest, given, source=source, scoring=scoring, resources=record(Resources, given))
+    check_files(delivery, {"MODEL": request.model, "DATA": source.path})
+    writer = PredictionWriter(delivery.form)
+    result = job.predict(request, writer.write)
+    writer.finish(result, confusion=scoring.confusion)
+    for line in () if delivery.quiet else score_lines(result):
         tell(line)
-    if options["confusion"] and options["form"] != "json" and prediction.tally.rows:
+    if scoring.confusion and delivery.form != "json" and result.tally.rows:
         from svmcv.report.page import Page
-        from svmcv.report.tables import show_confusion
+        from svmcv.report.parts import show_confusion
 
-        show_confusion(Page(sys.stderr), prediction.tally)
-    tell_notes(prediction.notes(), options)
+        show_confusion(Page(sys.stderr), result.tally, result.data.schema)
+    NoteTeller(delivery).tell(*result.notes)

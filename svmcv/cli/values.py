@@ -3,15 +3,17 @@
 import math
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from enum import StrEnum
 from typing import Any
 
 import click
 from click.shell_completion import CompletionItem
 
 from svmcv.errors import UsageError
+from svmcv.recipe.scale import Scale
+from svmcv.search.space import Steps
 from svmcv.settings import Numbered
-from svmcv.study.space import Steps
 from svmcv.words import dash_problem
 
 
@@ -72,6 +74,10 @@ def numbered(kind: type[Numbered], **aliases: Numbered) -> Parsed:
     return Parsed("name", expected, lambda text: known[text.lower().replace("_", "-")], words)
 
 
+def one_of(kind: type[StrEnum]) -> Parsed:
+    return Parsed("name", f"one of {', '.join(kind)}", lambda text: kind(text.lower()), tuple(kind))
+
+
 def steps(example: str, default_step: float, accepts: Callable[[float], bool]) -> Parsed:
     def parse(text: str) -> Steps | str:
         if text.lower() == NULL:
@@ -89,16 +95,27 @@ def steps(example: str, default_step: float, accepts: Callable[[float], bool]) -
     return Parsed("range", f"begin,end,step {example}, one value, or null", parse, (NULL,))
 
 
-def _interval(text: str) -> tuple[float, float]:
+def _scale(text: str) -> Scale:
     lower, upper = map(_number, text.split(","))
     _require(0 < upper - lower < math.inf)
-    return lower, upper
+    return Scale(lower, upper)
 
 
-def _weight(text: str) -> tuple[int, float]:
-    label, weight = map(_number, text.split("="))
-    _require(label.is_integer() and weight > 0)
-    return int(label), weight
+def _weight(text: str) -> tuple[tuple[str, float]]:
+    name, _, factor = text.rpartition("=")
+    _require(bool(name) and _number(factor) > 0)
+    return ((name, _number(factor)),)
+
+
+def names(choices: Collection[str]) -> Parsed:
+    """One or more of the choices, with commas between them."""
+
+    def parse(text: str) -> tuple[str, ...]:
+        chosen = tuple(name.strip().lower().replace("_", "-") for name in text.split(","))
+        _require(all(name in choices for name in chosen))
+        return chosen
+
+    return Parsed("name", f"one of {', '.join(choices)}", parse, tuple(choices))
 
 
 def _share(text: str) -> float:
@@ -120,11 +137,12 @@ NULL = "null"
 ANY_NUMBER = number("a number", lambda _: True)
 POSITIVE = number("a number above 0, such as 0.5 or 2^-3", lambda value: value > 0)
 SWITCH = Parsed("0|1", "0 or 1", {"0": False, "1": True}.__getitem__, ("0", "1"))
-INTERVAL = Parsed("low,high", "lower,upper with lower below upper, such as 0,1", _interval)
-WEIGHT = Parsed("label=w", "a whole label and a weight above 0, as in -w1 10", _weight)
+SCALE = Parsed("low,high", "lower,upper with lower below upper, such as 0,1", _scale)
+WEIGHT = Parsed("label=w", "a label and a weight above 0, as in -w1 10", _weight)
 SHARE = Parsed("share", "a share between 0 and 1, such as 0.25, or a number of rows", _share)
 SIZE = Parsed("size", "a size with a unit, such as 500MB or 2GB", _size)
 TOP = Parsed(
     "n|all", "a count or all", lambda text: sys.maxsize if text == "all" else whole(1).convert(text, None, None)
 )
+TEXT = Parsed("text", "text", lambda text: (text,))
 FILE = click.Path(readable=False, allow_dash=True)

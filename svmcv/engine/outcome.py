@@ -1,40 +1,56 @@
-"""One setting's predictions on some partitions, put together from its tasks' answers."""
+"""A trial, and its outcome: one setting's predictions on some partitions, put together from tasks' answers."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-import numpy as np
+from svmcv.data.partition import Partition
+from svmcv.engine.tasks import Task
+from svmcv.learners.learner import TIMED_OUT, Answer, Predictions, Verdict
+from svmcv.learners.setting import Setting
+from svmcv.recipe.recipe import FittedRecipe
 
-from svmcv.dataset.rows import Floats, Ints
-from svmcv.dataset.splits import Partition
-from svmcv.engine.tasks import TIMED_OUT, Answer, Status, Task
+
+class Trial(NamedTuple):
+    setting: Setting
+    partitions: Sequence[Partition]
+
+
+class FoldResult(NamedTuple):
+    repeat: int  # from 0
+    partition: Partition
+    fold: int  # from 0
+    predictions: Predictions  # for the fold's test rows
+    recipe: FittedRecipe
 
 
 class Outcome:
-    def __init__(self, partitions: Sequence[Partition], tasks: int) -> None:
-        self.partitions, self.tasks_left = partitions, tasks
-        self.status, self.reason, self.died = Status.OK, "", False
-        self.capped, self.seconds = False, 0.0
-        self._folds: dict[tuple[int, int], tuple[Floats, Floats | None]] = {}
+    """It fills up as the answers come. `time_limit` is for the solving of all its folds together."""
 
-    def add(self, task: Task, answer: Answer, time_limit: float | None) -> None:
-        self.tasks_left -= 1
-        self.seconds += answer.seconds
-        self.capped |= answer.log.capped
-        self.status, self.reason, self.died = answer.status, answer.reason, answer.died
-        if self.status is Status.OK and time_limit is not None and self.seconds > time_limit:
-            self.status, self.reason = TIMED_OUT.status, TIMED_OUT.reason
-        if self.status is not Status.OK:
-            self.tasks_left = 0
+    def __init__(self, partitions: Sequence[Partition], time_limit: float | None) -> None:
+        self.partitions, self.verdict = partitions, Verdict()
+        self._time_limit, self._seconds = time_limit, 0.0
+        self._total = sum(partition.folds for partition in partitions)
+        self._folds: dict[tuple[int, int], tuple[Predictions, FittedRecipe]] = {}
+
+    @property
+    def share_done(self) -> float:
+        return len(self._folds) / self._total if self.verdict.ok else 1.0
+
+    def add(self, task: Task, answer: Answer) -> None:
+        self._seconds += answer.seconds
+        self.verdict = answer.verdict._replace(capped=self.verdict.capped or answer.verdict.capped)
+        if self.verdict.ok and self._time_limit is not None and self._seconds > self._time_limit:
+            self.verdict = TIMED_OUT
+        if not self.verdict.ok:
             return
-        first, sizes = 0, np.diff(task.partition.bounds).tolist()
+        end, bounds = 0, task.partition.bounds
         for fold in task.folds:
-            part = slice(first, first := first + sizes[fold])
-            decisions = None if answer.decisions is None else answer.decisions[part]
-            self._folds[task.partition.key, fold] = answer.predictions[part], decisions
+            start, end = end, end + int(bounds[fold + 1] - bounds[fold])
+            self._folds[task.partition.key, fold] = answer.predictions.take(slice(start, end)), task.recipe
 
-    def folds(self) -> Iterator[tuple[int, int, Ints, Floats, Floats | None]]:
-        """The repeat, fold, test rows, predictions and decision values of each fold that has finished."""
+    def folds(self) -> Iterator[FoldResult]:
+        """Those that have finished, in order."""
         for repeat, partition in enumerate(self.partitions):
             for fold in range(partition.folds):
                 if found := self._folds.get((partition.key, fold)):
-                    yield repeat, fold, partition.test(fold), *found
+                    yield FoldResult(repeat, partition, fold, *found)

@@ -1,87 +1,47 @@
-"""The unit of work that a worker runs, and what it sends back."""
+"""The unit of work that a worker runs."""
 
-from enum import Enum, StrEnum, auto
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
-import numpy as np
+from svmcv.data.partition import Partition
+from svmcv.kernels.cache import Layout, MatrixKey
+from svmcv.learners.learner import Details, Learner, Mode
+from svmcv.recipe.recipe import FittedRecipe
 
-from svmcv.dataset.rows import Floats, Ints
-from svmcv.dataset.splits import Partition
-from svmcv.engine.plan import Plan
-from svmcv.native.log import SolverLog
-from svmcv.native.solver import Solution
-from svmcv.settings import Kernel, Setting
+MATRIX_CACHE_MB = 48  # shrinking walks every cached column, so over a matrix a small cache beats a large one
 
 
-class Mode(Enum):
-    NATIVE = auto()  # one call of svm_cross_validation
-    FOLDS = auto()  # train and predict, split by split
-    FIT = auto()  # train on the first split's training rows and return the model
+class Plan(NamedTuple):
+    """How a batch of tasks spends cores and memory."""
 
-
-class Status(StrEnum):
-    OK = "ok"
-    FAILED = "failed"
-    TIMEOUT = "timeout"
+    workers: int
+    precompute: bool = False
+    shared: int = 0  # matrices that the parent builds at a time for all workers; 0 if each builds its own
+    keep_distances: int = 0  # how many matrices of distances are kept
+    cache_mb: float = MATRIX_CACHE_MB
 
 
 class Task(NamedTuple):
-    setting: Setting
+    """One learner on some folds of a partition, all of which have fitted the same recipe."""
+
+    learner: Learner
+    recipe: FittedRecipe
     partition: Partition
-    folds: range
-    mode: Mode
-    positive: float | None = None  # also return decision values, high for this label
+    folds: Sequence[int]  # a range or a tuple, so that it can be a key
+    layout: Layout
+    mode: Mode = Mode.FOLDS
+    details: Details = Details()
     time_limit: float | None = None
     plan: Plan = Plan(1)
     threads: int = 1
 
     @property
-    def scaling_key(self) -> tuple[object, ...]:
-        """Tasks with equal keys see the same feature values. A scaled task has one fold."""
-        return (self.setting.scale, self.partition.key, self.folds[0]) if self.setting.scale else ()
+    def matrix_key(self) -> MatrixKey | None:
+        """The kernel matrix that could serve it."""
+        function = self.learner.kernel_function
+        return function and MatrixKey(function, self.recipe.for_features, self.layout)
 
     @property
-    def distance_key(self) -> tuple[object, ...]:
-        return self.setting.kernel is Kernel.RBF, self.scaling_key
-
-    @property
-    def matrix_key(self) -> tuple[object, ...]:
-        setting = self.setting
-        shape = setting.rival, setting.kernel, setting.gamma, setting.degree, setting.coef0
-        return shape, self.partition.key, self.scaling_key
-
-    @property
-    def estimates(self) -> bool:
-        """Whether it fits probabilities. In cross-validation they change only a classifier's predictions."""
-        return self.setting.probability and (self.mode is Mode.FIT or self.setting.svm_type.classifies)
-
-    @property
-    def takes_matrix(self) -> bool:
-        return self.setting.rival is None and self.setting.kernel is not Kernel.PRECOMPUTED
-
-
-class Answer(NamedTuple):
-    """The arrays follow the task's folds, and within a fold the partition's order."""
-
-    status: Status = Status.OK
-    reason: str = ""
-    died: bool = False  # the worker was lost, which says nothing about the setting
-    predictions: Floats = np.zeros(0)
-    decisions: Floats | None = None
-    log: SolverLog = SolverLog()
-    seconds: float = 0.0
-    support: Ints | None = None
-    solution: Solution | None = None
-    error: Exception | None = None  # ends the run
-
-    @classmethod
-    def of(cls, task: Task, predictions: list[Floats], decisions: list[Floats]) -> "Answer":
-        values = None if task.positive is None else np.concatenate(decisions)
-        return cls(predictions=np.concatenate(predictions), decisions=values)
-
-
-TIMED_OUT = Answer(Status.TIMEOUT, "it ran past --cell-timeout")
-
-
-def failure(reason: str, *, died: bool = False) -> Answer:
-    return Answer(Status.FAILED, reason, died)
+    def rows_key(self) -> Hashable:
+        """Tasks with equal keys read the same matrix or, without one, the same prepared rows."""
+        return self.matrix_key or self.recipe.for_features

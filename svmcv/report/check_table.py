@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from svmcv.jobs.check import CheckResult
 from svmcv.report.page import Page
 from svmcv.report.text import data_text
-from svmcv.study.check import CheckResult
-from svmcv.words import counted, number_text
+from svmcv.words import counted
 
 _MAX_LINES = 30
 
@@ -26,10 +26,15 @@ def show_check(page: Page, result: CheckResult) -> None:
     if result.density is not None:
         facts.append(("Indices", "{} to {}".format(*result.span), f"{len(result.ranges.features):,} in use"))
         facts.append(("Density", f"{100 * result.density:.3g}%", f"{result.entries:,} values"))
+    if copies := result.copies.rows:
+        facts.append(("Copies", counted(copies, "row"), "have the features of another; see --groups copies"))
     page.facts(facts)
     if result.classes:
         largest = sorted(result.classes.items(), key=lambda item: -item[1])[:_MAX_LINES]
-        rows = [[number_text(label), f"{size:,}", f"{size / result.data.rows:.2%}"] for label, size in sorted(largest)]
+        rows = [
+            [result.data.schema.class_text(label), f"{size:,}", f"{size / result.data.rows:.2%}"]
+            for label, size in sorted(largest)
+        ]
         page.table(["class", "rows", "share"], rows)
         if len(result.classes) > _MAX_LINES:
             page.line(f"These are the {_MAX_LINES} largest classes; --format json has them all.")

@@ -3,54 +3,46 @@
 import os
 import shlex
 import sys
-from collections.abc import Collection
 
-from svmcv.settings import LETTERS, Resampling, Setting
-from svmcv.study.grid import GridResult
-from svmcv.study.metrics import Metric
-from svmcv.study.search import Cell
+from svmcv.jobs.grid import GridResult
+from svmcv.learners.spelling import setting_options
+from svmcv.scoring.scorer import Scorer
+from svmcv.search.search import Cell
+from svmcv.settings import Resampling
 from svmcv.words import number_text
 
 
 def winner_commands(result: GridResult, best: Cell) -> dict[str, str]:
-    request, searched = result.run.request, [axis.field for axis in result.spec.axes]
+    run, searched = result.run, [axis.field for axis in result.space.axes]
+    experiment, source = run.experiment, run.experiment.source.path
     # The default γ needs no option: the same file gives the same default.
-    setting = best.setting if "gamma" in searched else best.setting._replace(gamma=request.setting.gamma)
-    options = setting_options(setting, searched)
-    path = "-" if request.path.startswith("/dev/") and not os.path.isfile(request.path) else request.path
+    svm = best.svm if "gamma" in (*searched, *experiment.model.given) else best.svm._replace(gamma=0.0)
+    options = setting_options(svm, run.recipe, run.data.schema, searched)
+    path = "-" if source.startswith("/dev/") and not os.path.isfile(source) else source
     model = os.path.basename(path).lstrip("-") or "svm"
     return {
-        "cv": _command("cv", path, options + _assessment_options(request.resampling, result.run.metric)),
+        "cv": _command("cv", path, [*options, *_split_options(experiment.resampling), *_scoring_options(run.scorer)]),
         "train": _command("train", path, [*options, "-o", f"{model}.model"]),
     }
 
 
-def setting_options(setting: Setting, searched: Collection[str]) -> list[str]:
-    """The options that give exactly this setting, in svm-train's spelling where it has one."""
-    default, words = Setting(), []
-    for option, field in (("-s", "svm_type"), ("-t", "kernel"), *((v, k) for k, v in LETTERS.items())):
-        if setting.uses(field) and (field in searched or getattr(setting, field) != getattr(default, field)):
-            words += [option, number_text(getattr(setting, field))]
-    for label, weight in setting.weights:
-        words += [f"-w{label}", number_text(weight)]
-    words += ["-h", "0"] * (not setting.shrinking) + ["-b", "1"] * setting.probability
-    words += ["--balanced"] * setting.balanced
-    if setting.scale:
-        words += (
-            ["--scale"] if setting.scale == (-1, 1) else ["--scale-range", ",".join(map(number_text, setting.scale))]
-        )
-    return words
-
-
-def _assessment_options(resampling: Resampling, metric: Metric) -> list[str]:
+def _split_options(resampling: Resampling) -> list[str]:
     default, words = Resampling(), []
     for option, field in (("-k", "folds"), ("--holdout", "holdout"), ("--repeats", "repeats"), ("--seed", "seed")):
         if getattr(resampling, field) != getattr(default, field):
             words += [option, number_text(getattr(resampling, field))]
-    words += ["--loo"] * resampling.loo + ["--no-shuffle"] * (not resampling.shuffle)
-    words += ["--groups", resampling.groups] if resampling.groups else []
-    words += ["--metric", metric.name] * (not metric.is_default)
-    return words + ([] if metric.positive is None else ["--positive", number_text(metric.positive)])
+    flags = {"--loo": resampling.loo, "--no-shuffle": not resampling.shuffle, "--rebalance": resampling.rebalance}
+    words += [flag for flag, given in flags.items() if given]
+    return [*words, "--groups", resampling.groups] if resampling.groups else words
+
+
+def _scoring_options(scorer: Scorer) -> list[str]:
+    words = []
+    if len(scorer.metrics) > 1 or not scorer.metric.is_libsvms:
+        words += ["--metric", ",".join(metric.name for metric in scorer.metrics)]
+    if scorer.positive is not None:
+        words += ["--positive", scorer.positive_text]
+    return words
 
 
 def _command(command: str, path: str, options: list[str]) -> str:

@@ -3,10 +3,18 @@
 import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
+from svmcv.data.dataset import Floats
+from svmcv.data.schema import Schema
+from svmcv.learners.learner import Predictions
 from svmcv.report.documents import Document
 from svmcv.report.text import plain
-from svmcv.study.scores import Assessment
+from svmcv.scoring.assessment import Assessment
 from svmcv.words import number_text
 
 DELIMITERS = {"csv": ",", "tsv": "\t"}
@@ -27,19 +35,37 @@ def document_lines(document: Document, delimiter: str) -> str:
     return lines([columns, *([record.get(key) for key in columns] for record in records)], delimiter)
 
 
-def prediction_lines(assessment: Assessment, path: str, repeated: bool) -> Iterator[str]:
-    """The file of --predictions, a piece at a time."""
-    delimiter, width = "\t" if path.lower().endswith(".tsv") else ",", 5 if repeated else 4
-    yield lines([("row", "fold", "label", "prediction", "repeat")[:width]], delimiter)
-    for table in assessment.predictions():
-        for first in range(0, len(table), _PIECE_ROWS):
-            yield lines(table[first : first + _PIECE_ROWS, :width].tolist(), delimiter)
+def prediction_lines(assessment: Assessment, schema: Schema, path: str) -> Iterator[str]:
+    """The file of --predictions, a piece at a time: each repeat's rows, in the order of the data."""
+    delimiter, repeated = "\t" if path.lower().endswith(".tsv") else ",", assessment.tested[-1].repeat > 1
+    for repeat, group in groupby(assessment.tested, lambda fold: fold.repeat):
+        folds = list(group)
+        rows, predictions = np.concatenate([f.rows for f in folds]), Predictions.join([f.predictions for f in folds])
+        columns: dict[str, NDArray[Any]] = {
+            "row": rows + 1,
+            "fold": np.repeat([fold.fold for fold in folds], [len(fold.rows) for fold in folds]),
+            "label": named(np.concatenate([fold.labels for fold in folds]), schema),
+            "prediction": named(predictions.labels, schema),
+        }
+        if repeated:
+            columns["repeat"] = np.full(len(rows), repeat)
+        if repeat == 1:
+            yield lines([list(columns)], delimiter)
+        for piece in np.array_split(np.argsort(rows), 1 + len(rows) // _PIECE_ROWS):
+            yield lines(zip(*(column[piece].tolist() for column in columns.values()), strict=True), delimiter)
+
+
+def named(labels: Floats, schema: Schema) -> NDArray[Any]:
+    """Labels as the user wrote them."""
+    return np.array(schema.classes, object)[labels.astype(int) - 1] if schema.classes else labels
 
 
 def _records(document: Document) -> list[Document]:
     match document["command"]:
         case "check":
             return list(document["faults"] or document["ranges"])
+        case "inspect":
+            return list(document["weights"] or document["classes"] or ())
         case "compare":
             return [model | _whole(document, "metric", "baseline") for model in document["models"]]
         case "grid":
@@ -58,7 +84,9 @@ def _whole(document: Document, *keys: str) -> Document:
 
 def _flat(record: Document) -> Document:
     folds = {f"fold{number}": score for number, score in enumerate(record.get("folds", ()), 1)}
-    return {key: value for key, value in record.items() if key not in ("folds", "settings")} | folds
+    return {
+        key: value for key, value in record.items() if not isinstance(value, list | dict) and key != "settings"
+    } | folds
 
 
 def _field(value: object) -> object:
@@ -66,5 +94,5 @@ def _field(value: object) -> object:
         return str(value).lower()
     if isinstance(value, str):
         # A spreadsheet would run such text as a formula.
-        return "'" * value.startswith(("=", "+", "-", "@")) + plain(value)
+        return f"'{plain(value)}" if value.startswith(("=", "+", "-", "@")) else plain(value)
     return number_text(value) if isinstance(value, float) else value

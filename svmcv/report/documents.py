@@ -7,22 +7,27 @@ from typing import Any
 import numpy as np
 
 from svmcv import __version__
-from svmcv.native.library import libsvm_version
+from svmcv.data.schema import Schema
+from svmcv.jobs.check import CheckResult
+from svmcv.jobs.compare import CompareResult, Contender
+from svmcv.jobs.cv import CvResult
+from svmcv.jobs.grid import GridResult
+from svmcv.jobs.inspect import InspectResult
+from svmcv.jobs.nested import NestedResult
+from svmcv.jobs.predict import PredictResult
+from svmcv.jobs.run import Run, Summary
+from svmcv.jobs.train import TrainResult
+from svmcv.learners.libsvm.library import libsvm_version
+from svmcv.learners.libsvm.svm import SYMBOLS, Svm
+from svmcv.learners.spelling import plain_values
+from svmcv.notes.note import Note
 from svmcv.report.commands import winner_commands
-from svmcv.settings import plain_values
-from svmcv.study.check import CheckResult
-from svmcv.study.compare import CompareResult
-from svmcv.study.cv import CvResult
-from svmcv.study.final import TrainResult
-from svmcv.study.grid import GridResult
-from svmcv.study.metrics import Tally
-from svmcv.study.nested import NestedResult
-from svmcv.study.notes import Note
-from svmcv.study.predict import PredictRun
-from svmcv.study.scores import Baseline, Scores
-from svmcv.study.search import Cell
-from svmcv.study.space import SearchSpec
-from svmcv.study.study import Run, Summary
+from svmcv.scoring.assessment import Assessment, Scores
+from svmcv.scoring.copies import Copies
+from svmcv.scoring.scorer import Scorer
+from svmcv.scoring.tally import Tally
+from svmcv.search.search import Cell
+from svmcv.search.space import Space
 
 Document = dict[str, Any]
 
@@ -34,150 +39,214 @@ def opening(command: str) -> Document:
 
 
 def _subject(data: Summary, notes: Iterable[Note]) -> Document:
-    return {"data": data._asdict(), "notes": [note._asdict() for note in notes]}
+    described = {"name": data.name, "rows": data.rows, "features": data.features, "classes": data.classes}
+    return {"data": described, "notes": [note._asdict() for note in notes]}
 
 
-def _scored(command: str, run: Run, baseline: Baseline, spec: SearchSpec | None = None) -> Document:
-    resampling = run.request.resampling
-    settings = plain_values(run.setting) | {"splits": resampling._asdict()}
-    if spec:
-        settings |= dict.fromkeys(axis.field for axis in spec.axes)
+def _metric(scorer: Scorer, schema: Schema) -> Document:
+    return {
+        "metric": scorer.metric.name,
+        "positive": None if scorer.positive is None else schema.class_name(scorer.positive),
+    }
+
+
+def _scored(command: str, run: Run, space: Space | None = None) -> Document:
+    resampling = run.experiment.resampling
+    settings = plain_values(run.svm, run.recipe, run.data.schema) | {"splits": resampling._asdict()}
+    if space:
+        settings |= dict.fromkeys(axis.field for axis in space.axes)
         settings["search"] = {
-            "strategy": spec.strategy,
-            "budget": spec.budget if spec.continuous else None,
-            "cell_timeout": run.request.resources.cell_timeout,
-            **{axis.key: list(axis.steps) for axis in spec.axes},
+            "strategy": space.strategy,
+            "budget": space.budget if space.continuous else None,
+            "cell_timeout": run.experiment.resources.cell_timeout,
+            **{axis.key: list(axis.steps) for axis in space.axes},
         }
     return {
         **opening(command),
         **_subject(run.data, run.notes),
-        "complete": not (run.interrupted or run.failure),
+        "complete": run.ending.is_whole,
         "settings": settings,
         "seed": resampling.seed,
         "engine": run.engine,
-        "metric": run.metric.name,
-        "positive": run.metric.positive,
-        "baseline": baseline.score,
+        **_metric(run.scorer, run.data.schema),
+        "baseline": run.baseline.score,
     }
+
+
+def _method(run: Run) -> Document:
+    return {"rebalanced": run.rebalanced, "averaged": not run.scorer.pools(run.scorer.metric)}
 
 
 def _summary(scores: Scores) -> Document:
     return {"score": scores.score, "mean": scores.mean, "std": scores.std}
 
 
-def _coordinates(spec: SearchSpec, cell: Cell | None) -> Document:
+def _copies(copies: Copies | None) -> Document:
+    return {"copies": copies and {"rows": copies.rows, "score_without": copies.score_without}}
+
+
+def _coordinates(space: Space, cell: Cell | None) -> Document:
     """Where the cell lies on each axis, and its parameters themselves."""
-    place: Document = dict.fromkeys(["log2c", "log2g", *(axis.key for axis in spec.axes)])
+    place: Document = dict.fromkeys(["log2c", "log2g", *(axis.key for axis in space.axes)])
     if cell:
-        place |= {axis.key: at for axis, at in zip(spec.axes, cell.point, strict=True)}
-        place |= {
-            field: getattr(cell.setting, field) for field in ("c", "gamma", "nu", "p") if cell.setting.uses(field)
-        }
+        place |= {axis.key: at for axis, at in zip(space.axes, cell.point, strict=True)}
+        place |= {field: getattr(cell.svm, field) for field in ("c", "gamma", "nu", "p") if cell.svm.uses(field)}
     return place
 
 
-def _cell(spec: SearchSpec, cell: Cell) -> Document:
-    scores = cell.scores
-    state = {"status": scores.status, "reason": scores.reason or None, "iteration_limit": scores.capped}
-    return _coordinates(spec, cell) | state | _summary(scores) | {"folds": list(scores.folds)}
+def _cell(space: Space, cell: Cell) -> Document:
+    verdict = cell.scores.verdict
+    state = {"status": verdict.status, "reason": verdict.reason or None, "iteration_limit": verdict.capped}
+    return _coordinates(space, cell) | state | _summary(cell.scores) | {"folds": list(cell.scores.folds)}
 
 
-def _confusion(tally: Tally | None, wanted: bool) -> Document:
-    if not (wanted and tally):
-        return {}
+def _confusion(tally: Tally, schema: Schema) -> Document:
     classes = tally.classes()
     return {
-        "confusion": {
-            "labels": list(classes),
-            "matrix": [[tally.pairs[label, prediction] for prediction in classes] for label in classes],
-            "precision": [counts.precision for counts in classes.values()],
-            "recall": [counts.recall for counts in classes.values()],
+        "labels": list(map(schema.class_name, classes)),
+        "matrix": [[tally.pairs[label, prediction] for prediction in classes] for label in classes],
+        "precision": [counts.precision for counts in classes.values()],
+        "recall": [counts.recall for counts in classes.values()],
+    }
+
+
+def _confusion_if_asked(run: Run, assessment: Assessment | None, schema: Schema) -> Document:
+    return (
+        {"confusion": _confusion(assessment.pooled, schema)} if assessment and run.experiment.scoring.confusion else {}
+    )
+
+
+def _assessed(run: Run, assessment: Assessment) -> Document:
+    folds = [
+        {
+            "repeat": fold.repeat,
+            "fold": fold.fold,
+            "train_rows": fold.train_rows,
+            "test_rows": tally.rows,
+            "correct": None if tally.regression else tally.correct,
+            "score": run.scorer.metric.score(tally),
         }
-    }
-
-
-def _assessed(result: CvResult | NestedResult) -> Document:
-    assessment = result.assessment
-    return {
-        **_summary(assessment.scores()),
-        "folds": [fold._asdict() for fold in assessment.folds],
-        **_confusion(assessment.pooled, result.run.request.scoring.confusion),
-    }
+        for fold, tally in zip(assessment.tested, assessment.tallies, strict=True)
+    ]
+    return {**_summary(assessment.scores()), "folds": folds, **_confusion_if_asked(run, assessment, run.data.schema)}
 
 
 def cv_document(result: CvResult) -> Document:
-    return _scored("cv", result.run, result.baseline) | _assessed(result)
+    run = result.run
+    return _scored("cv", run) | _assessed(run, result.assessment) | _method(run) | _copies(result.copies)
 
 
 def grid_document(result: GridResult) -> Document:
-    spec, best, test = result.spec, result.best, result.test
-    wanted = result.run.request.scoring.confusion
-    document = _scored("grid", result.run, result.baseline, spec) | {
-        "cells": [_cell(spec, cell) for cell in sorted(result.ranking, key=lambda cell: cell.point)],
-        "best": best and _cell(spec, best),
+    run, space, best = result.run, result.space, result.best
+    document = _scored("grid", run, space) | {
+        "cells": [_cell(space, cell) for cell in sorted(result.ranking, key=lambda cell: cell.point)],
+        "best": best and _cell(space, best),
         "commands": best and winner_commands(result, best),
-        **_confusion(result.assessment.pooled if result.assessment else None, wanted),
+        **_confusion_if_asked(run, result.assessment, run.data.schema),
     }
-    if test:
-        scored = {"name": test.name, "rows": test.rows, "score": test.tally.score(), "baseline": result.test_baseline}
-        document["test"] = scored | _confusion(test.tally, wanted)
-    return document
+    if test := result.test:
+        document["test"] = {
+            "name": test.data.name,
+            "rows": len(test.data),
+            "score": test.assessment.scores().score,
+            "baseline": test.baseline,
+            **_confusion_if_asked(run, test.assessment, test.data.schema),
+            **_copies(test.copies),
+        }
+    return document | _method(run) | _copies(result.copies)
 
 
 def nested_document(result: NestedResult) -> Document:
-    document = _scored("nested", result.run, result.baseline, result.spec) | _assessed(result)
+    run = result.run
+    document = _scored("nested", run, result.space) | _assessed(run, result.assessment)
     document["settings"]["splits"]["inner"] = result.inner
     for fold, cell in zip(document["folds"], result.winners, strict=True):
-        fold |= _coordinates(result.spec, cell) | {"inner_score": cell and cell.scores.score}
-    return document | {"inner_mean": result.inner_mean, "optimism": result.optimism}
+        fold |= _coordinates(result.space, cell) | {"inner_score": cell and cell.scores.score}
+    return (
+        document
+        | {"inner_mean": result.inner_mean, "optimism": result.optimism}
+        | _method(run)
+        | _copies(result.copies)
+    )
+
+
+def _contender(contender: Contender, schema: Schema) -> Document:
+    learner, recipe = contender.setting
+    return {
+        "name": contender.name,
+        "status": contender.scores.verdict.status,
+        "holdout": contender.holdout.score,
+        **_summary(contender.scores),
+        "p_value": contender.p_value,
+        "folds": list(contender.scores.folds),
+        "settings": plain_values(learner, recipe, schema) if isinstance(learner, Svm) else None,
+        **_copies(contender.copies),
+    }
 
 
 def compare_document(result: CompareResult) -> Document:
-    document = _scored("compare", result.run, result.baseline)
+    document = _scored("compare", result.run)
     document["settings"]["splits"]["holdout"] = result.holdout
-    document["models"] = [
-        {
-            "name": entry.name,
-            "status": entry.scores.status,
-            "holdout": entry.holdout.score,
-            **_summary(entry.scores),
-            "p_value": entry.p_value,
-            "folds": list(entry.scores.folds),
-            "settings": None if entry.setting.rival else plain_values(entry.setting),
-        }
-        for entry in result.ranking
-    ]
-    return document
+    return (
+        document
+        | {"models": [_contender(each, result.run.data.schema) for each in result.ranking]}
+        | _method(result.run)
+    )
 
 
 def train_document(result: TrainResult) -> Document:
-    run = result.run
     return {
         **opening("train"),
-        **_subject(run.data, run.notes),
-        "settings": plain_values(run.setting),
-        "seed": run.request.resampling.seed,
-        "model": result.path,
+        **_subject(result.data, result.notes),
+        "settings": plain_values(result.svm, result.recipe, result.data.schema),
+        "seed": result.request.experiment.resampling.seed,
+        "model": result.request.output,
         "support_vectors": result.model.support_vectors,
     }
 
 
-def predict_closing(prediction: PredictRun, confusion: bool) -> Document:
+def predict_closing(result: PredictResult, *, confusion: bool) -> Document:
     """The keys that are known only after the last row."""
-    tally = prediction.tally
+    schema = result.data.schema
+    document = {
+        **_subject(result.data, result.notes),
+        "labels": list(map(schema.class_name, result.shape.classes)) or None,
+        "sigma": result.sigma,
+        **_metric(result.scorer, schema),
+        "score": result.scorer.metric.score(result.tally),
+    }
+    if confusion:
+        document["confusion"] = _confusion(result.tally, schema)
+    return document
+
+
+def inspect_document(result: InspectResult) -> Document:
+    model, solution = result.model, result.model.solution
+    settings = plain_values(model.svm, tuple(fitted.step for fitted in model.recipe.steps), model.schema)
+    if not model.rows:  # the file does not record how it was trained
+        settings |= dict.fromkeys({*SYMBOLS, "tolerance", "shrinking", "weights", "balanced"} - {"gamma"})
+        settings["probability"] = bool(len(solution.prob_a) or len(solution.density_marks))
+    sizes = sorted(zip(solution.labels.tolist(), solution.class_sizes.tolist(), strict=True))
     return {
-        **_subject(prediction.summary(), prediction.notes()),
-        "labels": prediction.classes or None,
-        "sigma": prediction.sigma,
-        "metric": tally.metric.name,
-        "positive": tally.metric.positive,
-        "score": tally.score(),
-        **_confusion(tally, confusion),
+        **opening("inspect"),
+        "model": result.name,
+        "notes": [],
+        "format_version": model.version,
+        "needs_svmcv": model.needs_svmcv,
+        "settings": settings,
+        "rows": model.rows,
+        "support_vectors": len(model.vectors),
+        "classes": [{"label": model.schema.class_name(label), "support_vectors": size} for label, size in sizes]
+        or None,
+        "columns": [column._asdict() for column in model.schema.columns] or None,
+        "recipe": model.recipe.stored(),
+        "threshold": model.threshold and model.threshold.value,
+        "weights": None if result.weights is None else [weight._asdict() for weight in result.weights],
     }
 
 
 def check_document(result: CheckResult) -> Document:
-    ranges = result.ranges
+    ranges, name = result.ranges, result.data.schema.class_name
     bounds = zip(ranges.features.indices.tolist(), ranges.lows.tolist(), ranges.highs.tolist(), strict=True)
     return {
         **opening("check"),
@@ -186,7 +255,8 @@ def check_document(result: CheckResult) -> Document:
         "entries": result.entries,
         "density": result.density,
         "first_index": result.span[0],
-        "labels": result.classes and [{"label": label, "rows": rows} for label, rows in result.classes.items()],
+        "labels": result.classes and [{"label": name(label), "rows": rows} for label, rows in result.classes.items()],
         "label_range": result.label_range,
         "ranges": [{"index": index, "min": low, "max": high} for index, low, high in bounds],
+        "copies": result.copies._asdict(),
     }

@@ -13,6 +13,8 @@ from svmcv.report.streams import as_shown, terminal_width
 from svmcv.report.text import plain
 
 Entry = str | Text
+Fact = tuple[str, str, str]  # a name, a value and a remark
+Title = str | tuple[str, str]  # of a column: one line, or two
 
 
 class Page:
@@ -29,7 +31,7 @@ class Page:
         self._file.writelines(f"{plain(line)}\n" for line in lines)
         self._file.flush()
 
-    def facts(self, facts: Sequence[tuple[str, str, str]]) -> None:
+    def facts(self, facts: Sequence[Fact]) -> None:
         """A name, a value and a remark on each line. The first value is the headline."""
         facts = [(self._shown(name), self._shown(value), self._shown(remark)) for name, value, remark in facts]
         if sum(max(cell_len(fact[column]) for fact in facts) for column in (0, 1)) + 20 > self._console.width:
@@ -44,14 +46,14 @@ class Page:
         self._print(table)
 
     def table(
-        self, header: Sequence[str], rows: Sequence[Sequence[Entry]], *, fixed: int = 1, left: int = 0, gap: int = 2
+        self, titles: Sequence[Title], rows: Sequence[Sequence[Entry]], *, fixed: int = 1, left: int = 0, gap: int = 2
     ) -> None:
         """Columns that do not fit continue in further tables, each led by the first `fixed` columns.
 
         The first `left` columns hold words, which may wrap.
         """
         cells = [[cell if isinstance(cell, Text) else Text(self._shown(cell)) for cell in row] for row in rows]
-        header = ["\n".join(map(self._shown, title.split("\n"))) for title in header]
+        header = ["\n".join(map(self._shown, [title] if isinstance(title, str) else title)) for title in titles]
         widths = [
             max([*map(cell_len, title.split("\n")), *(row[column].cell_len for row in cells)]) + gap
             for column, title in enumerate(header)
@@ -67,7 +69,9 @@ class Page:
             table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, gap - 1))
             for column in columns:
                 justify, width = column < left, widths[column] - gap
-                table.add_column(header[column], justify="left" if justify else "right", overflow="fold", width=width)
+                table.add_column(
+                    Text(header[column]), justify="left" if justify else "right", overflow="fold", width=width
+                )
             for row in cells:
                 table.add_row(*(row[column] for column in columns))
             self.line()

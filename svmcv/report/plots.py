@@ -16,17 +16,17 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from svmcv.engine.tasks import Status
-from svmcv.outputs import PLOT_MARK
-from svmcv.report.text import is_percentage, metric_text, plain, score_text, share_text
-from svmcv.study.compare import CompareResult
-from svmcv.study.cv import CvResult
-from svmcv.study.grid import GridResult
-from svmcv.study.metrics import Metric
-from svmcv.study.nested import NestedResult
-from svmcv.study.scores import Baseline
-from svmcv.study.search import Cell
-from svmcv.study.space import Axis
+from svmcv.formats.outputs import PLOT_MARK
+from svmcv.jobs.compare import CompareResult
+from svmcv.jobs.cv import CvResult
+from svmcv.jobs.grid import GridResult
+from svmcv.jobs.nested import NestedResult
+from svmcv.report.text import plain, score_text, share_text
+from svmcv.scoring.baseline import Baseline
+from svmcv.scoring.metrics import Metric
+from svmcv.scoring.scorer import Scorer
+from svmcv.search.search import Cell
+from svmcv.search.space import Axis
 from svmcv.words import number_text
 
 _STYLE: Any = {
@@ -65,11 +65,12 @@ def render_plot(result: CvResult | GridResult | NestedResult | CompareResult, pa
 
 
 def _values(scores: Sequence[object], metric: Metric) -> Any:
-    return np.array(scores, float) * (100 if is_percentage(metric) else 1)
+    return np.array(scores, float) * (100 if metric.percentage else 1)
 
 
-def _label(metric: Metric) -> str:
-    return metric_text(metric) + " (%)" * is_percentage(metric)
+def _label(scorer: Scorer) -> str:
+    title = scorer.title(scorer.metric)
+    return f"{title} (%)" if scorer.metric.percentage else title
 
 
 def _draw_baseline(axes: Axes, baseline: Baseline, metric: Metric, *, upright: bool = False) -> None:
@@ -83,7 +84,7 @@ def _draw_baseline(axes: Axes, baseline: Baseline, metric: Metric, *, upright: b
 
 
 def _draw_folds(axes: Axes, result: CvResult | NestedResult) -> str:
-    metric, scores = result.run.metric, result.assessment.scores()
+    metric, scores = result.run.scorer.metric, result.assessment.scores()
     numbers, nested = np.arange(1, len(scores.folds) + 1), isinstance(result, NestedResult)
     size = 6 if len(numbers) <= 50 else 2
     axes.plot(
@@ -96,16 +97,16 @@ def _draw_folds(axes: Axes, result: CvResult | NestedResult) -> str:
     axes.axhline(pooled, color=_BLUE, lw=1, label=f"pooled, {score_text(scores.score, metric)}")
     if not math.isnan(std):
         axes.axhspan(mean - std, mean + std, color=_BLUE, alpha=0.12, lw=0, label="mean ± sd")
-    _draw_baseline(axes, result.baseline, metric)
-    repeated = result.run.request.resampling.repeats > 1
-    axes.set(xlabel="fold, through all repeats" if repeated else "fold", ylabel=_label(metric))
+    _draw_baseline(axes, result.run.baseline, metric)
+    repeated = result.run.experiment.resampling.repeats > 1
+    axes.set(xlabel="fold, through all repeats" if repeated else "fold", ylabel=_label(result.run.scorer))
     axes.set_xlim(0.5, len(numbers) + 0.5)
     axes.xaxis.set_major_locator(MaxNLocator(12, integer=True, min_n_ticks=1))
     return "nested cross-validation" if nested else "cross-validation"
 
 
 def _draw_models(axes: Axes, result: CompareResult) -> str:
-    metric, ranking = result.run.metric, result.ranking
+    metric, ranking = result.run.scorer.metric, result.ranking
     places = np.arange(len(ranking))
     for place, entry in enumerate(ranking):
         folds, label = _values(entry.scores.folds, metric), None if place else "fold"
@@ -115,28 +116,28 @@ def _draw_models(axes: Axes, result: CompareResult) -> str:
     axes.plot(
         holdouts, places - 0.2, "D", ms=5, mfc="none", color=_ORANGE, label=f"{share_text(result.holdout)} hold-out"
     )
-    _draw_baseline(axes, result.baseline, metric, upright=True)
+    _draw_baseline(axes, result.run.baseline, metric, upright=True)
     axes.set_yticks(places, [plain(entry.name) for entry in ranking])
-    axes.set(xlabel=_label(metric), ylim=(len(ranking) - 0.5, -0.5))
+    axes.set(xlabel=_label(result.run.scorer), ylim=(len(ranking) - 0.5, -0.5))
     return "untuned models"
 
 
 def _draw_search(axes: Axes, result: GridResult) -> str:
-    spec, metric, best = result.spec, result.run.metric, result.ranking[0]
-    first, second, layers = spec.layout()
-    if second and min(first.steps.size, second.steps.size) == 1 and not spec.continuous:
+    space, metric, best = result.space, result.run.scorer.metric, result.ranking[0]
+    first, second, layers = space.layout()
+    if second and min(first.steps.size, second.steps.size) == 1 and not space.continuous:
         first, single = sorted((first, second), key=lambda axis: -axis.steps.size)
         second, layers = None, [single, *layers]
 
     def at(cell: Cell, axis: Axis) -> float:
-        return cell.point[spec.axes.index(axis)]
+        return cell.point[space.axes.index(axis)]
 
     cells, subject = list(result.ranking), "cross-validation"
-    if layers and not spec.continuous:
+    if layers and not space.continuous:
         cells = [cell for cell in cells if all(at(cell, axis) == at(best, axis) for axis in layers)]
         subject += " at " + ", ".join(f"{_title(axis)} = {number_text(at(best, axis))}" for axis in layers)
     xs, scores = (np.array([at(cell, first) for cell in cells]), _values([c.scores.score for c in cells], metric))
-    where = ", ".join(f"{_title(axis)} = {number_text(at(best, axis))}" for axis in spec.axes)
+    where = ", ".join(f"{_title(axis)} = {number_text(at(best, axis))}" for axis in space.axes)
     winner = f"best, {score_text(best.scores.score, metric)} at {where}"
     axes.set_xlabel(_title(first))
     if second is None:
@@ -144,13 +145,13 @@ def _draw_search(axes: Axes, result: GridResult) -> str:
         axes.plot(xs[order], scores[order], "o-", ms=4, color=_BLUE, label="pooled score")
         band = (scores - stds)[order], (scores + stds)[order]
         axes.fill_between(xs[order], *band, color=_BLUE, alpha=0.12, lw=0, label="± sd of the folds")
-        _draw_baseline(axes, result.baseline, metric)
+        _draw_baseline(axes, result.run.baseline, metric)
         axes.plot(xs[0], scores[0], label=winner, **_STAR)
-        axes.set_ylabel(_label(metric))
+        axes.set_ylabel(_label(result.run.scorer))
     else:
         ys = np.array([at(cell, second) for cell in cells])
         _draw_map(axes, result, (first, second), xs, ys, scores)
-        lost = np.array([cell.scores.status is not Status.OK for cell in cells])
+        lost = np.array([not cell.scores.verdict.ok for cell in cells])
         if lost.any():
             axes.plot(xs[lost], ys[lost], "x", color=_GREY, label="failed or timed out")
         axes.plot(xs[0], ys[0], label=winner, **_STAR)
@@ -159,14 +160,17 @@ def _draw_search(axes: Axes, result: GridResult) -> str:
 
 
 def _draw_map(axes: Axes, result: GridResult, pair: tuple[Axis, Axis], xs: Any, ys: Any, scores: Any) -> None:
-    metric, defined = result.run.metric, scores[~np.isnan(scores)]
+    metric, defined = result.run.scorer.metric, scores[~np.isnan(scores)]
     # The colours span the better cells, where the differences matter; an arrow on the bar stands for the rest.
     gaps = np.abs(defined - defined[0])
     reach = min(max(min(2 * np.median(gaps), np.quantile(gaps, 0.75)), gaps[-1] / 8), gaps[-1])
     worst = defined[0] + (reach if metric.minimised else -reach)
-    look: Any = {"norm": Normalize(*sorted((defined[0], worst))), "cmap": "viridis" + "_r" * metric.minimised}
+    look: Any = {
+        "norm": Normalize(*sorted((defined[0], worst))),
+        "cmap": "viridis_r" if metric.minimised else "viridis",
+    }
     image: Any
-    if result.spec.continuous:
+    if result.space.continuous:
         image = axes.scatter(xs[::-1], ys[::-1], c=scores[::-1], s=36, clip_on=False, **look)
         axes.set(xlim=pair[0].bounds, ylim=pair[1].bounds)
     else:
@@ -176,7 +180,7 @@ def _draw_map(axes: Axes, result: GridResult, pair: tuple[Axis, Axis], xs: Any, 
         image = axes.pcolormesh(across, up, table, shading="nearest", edgecolors="face", linewidth=0.2, **look)
         axes.set(xticks=across[:: 1 + len(across) // 13], yticks=up[:: 1 + len(up) // 13])
     extend = "neither" if reach == gaps[-1] else "max" if metric.minimised else "min"
-    axes.figure.colorbar(image, ax=axes, label=_label(metric), extend=extend)
+    axes.figure.colorbar(image, ax=axes, label=_label(result.run.scorer), extend=extend)
 
 
 def _title(axis: Axis) -> str:

@@ -1,83 +1,110 @@
 """The output of `predict`, written as the blocks come."""
 
 import json
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
-from itertools import chain, combinations
+import shutil
+import sys
+from collections.abc import Iterator
+from itertools import combinations
+from tempfile import TemporaryFile
+from typing import IO
 
 import numpy as np
 
-from svmcv.engine.predict import Predictions
+from svmcv.data.dataset import Dataset, Floats
+from svmcv.jobs.predict import PredictResult, Shape
+from svmcv.learners.learner import Predictions
 from svmcv.report import classic
-from svmcv.report.delimited import DELIMITERS, lines
+from svmcv.report.delimited import DELIMITERS, lines, named
 from svmcv.report.documents import opening, predict_closing
-from svmcv.report.text import metric_text, score_text
+from svmcv.report.text import plain, score_text
 from svmcv.settings import SvmType
-from svmcv.study.predict import PredictRun
 
 
-def prediction_text(prediction: PredictRun, blocks: Iterator[Predictions], form: str, confusion: bool) -> Iterator[str]:
-    # Nothing is written until the first block has passed its checks.
-    checked = chain([next(blocks)], blocks)
-    if form == "json":
-        return _json(prediction, checked, confusion)
-    return _delimited(prediction, checked, DELIMITERS[form]) if form in DELIMITERS else _plain(prediction, checked)
+class PredictionWriter:
+    """Nothing is written until the first block has passed its checks."""
+
+    def __init__(self, form: str) -> None:
+        self._form, self._is_first = form, True
+        # In JSON, the lists that follow the predictions wait in temporary files, so that memory stays flat.
+        self._spools: dict[str, IO[str]] = {}
+
+    def write(self, shape: Shape, rows: Dataset, found: Predictions) -> None:
+        if self._form == "json":
+            sys.stdout.writelines(self._json(shape, found))
+        elif self._form in DELIMITERS:
+            sys.stdout.writelines(self._delimited(shape, found))
+        else:
+            sys.stdout.writelines(self._plain(shape, found))
+        sys.stdout.flush()
+        self._is_first = False
+
+    def finish(self, result: PredictResult, *, confusion: bool) -> None:
+        if self._form != "json":
+            return
+        for key, spool in self._spools.items():
+            sys.stdout.write(f'], "{key}": [')
+            with spool:
+                spool.seek(0)
+                shutil.copyfileobj(spool, sys.stdout)
+        sys.stdout.write("], " + json.dumps(predict_closing(result, confusion=confusion)).removeprefix("{") + "\n")
+        sys.stdout.flush()
+
+    def _plain(self, shape: Shape, found: Predictions) -> Iterator[str]:
+        """As svm-predict writes them."""
+        if self._is_first and shape.probabilities:
+            names = " ".join(plain(shape.schema.class_text(label)) for label in shape.classes)
+            yield "label normal outlier\n" if shape.svm_type is SvmType.ONE_CLASS else f"labels {names}\n"
+        details = _details(shape, found)
+        chances = found.probabilities.shape[1]
+        line = " ".join(
+            ["%s" if shape.schema.classes else "%.17g"] + ["%g"] * chances + ["%.17g"] * (details.shape[1] - chances)
+        )
+        labels = named(found.labels, shape.schema._replace(classes=tuple(map(plain, shape.schema.classes))))
+        yield "".join(
+            [line % (label, *rest) + "\n" for label, rest in zip(labels.tolist(), details.tolist(), strict=True)]
+        )
+
+    def _delimited(self, shape: Shape, found: Predictions) -> Iterator[str]:
+        if self._is_first:
+            yield lines([["prediction", *_detail_titles(shape)]], DELIMITERS[self._form])
+        columns = [named(found.labels, shape.schema).tolist(), *_details(shape, found).T.tolist()]
+        yield lines(zip(*columns, strict=True), DELIMITERS[self._form])
+
+    def _json(self, shape: Shape, found: Predictions) -> Iterator[str]:
+        if self._is_first:
+            yield json.dumps(opening("predict")).removesuffix("}") + ', "predictions": ['
+        comma = "" if self._is_first else ", "
+        yield comma + _items(named(found.labels.astype(int) if shape.classes else found.labels, shape.schema).tolist())
+        for key, wanted in (("probabilities", shape.probabilities), ("decisions", shape.decisions)):
+            if wanted:
+                if self._is_first:
+                    self._spools[key] = TemporaryFile("w+")  # noqa: SIM115
+                self._spools[key].write(comma + _items(getattr(found, key).tolist()))
 
 
-def score_lines(prediction: PredictRun) -> Iterator[str]:
-    tally = prediction.tally
-    if prediction.sigma is not None:
-        yield f"The errors follow a Laplace distribution with sigma = {prediction.sigma:g}"
-    if tally.rows and tally.metric.is_default:
-        yield from classic.predict_lines(tally)
-    elif tally.rows:
-        yield f"{metric_text(tally.metric)} = {score_text(tally.score(), tally.metric)}"
+def _items(values: list[object]) -> str:
+    """A JSON list without its brackets."""
+    return json.dumps(values)[1:-1]
 
 
-def _table(prediction: PredictRun, block: Predictions) -> list[list[float]]:
-    columns = (block.labels, block.probabilities, block.decisions if prediction.all_pairs else block.decisions[:, :0])
-    rows: list[list[float]] = np.column_stack(columns).tolist()
-    return rows
+def _details(shape: Shape, found: Predictions) -> Floats:
+    return np.column_stack((found.probabilities, found.decisions)) if shape.decisions else found.probabilities
 
 
-def _pair_names(prediction: PredictRun) -> list[str]:
-    pairs = [f"decision_{one}_vs_{other}" for one, other in combinations(prediction.classes, 2)]
-    return (pairs if prediction.classes else ["decision"]) if prediction.all_pairs else []
+def _detail_titles(shape: Shape) -> Iterator[str]:
+    names = [shape.schema.class_text(label) for label in shape.classes]
+    if shape.probabilities:
+        yield from (f"probability_{name}" for name in names)
+    if shape.decisions:
+        yield from (f"decision_{one}_vs_{other}" for one, other in combinations(names, 2)) if names else ["decision"]
 
 
-def _plain(prediction: PredictRun, blocks: Iterable[Predictions]) -> Iterator[str]:
-    """As svm-predict writes them."""
-    if prediction.estimates:
-        one_class = prediction.model.setting.svm_type is SvmType.ONE_CLASS
-        yield "label normal outlier\n" if one_class else f"labels {' '.join(map(str, prediction.classes))}\n"
-    line = "%.17g" + " %g" * len(prediction.classes) * prediction.estimates + " %.17g" * len(_pair_names(prediction))
-    for block in blocks:
-        yield "".join([line % tuple(row) + "\n" for row in _table(prediction, block)])
-
-
-def _delimited(prediction: PredictRun, blocks: Iterable[Predictions], delimiter: str) -> Iterator[str]:
-    chances = [f"probability_{label}" for label in prediction.classes if prediction.estimates]
-    yield lines([["prediction", *chances, *_pair_names(prediction)]], delimiter)
-    for block in blocks:
-        yield lines(_table(prediction, block), delimiter)
-
-
-def _json(prediction: PredictRun, blocks: Iterable[Predictions], confusion: bool) -> Iterator[str]:
-    """The lists that follow the predictions wait in temporary files, so that memory stays flat."""
-    from tempfile import TemporaryFile
-
-    wanted = {"probabilities": prediction.estimates, "decisions": prediction.all_pairs}
-    with ExitStack() as stack:
-        spools = {key: stack.enter_context(TemporaryFile("w+")) for key in wanted if wanted[key]}
-        yield json.dumps(opening("predict"))[:-1] + ', "predictions": ['
-        for number, block in enumerate(blocks):
-            comma = ", " if number else ""
-            yield comma + json.dumps(block.labels.astype(int if prediction.classes else float).tolist())[1:-1]
-            for key, spool in spools.items():
-                spool.write(comma + json.dumps(getattr(block, key).tolist())[1:-1])
-        for key, spool in spools.items():
-            yield f'], "{key}": ['
-            spool.seek(0)
-            while text := spool.read(1 << 20):
-                yield text
-    yield "], " + json.dumps(predict_closing(prediction, confusion))[1:] + "\n"
+def score_lines(result: PredictResult) -> Iterator[str]:
+    tally, scorer = result.tally, result.scorer
+    if result.sigma is not None:
+        yield f"The errors follow a Laplace distribution with sigma = {result.sigma:g}"
+    for metric in scorer.metrics if tally.rows else ():
+        if metric.is_libsvms:
+            yield from classic.predict_lines(tally)
+        else:
+            yield f"{scorer.title(metric)} = {score_text(metric.score(tally), metric)}"

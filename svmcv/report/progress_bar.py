@@ -3,12 +3,13 @@
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
 from svmcv.progress import Progress
+from svmcv.report.text import score_text
 
 if TYPE_CHECKING:
     from rich.live import Live
@@ -20,8 +21,8 @@ _FRAME_SECONDS = 0.1
 class _Bar:
     """It has no thread of its own, because the process forks its workers."""
 
-    def __init__(self, score_text: Callable[[float], str]) -> None:
-        self._score_text, self._lock = score_text, threading.Lock()
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
         self._started = time.monotonic()
         self._due = self._started + _DELAY_SECONDS
         self._live: Live | None = None
@@ -45,11 +46,11 @@ class _Bar:
             )
             self._live.start()
         share = min(progress.done / progress.total, 1) if progress.total else 0
-        words = [progress.stage, f"{share:.0%}" * (share > 0), _clock(elapsed)]
+        words = [progress.stage, f"{share:.0%}" if share else "", _clock(elapsed)]
         if 0 < share < 1:
             words.append(f"about {_clock(elapsed / share - elapsed)} left")
         if progress.best is not None:
-            words.append(f"best {self._score_text(progress.best)}")
+            words.append(f"best {score_text(*progress.best)}")
         row = Table.grid(padding=(0, 1))
         row.add_row(ProgressBar(1, share, width=16, pulse=share == 0), "  ".join(filter(None, words)))
         self._live.update(row, refresh=True)
@@ -64,8 +65,8 @@ def _clock(seconds: float) -> str:
 
 
 @contextmanager
-def progress_bar(score_text: Callable[[float], str], quiet: bool) -> Iterator[Progress]:
-    bar = _Bar(score_text)
+def progress_bar(quiet: bool) -> Iterator[Progress]:
+    bar = _Bar()
     try:
         yield Progress() if quiet or not sys.stderr.isatty() else Progress(bar.show)
     finally:

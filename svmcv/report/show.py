@@ -5,16 +5,17 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+from svmcv.jobs.check import CheckResult
+from svmcv.jobs.compare import CompareResult
+from svmcv.jobs.cv import CvResult
+from svmcv.jobs.grid import GridResult
+from svmcv.jobs.inspect import InspectResult
+from svmcv.jobs.nested import NestedResult
+from svmcv.jobs.train import TrainResult
 from svmcv.report import classic, documents
 from svmcv.report.delimited import DELIMITERS, document_lines
-from svmcv.study.check import CheckResult
-from svmcv.study.compare import CompareResult
-from svmcv.study.cv import CvResult
-from svmcv.study.final import TrainResult
-from svmcv.study.grid import GridResult
-from svmcv.study.nested import NestedResult
 
-Result = CvResult | GridResult | NestedResult | CompareResult | TrainResult | CheckResult
+Result = CvResult | GridResult | NestedResult | CompareResult | TrainResult | InspectResult | CheckResult
 
 _DOCUMENTS: dict[type, Callable[[Any], documents.Document]] = {
     CvResult: documents.cv_document,
@@ -22,6 +23,7 @@ _DOCUMENTS: dict[type, Callable[[Any], documents.Document]] = {
     NestedResult: documents.nested_document,
     CompareResult: documents.compare_document,
     TrainResult: documents.train_document,
+    InspectResult: documents.inspect_document,
     CheckResult: documents.check_document,
 }
 
@@ -40,20 +42,22 @@ def show(result: Result, form: str, top: int = 0) -> None:
 
 
 def _show_table(result: Result, top: int) -> None:
-    from svmcv.report import check_table, grid_table, tables
+    from svmcv.report import check_table, compare_table, fold_tables, grid_table, model_tables
     from svmcv.report.page import Page
 
     page = Page(sys.stdout)
     match result:
         case CvResult():
-            tables.show_cv(page, result)
+            fold_tables.show_cv(page, result)
         case GridResult():
             grid_table.show_grid(page, result, top)
         case NestedResult():
-            tables.show_nested(page, result)
+            fold_tables.show_nested(page, result)
         case CompareResult():
-            tables.show_compare(page, result)
+            compare_table.show_compare(page, result)
         case TrainResult():
-            tables.show_train(page, result)
+            model_tables.show_train(page, result)
+        case InspectResult():
+            model_tables.show_inspect(page, result)
         case CheckResult():
             check_table.show_check(page, result)

@@ -4,12 +4,11 @@ import shutil
 
 import pytest
 
-from tests.inprocess import SMALL_GRID, call, document, refusal
-from tests.support import IRIS
+from tests.support import IRIS, SMALL_GRID, refusal, result, run
 
 
 def test_grid_pys_outputs_may_be_turned_off():
-    assert call("grid", "-out", "null", "-gnuplot", "null", IRIS, *SMALL_GRID) == call("grid", IRIS, *SMALL_GRID)
+    assert run("grid", "-out", "null", "-gnuplot", "null", IRIS, *SMALL_GRID) == run("grid", IRIS, *SMALL_GRID)
 
 
 @pytest.mark.parametrize(
@@ -35,4 +34,4 @@ def test_a_habit_is_answered_with_its_translation(line, translation):
 def test_a_value_named_like_a_command_is_not_the_command(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copy(IRIS, "train")
-    assert document("--test", "train", "grid", IRIS, *SMALL_GRID)["test"]["name"] == "train"
+    assert result("--test", "train", "grid", IRIS, *SMALL_GRID)["test"]["name"] == "train"

@@ -8,10 +8,9 @@ import sys
 import pytest
 
 from svmcv import __version__
-from tests.inprocess import SMALL_GRID, call
-from tests.support import IRIS, SVMCV, result, run
+from tests.support import IRIS, SMALL_GRID, SVMCV, result, run, spawn
 
-COMMANDS = ["cv", "grid", "nested", "compare", "train", "predict", "scale", "split", "check"]
+COMMANDS = ["cv", "grid", "nested", "compare", "train", "predict", "inspect", "scale", "split", "check"]
 HEAVY = {"scipy", "sklearn", "matplotlib", "dask", "distributed", "libsvm.svm", "rich"}
 
 
@@ -21,14 +20,14 @@ def test_help_lists_every_command():
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_each_command_has_help_with_examples_within_80_columns(command):
-    text = call(command, "--help").stdout
-    assert text == call(command, "-h").stdout
+    text = run(command, "--help").stdout
+    assert text == run(command, "-h").stdout
     assert f"svmcv {command} " in text.partition("Examples:")[2]
     assert [line for line in text.splitlines() if len(line) > 80] == []
 
 
 def test_a_bare_h_is_help_even_before_a_file():
-    assert call("cv", "-h", IRIS).stdout.startswith("Usage: svmcv cv")
+    assert run("cv", "-h", IRIS).stdout.startswith("Usage: svmcv cv")
 
 
 def test_version_names_svmcv_and_libsvm():
@@ -72,18 +71,18 @@ def closed_pipe():
 
 @pytest.mark.parametrize("arguments", [["cv", IRIS], ["cv", IRIS, "-f", "json"], ["cv", "--help"], ["--help"]])
 def test_a_closed_pipe_ends_quietly(closed_pipe, arguments):
-    assert run(*arguments, capture_output=False, stdout=closed_pipe, stderr=subprocess.PIPE).stderr == ""
+    assert spawn(*arguments, capture_output=False, stdout=closed_pipe, stderr=subprocess.PIPE).stderr == ""
 
 
 def test_a_closed_pipe_does_not_lose_the_files(closed_pipe, tmp_path):
-    run("cv", IRIS, "--predictions", tmp_path / "out", capture_output=False, stdout=closed_pipe)
+    spawn("cv", IRIS, "--predictions", tmp_path / "out", capture_output=False, stdout=closed_pipe)
     assert len((tmp_path / "out").read_text().splitlines()) == 151
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="there is no /dev/full")
 def test_a_full_disk_under_stdout_is_an_error():
     with open("/dev/full", "w") as full:
-        done = run("cv", IRIS, status=1, capture_output=False, stdout=full, stderr=subprocess.PIPE)
+        done = spawn("cv", IRIS, status=1, capture_output=False, stdout=full, stderr=subprocess.PIPE)
     assert done.stderr == "error: the output: No space left on device.\n"
 
 
@@ -97,12 +96,12 @@ def test_a_full_disk_under_stdout_is_an_error():
 )
 def test_the_shell_completes_commands_options_and_values(line, expected):
     asking = {"_SVMCV_COMPLETE": "bash_complete", "COMP_WORDS": f"svmcv {line}", "COMP_CWORD": str(len(line.split()))}
-    assert run(env=os.environ | asking).stdout.split() == expected
+    assert spawn(env=os.environ | asking).stdout.split() == expected
 
 
 @pytest.mark.parametrize("shell", ["bash", "zsh", "fish"])
 def test_each_shell_gets_a_completion_script(shell):
-    assert f"_SVMCV_COMPLETE={shell}_complete" in run(env=os.environ | {"_SVMCV_COMPLETE": f"{shell}_source"}).stdout
+    assert f"_SVMCV_COMPLETE={shell}_complete" in spawn(env=os.environ | {"_SVMCV_COMPLETE": f"{shell}_source"}).stdout
 
 
 @pytest.mark.parametrize(
@@ -122,14 +121,14 @@ def test_heavy_libraries_are_imported_only_when_used(arguments, expected):
 
 
 def test_a_closed_stdout_is_an_error_without_a_traceback():
-    done = run("cv", IRIS, preexec_fn=lambda: os.close(1), status=1)
+    done = spawn("cv", IRIS, preexec_fn=lambda: os.close(1), status=1)
     assert done.stderr.startswith("error: standard output is closed")
 
 
 @pytest.mark.parametrize("encoding", ["ascii", "cp1252"])
 @pytest.mark.parametrize("arguments", [["grid", IRIS], ["cv", IRIS], ["grid", "--help"]])
 def test_symbols_that_a_terminal_lacks_are_spelled_out(encoding, arguments):
-    done = run(*arguments, env=os.environ | {"PYTHONIOENCODING": encoding}, encoding=encoding)
+    done = spawn(*arguments, env=os.environ | {"PYTHONIOENCODING": encoding}, encoding=encoding)
     assert "gamma" in done.stdout and "?" not in done.stdout + done.stderr and "\\" not in done.stdout + done.stderr
 
 

@@ -2,14 +2,13 @@
 
 import pytest
 
-from tests.inprocess import call, document, points, refusal
-from tests.support import CANCER, IRIS
+from tests.support import CANCER, IRIS, points, refusal, result, run
 
 
 def test_the_defaults_are_those_of_svm_train():
     expected = {"svm_type": "c-svc", "kernel": "rbf", "degree": 3, "gamma": 1 / 4, "coef0": 0, "c": 1, "nu": 0.5}
     expected |= {"p": 0.1, "tolerance": 0.001, "shrinking": True, "probability": False, "weights": {}}
-    found = document("cv", IRIS)
+    found = result("cv", IRIS)
     assert found["settings"].items() >= expected.items()
     assert (len(found["folds"]), found["seed"]) == (5, 1)
 
@@ -37,31 +36,31 @@ def test_the_defaults_are_those_of_svm_train():
 )
 def test_model_options_in_every_spelling(spellings, key, value):
     for spelling in spellings.split("|"):
-        assert document("cv", IRIS, *spelling.split())["settings"][key] == value, spelling
+        assert result("cv", IRIS, *spelling.split())["settings"][key] == value, spelling
 
 
 @pytest.mark.parametrize("spelling", ["-k 3", "-v 3", "-v3", "--folds 3"])
 def test_the_number_of_folds_in_every_spelling(spelling):
-    assert len(document("cv", IRIS, *spelling.split())["folds"]) == 3
+    assert len(result("cv", IRIS, *spelling.split())["folds"]) == 3
 
 
 @pytest.mark.parametrize("spelling", ["-log2c -1,1,2 -log2g -2", "--log2c=-1,1,2 --log2g=-2", "--log2g -2 -log2c −1,1"])
 def test_ranges_in_every_spelling(spelling):
-    assert points(document("grid", IRIS, *spelling.split())) == [(-1, -2), (1, -2)]
+    assert points(result("grid", IRIS, *spelling.split())) == [(-1, -2), (1, -2)]
 
 
 def test_options_go_in_any_position():
     options = "-w-1", 3, "-h", 0, "-c", 4, "-f", "json"
-    expected = call("cv", CANCER, *options).stdout
+    expected = run("cv", CANCER, *options).stdout
     for arguments in (["cv", *options, CANCER], [*options, "cv", CANCER], [*options[:4], "cv", CANCER, *options[4:]]):
-        assert call(*arguments).stdout == expected
+        assert run(*arguments).stdout == expected
 
 
 BAD_VALUES = """
     -c 0|-c -1|-c nan|-c inf|-c 2^9999|-c 2^|-c 1,5|-c 0^-1|-g 0|-g 2^-9999|-r nan|-n 0|-n 1.5|-p -1|-e 0|-d -1|-d 2.5
     -t 5|-t gaussian|-s 5|-b 2|-k 1|-k 0|-k 2.5|-k 99999999999|--holdout 0|--holdout 1.5|--holdout 100%|--repeats 0
     --seed -1|--scale-range 1,0|--scale-range 1|--metric best|--format xml|-j 0|-m 0|--memory 2000|--memory lots
-    --engine fast|--cell-timeout 0|--top 0|--top some|--search random|--budget 0|--weight 1=0|--weight 1.5=2
+    --engine fast|--cell-timeout 0|--top 0|--top some|--search random|--budget 0|--weight 1=0|--weight 2
 """
 
 
@@ -86,6 +85,9 @@ def test_a_bad_value_is_refused_with_its_option(option):
         ("cv -s 1 -w1 2", "-w nu-svc"),
         ("cv -w1 2 -w1 3", "-w twice"),
         ("cv -w9 2", "-w9"),
+        ("cv -w1.5 2", "-w1.5"),
+        ("cv -c 1 -c 2", "-c twice"),
+        ("cv -s 3 --rebalance", "--rebalance classification"),
         ("cv -w1", "-w1"),
         ("cv -h 2", "--shrinking"),
         ("cv -t 4 --scale", "--scale -t"),

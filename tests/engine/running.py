@@ -1,43 +1,39 @@
 """The engine in this process, and a record of what its workers ask of LIBSVM."""
 
-import io
 import json
-from contextlib import closing, redirect_stdout
+from contextlib import closing
 
 import numpy as np
 
-from svmcv.cli.main import svmcv
-from svmcv.engine.evaluate import Engine, Trial
-from svmcv.engine.machine import Machine
-from svmcv.engine.tasks import Status
-from svmcv.native.library import libsvm
-from svmcv.native.shuffle import replay_folds
+from svmcv.engine.evaluate import Batch, Engine
+from svmcv.engine.outcome import Trial
+from svmcv.learners.libsvm.library import libsvm
+from svmcv.learners.setting import Setting
 from svmcv.progress import Progress
-from svmcv.settings import EngineName, Resources
+from svmcv.settings import EngineName, Machine, Resources
+from svmcv.splits.libsvm_folds import replay_folds
+from tests.support import result
 
 ONE_CORE = Machine(1, 1 << 32, can_share=True)
 
 
 def command(*arguments, jobs=1):
-    """A command's result. It runs in this process, so that Calls sees its workers."""
-    with redirect_stdout(io.StringIO()) as output:
-        assert svmcv.main([*map(str, arguments), "-j", str(jobs), "-q", "-f", "json"], standalone_mode=False) == 0
-    return json.loads(output.getvalue())
+    return result(*arguments, "-j", jobs)
 
 
-def outcomes(data, settings, folds, engine="auto", machine=ONE_CORE, seed=1):
-    partition = replay_folds(np.arange(len(data)), data.labels, folds, seed, stratified=settings[0].svm_type.classifies)
-    resources = Resources(engine=EngineName(engine))
-    with closing(Engine(data, resources, machine, Progress(), searching=len(settings) > 1)) as running:
-        found = dict(running.evaluate([Trial(setting, [partition]) for setting in settings], None))
-    return [found[number] for number in range(len(settings))]
+def outcomes(data, svms, folds, engine="auto", machine=ONE_CORE, seed=1, recipe=()):
+    partition = replay_folds(np.arange(len(data)), data.labels, folds, seed, stratified=svms[0].classifies)
+    batch = Batch([Trial(Setting(svm, recipe), [partition]) for svm in svms], in_search=len(svms) > 1)
+    with closing(Engine(data, Resources(engine=EngineName(engine)), machine, Progress())) as running:
+        found = dict(running.evaluate(batch))
+    return [found[number] for number in range(len(svms))]
 
 
 def in_file_order(outcome):
-    assert outcome.status is Status.OK, outcome.reason
+    assert outcome.verdict.ok, outcome.verdict.reason
     found = np.full(len(outcome.partitions[0].order), np.nan)
-    for _, _, rows, values, _ in outcome.folds():
-        found[rows] = values
+    for fold in outcome.folds():
+        found[fold.partition.test(fold.fold)] = fold.predictions.labels
     return found
 
 

@@ -24,12 +24,12 @@ from tests.engine.processes import (
     workers_of,
     write_noise,
 )
-from tests.support import CANCER, DIABETES, IRIS, result, run
+from tests.support import CANCER, DIABETES, IRIS, result, run, spawn
 
 DASK = Path(sys.executable).with_name("dask")
 LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 GRID = ("--log2c", "-1,5,2", "--log2g", "-5,1,2")
-OTHER_RAND = "from svmcv.native.library import libc\nlibc().rand = libc().lrand48\n"
+OTHER_RAND = "from svmcv.learners.libsvm.library import libc\nlibc().rand = libc().lrand48\n"
 
 
 class Cluster:
@@ -172,7 +172,7 @@ def test_an_unreachable_scheduler_is_a_clear_error():
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
-        done = run("cv", IRIS, "--scheduler", address, status=1, timeout=25)
+        done = spawn("cv", IRIS, "--scheduler", address, status=1, timeout=25)
     assert f"{address} cannot be reached" in done.stderr
     assert "Traceback" not in done.stderr
     assert not done.stdout

@@ -4,10 +4,11 @@ import subprocess
 
 import pytest
 
-from svmcv.dataset.reader import read_dataset
-from svmcv.settings import Kernel, Setting, SvmType
+from svmcv.formats.svmlight.reader import read_dataset
+from svmcv.learners.libsvm.svm import Svm
+from svmcv.settings import Kernel, SvmType
+from tests import official
 from tests.engine.running import ONE_CORE, command, in_file_order, outcomes
-from tests.native import official
 from tests.support import CANCER, DIABETES, IRIS, WINE, needs_libsvm_tools, run
 
 
@@ -35,7 +36,7 @@ def test_every_cell_of_the_default_grid_has_the_official_score(calls):
     data, cells = read_dataset(str(IRIS), 1 << 30), command("grid", IRIS)["cells"]
     assert len(calls.take()) < len(cells) == 110
     for cell in cells:
-        expected = official.cross_validate(data, Setting(c=cell["c"], gamma=cell["gamma"]), 5)
+        expected = official.cross_validate(data, Svm(c=cell["c"], gamma=cell["gamma"]), 5)
         assert cell["score"] == (expected == data.labels).mean(), cell
 
 
@@ -43,19 +44,19 @@ def test_every_cell_of_the_default_grid_has_the_official_score(calls):
 @pytest.mark.parametrize(
     ("base", "spares"),
     [
-        (Setting(), True),
-        (Setting(weights=((1, 0.01), (3, 5.0))), True),
-        (Setting(probability=True), True),
-        (Setting(kernel=Kernel.POLYNOMIAL, coef0=1.0), True),
-        (Setting(SvmType.EPSILON_SVR), True),
-        (Setting(SvmType.NU_SVR), False),
+        (Svm(), True),
+        (Svm(weights=((1, 0.01), (3, 5.0))), True),
+        (Svm(probability=True), True),
+        (Svm(kernel=Kernel.POLYNOMIAL, coef0=1.0), True),
+        (Svm(SvmType.EPSILON_SVR), True),
+        (Svm(SvmType.NU_SVR), False),
     ],
 )
 def test_cells_that_the_c_ladder_spares_have_the_official_predictions(calls, base, spares, cores):
     data = official.blobs([15, 12, 14], features=6)
     settings = [base._replace(c=2.0**c, gamma=gamma) for gamma in (0.5, 2.0) for c in range(-3, 20, 2)]
     found = outcomes(data, settings, 3, machine=ONE_CORE._replace(cores=cores))
-    assert cores > 1 or (len(calls.take()) < len(settings)) is spares
+    assert (len({(call["c"], call["gamma"]) for call in calls.take()}) < len(settings)) is spares
     for setting, outcome in zip(settings, found, strict=True):
         assert in_file_order(outcome) == pytest.approx(official.cross_validate(data, setting, 3), abs=1e-9), setting
 

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import settings as budget
 from hypothesis import strategies as st
 
-from svmcv.engine.machine import Machine
-from svmcv.engine.plan import MB, Load, make_plan
+from svmcv.engine.plan.memory import MB, Load, make_plan
+from svmcv.settings import Machine
 
 GB = 1024 * MB
 PROCESS = 25 * MB  # less than any Python process with numpy takes
@@ -19,9 +19,10 @@ def grid(rows, features=100, gammas=10, costs=11, scalings=1):
         rows=rows,
         all_rows=rows,
         tasks=gammas * costs * scalings,
+        pieces=gammas * costs * 5,
         trainings=gammas * costs * 5,
         matrices=gammas * scalings,
-        scalings=scalings,
+        versions=scalings,
         reuses_distances=gammas > 1,
         support=0.35,
         product_cost=0.15 * features,
@@ -61,8 +62,7 @@ def bytes_needed(load, machine, plan):
 )
 def test_a_plan_stays_within_the_machine_or_is_the_smallest_there_is(load, machine):
     plan = make_plan(load, machine)
-    assert plan == make_plan(load, machine)
-    assert 1 <= plan.workers <= min(machine.cores, load.tasks)
+    assert 1 <= plan.workers <= min(machine.cores, load.pieces)
     assert plan.cache_mb >= 1
     assert machine.can_share or not plan.shared
     smallest = (plan.workers, plan.precompute, plan.keep_distances, plan.cache_mb) == (1, False, 0, 1)

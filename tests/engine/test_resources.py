@@ -6,11 +6,13 @@ from functools import cache
 import pytest
 
 from svmcv.engine import evaluate
-from svmcv.engine.machine import Machine
-from svmcv.engine.plan import MB, Plan
-from svmcv.settings import Kernel, Setting, SvmType
+from svmcv.engine.plan.memory import MB
+from svmcv.engine.tasks import Plan
+from svmcv.learners.libsvm.svm import Svm
+from svmcv.recipe.scale import Scale
+from svmcv.settings import Kernel, Machine, SvmType
+from tests import official
 from tests.engine.running import ONE_CORE, in_file_order, outcomes
-from tests.native import official
 from tests.support import CANCER, DIABETES, IRIS, result
 
 DATA = official.blobs([70, 50, 61], features=12, spread=2)
@@ -46,7 +48,7 @@ def assert_official(settings, found):
 @pytest.mark.parametrize("name", PLANS)
 @pytest.mark.parametrize("engine", ["native", "folds"])
 @pytest.mark.parametrize(
-    "base", [Setting(), Setting(SvmType.EPSILON_SVR, Kernel.POLYNOMIAL, 2, tolerance=0.1)], ids=["svc", "svr"]
+    "base", [Svm(), Svm(SvmType.EPSILON_SVR, Kernel.POLYNOMIAL, 2, tolerance=0.1)], ids=["svc", "svr"]
 )
 def test_every_plan_gives_the_official_predictions(monkeypatch, calls, name, engine, base):
     monkeypatch.setattr(evaluate, "make_plan", lambda *_: PLANS[name])
@@ -58,19 +60,19 @@ def test_every_plan_gives_the_same_predictions_when_each_split_is_scaled(monkeyp
     found = []
     for plan in PLANS.values():
         monkeypatch.setattr(evaluate, "make_plan", lambda *_, plan=plan: plan)
-        found.append([in_file_order(each).tolist() for each in outcomes(DATA, cells(Setting(scale=(-1, 1))), 3)])
+        found.append([in_file_order(each).tolist() for each in outcomes(DATA, cells(Svm()), 3, recipe=(Scale(),))])
     assert found == found[:1] * len(PLANS)
 
 
 @pytest.mark.parametrize(("memory", "kernel"), [(20 * MB, Kernel.RBF), (2000 * MB, Kernel.PRECOMPUTED)])
 def test_without_memory_libsvm_computes_the_kernel_itself(calls, memory, kernel):
-    assert_official(cells(Setting()), outcomes(DATA, cells(Setting()), 3, machine=Machine(2, memory, True)))
+    assert_official(cells(Svm()), outcomes(DATA, cells(Svm()), 3, machine=Machine(2, memory, True)))
     assert {call["kernel"] for call in calls.take()} == {kernel}
 
 
 @pytest.mark.parametrize("engine", ["native", "folds"])
 def test_spawned_workers_give_the_official_predictions(calls, engine):
-    settings = cells(Setting(probability=True))
+    settings = cells(Svm(probability=True))
     assert_official(settings, outcomes(DATA, settings, 3, engine, Machine(2, 2000 * MB, can_share=False)))
     assert not calls.take()  # a spawned worker inherits nothing
 

@@ -5,8 +5,7 @@ import subprocess
 
 import pytest
 
-from tests.inprocess import SMALL_GRID, call, document
-from tests.support import CANCER, DIABETES, IRIS, WINE, needs_libsvm_tools, run
+from tests.support import CANCER, DIABETES, IRIS, SMALL_GRID, WINE, needs_libsvm_tools, result, run
 
 pytestmark = needs_libsvm_tools
 
@@ -36,7 +35,7 @@ def test_cv_prints_what_svm_train_prints_for_the_same_words(path, options):
 
 @pytest.mark.parametrize(("path", "svm_type", "pick"), [(IRIS, 0, max), (DIABETES, 3, min)])
 def test_grid_prints_a_line_for_each_cell_and_then_c_g_rate(path, svm_type, pick):
-    *cells, last = call("grid", path, "-s", svm_type, *SMALL_GRID, "-f", "libsvm").stdout.splitlines()
+    *cells, last = run("grid", path, "-s", svm_type, *SMALL_GRID, "-f", "libsvm").stdout.splitlines()
     rates = {
         (c, g): float(re.search(r"= ([\d.]+)", svm_train("-s", svm_type, "-v", 5, "-c", 2**c, "-g", 2**g, path))[1])
         for c in (-1, 1, 3)
@@ -49,11 +48,11 @@ def test_grid_prints_a_line_for_each_cell_and_then_c_g_rate(path, svm_type, pick
 
 def test_an_axis_that_is_not_searched_is_left_out_as_in_grid_py():
     rate = float(re.search(r"= ([\d.]+)", svm_train("-v", 5, "-c", 2, IRIS))[1])
-    printed = call("grid", IRIS, "-log2c", "1,1,1", "-log2g", "null", "-f", "libsvm").stdout
+    printed = run("grid", IRIS, "-log2c", "1,1,1", "-log2g", "null", "-f", "libsvm").stdout
     assert printed == f"log2c=1 rate={rate}\n2.0 {rate}\n"
 
 
 def test_nested_prints_its_outer_score():
     arguments = "nested", IRIS, *SMALL_GRID, "-k", 2
-    score = document(*arguments)["score"]
-    assert call(*arguments, "-f", "libsvm").stdout == f"Cross Validation Accuracy = {100 * score:g}%\n"
+    score = result(*arguments)["score"]
+    assert run(*arguments, "-f", "libsvm").stdout == f"Cross Validation Accuracy = {100 * score:g}%\n"

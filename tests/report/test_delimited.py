@@ -3,8 +3,7 @@
 import pytest
 
 from svmcv.report.delimited import lines
-from tests.inprocess import SMALL_GRID, call, document, records
-from tests.support import CANCER, DIABETES, IRIS
+from tests.support import CANCER, DIABETES, IRIS, SMALL_GRID, records, result, run
 
 
 def parsed(text):
@@ -26,9 +25,9 @@ def parsed(text):
     ],
 )
 def test_each_item_of_the_json_is_a_line(command, items, form, delimiter):
-    found, rows = document(*command), records(call(*command, "-f", form).stdout, delimiter)
+    found, rows = result(*command), records(run(*command, "-f", form).stdout, delimiter)
     for item, row in zip(found[items], rows, strict=True):
-        expected = {key: value for key, value in item.items() if key not in ("folds", "settings")}
+        expected = {key: value for key, value in item.items() if key not in ("folds", "settings", "copies")}
         expected |= {f"fold{n}": score for n, score in enumerate(item.get("folds", ()), 1)}
         expected |= {"pooled": found["score"]} if items == "folds" else {}
         expected |= {"best": item == found["best"]} if items == "cells" else {}

@@ -3,8 +3,7 @@
 import pytest
 
 from svmcv import __version__
-from tests.inprocess import SMALL_GRID, document
-from tests.support import DIABETES, IRIS
+from tests.support import DIABETES, IRIS, SMALL_GRID, result
 
 FOLD = {"repeat", "fold", "train_rows", "test_rows", "score"}
 SCORES = {"score", "mean", "std", "folds"}
@@ -20,7 +19,7 @@ SCORES = {"score", "mean", "std", "folds"}
     ],
 )
 def test_each_command_gives_its_keys(command, keys, items, item_keys):
-    found = document(*command, IRIS, "--seed", 9)
+    found = result(*command, IRIS, "--seed", 9)
     assert (found["schema"], found["command"], found["metric"], found["seed"]) == (1, command[0], "accuracy", 9)
     assert found["data"].items() >= {"rows": 150, "features": 4, "classes": 3}.items()
     assert (found["versions"]["svmcv"], found["complete"]) == (__version__, True)
@@ -29,11 +28,11 @@ def test_each_command_gives_its_keys(command, keys, items, item_keys):
 
 
 def test_regression_has_no_classes():
-    found = document("cv", DIABETES, "-s", 3)
+    found = result("cv", DIABETES, "-s", 3)
     assert (found["metric"], found["data"]["classes"]) == ("mse", None)
 
 
 def test_the_settings_of_a_search_say_what_was_fixed_and_what_was_searched():
-    settings = document("nested", IRIS, "-t", "poly", "-g", 2, "--log2c", "0,2,1", "-k", 2, "--inner", 3)["settings"]
+    settings = result("nested", IRIS, "-t", "poly", "-g", 2, "--log2c", "0,2,1", "-k", 2, "--inner", 3)["settings"]
     assert (settings["kernel"], settings["gamma"], settings["c"]) == ("polynomial", 2, None)
     assert (settings["search"]["log2c"], settings["splits"]["folds"], settings["splits"]["inner"]) == ([0, 2, 1], 2, 3)

@@ -5,15 +5,15 @@ from xml.etree import ElementTree
 import pytest
 from matplotlib.image import imread
 
-from tests.inprocess import SMALL_GRID, blobs, call, document, refusal, write
-from tests.support import CANCER, IRIS
+from tests.samples import blobs, write_rows
+from tests.support import CANCER, IRIS, SMALL_GRID, refusal, result, run
 
 COMMANDS = [["cv"], ["grid", *SMALL_GRID], ["nested", *SMALL_GRID, "-k", 2], ["compare", "--model", "linear"]]
 
 
 def drawn(folder, *arguments):
     """The JSON of a run, and the text in its plot."""
-    found = document(*arguments, "--plot", folder / "plot.svg")
+    found = result(*arguments, "--plot", folder / "plot.svg")
     texts = ElementTree.parse(folder / "plot.svg").iter("{http://www.w3.org/2000/svg}text")
     return found, "\n".join("".join(text.itertext()) for text in texts)
 
@@ -21,7 +21,7 @@ def drawn(folder, *arguments):
 @pytest.mark.parametrize("command", COMMANDS)
 def test_png_and_pdf_are_whole_files(tmp_path, command):
     for name in ("plot.PNG", "plot.pdf"):
-        call(*command, IRIS, "--plot", tmp_path / name)
+        run(*command, IRIS, "--plot", tmp_path / name)
     image, pdf = imread(tmp_path / "plot.PNG"), (tmp_path / "plot.pdf").read_bytes()
     assert image.shape[1] > 1000 and image[..., :3].std() > 0.05
     assert pdf.startswith(b"%PDF") and pdf.rstrip().endswith(b"%%EOF")
@@ -67,11 +67,11 @@ def test_a_search_is_a_map_or_a_curve_with_its_winner_named(tmp_path, options, c
     ],
 )
 def test_a_third_axis_failed_cells_and_a_flat_grid_are_drawn(tmp_path, options, words):
-    assert words in drawn(tmp_path, "grid", write(tmp_path / "data", *blobs((30, 10))), *options)[1]
+    assert words in drawn(tmp_path, "grid", write_rows(tmp_path / "data", *blobs((30, 10))), *options)[1]
 
 
 def test_a_file_name_is_not_read_as_mathematics_or_markup(tmp_path):
-    path = write(tmp_path / "$\\x{$<b>&\x1b", *blobs((10, 10)))
+    path = write_rows(tmp_path / "$\\x{$<b>&\x1b", *blobs((10, 10)))
     assert "$\\x{$<b>&\\x1b" in drawn(tmp_path, "cv", path)[1]
 
 

@@ -5,12 +5,12 @@ from collections import Counter
 
 import pytest
 
-from tests.inprocess import SMALL_GRID, blobs, call, document, fold_scores, write
-from tests.support import CANCER, IRIS
+from tests.samples import blobs, write_rows
+from tests.support import CANCER, IRIS, SMALL_GRID, fold_scores, result, run
 
 
 def table(*arguments):
-    text = call(*arguments).stdout
+    text = run(*arguments).stdout
     # A command to paste has to stay on one line.
     assert [line for line in text.splitlines() if len(line) > 80 and not line.startswith("svmcv ")] == []
     assert "…" not in text and "\x1b" not in text
@@ -30,11 +30,11 @@ def assert_shown(text, scores):
 @pytest.fixture
 def large_errors(tmp_path):
     x, y = blobs((20, 20))
-    return write(tmp_path / "data", x, (y + x[:, 0]) * 1e5)
+    return write_rows(tmp_path / "data", x, (y + x[:, 0]) * 1e5)
 
 
 def test_cv_shows_each_fold_the_pooled_score_the_spread_and_the_baseline():
-    found, shown = document("cv", CANCER, "-k", 10), words(table("cv", CANCER, "-k", 10))
+    found, shown = result("cv", CANCER, "-k", 10), words(table("cv", CANCER, "-k", 10))
     for fold in found["folds"]:
         assert [*(str(fold[key]) for key in ("fold", "test_rows", "correct")), f"{fold['score']:.2%}"] in shown
     starts = [" ".join(line) for line in shown[-3:]]
@@ -50,13 +50,13 @@ def test_many_folds_are_summarised():
 
 
 def test_an_empty_fold_is_shown_as_empty(tmp_path):
-    arguments = "cv", write(tmp_path / "data", *blobs((6, 6))), "-k", 9
-    empty = [[str(fold["fold"]), "0", "0", "empty"] for fold in document(*arguments)["folds"] if not fold["test_rows"]]
+    arguments = "cv", write_rows(tmp_path / "data", *blobs((6, 6))), "-k", 9
+    empty = [[str(fold["fold"]), "0", "0", "empty"] for fold in result(*arguments)["folds"] if not fold["test_rows"]]
     assert [line for line in words(table(*arguments)) if "empty" in line] == empty != []
 
 
 def test_the_default_heat_map_has_c_down_gamma_across_and_a_star_on_the_winner():
-    found, shown = document("grid", IRIS), words(table("grid", IRIS))
+    found, shown = result("grid", IRIS), words(table("grid", IRIS))
     assert ["log2", "γ", *map(str, range(-15, 4, 2))] in shown
     for c in range(-5, 16, 2):
         cells = [cell for cell in found["cells"] if cell["log2c"] == c]
@@ -65,7 +65,7 @@ def test_the_default_heat_map_has_c_down_gamma_across_and_a_star_on_the_winner()
 
 @pytest.mark.parametrize(("options", "count"), [([], 5), (["--top", 2], 2), (["--top", "all"], 9), (["--top", 99], 9)])
 def test_top_shows_the_best_cells_fold_by_fold(options, count):
-    cells = sorted(document("grid", IRIS, *SMALL_GRID)["cells"], key=lambda cell: -cell["score"])[:count]
+    cells = sorted(result("grid", IRIS, *SMALL_GRID)["cells"], key=lambda cell: -cell["score"])[:count]
     shown = [line for line in words(table("grid", IRIS, *SMALL_GRID, *options))[10:] if line[4:5] == ["±"]]
     assert [(line[:2], line[6:]) for line in shown] == [
         ([f"{cell['log2c']:g}", f"{cell['log2g']:g}"], [f"{100 * score:.2f}" for score in cell["folds"]])
@@ -78,14 +78,14 @@ def test_top_shows_the_best_cells_fold_by_fold(options, count):
 )
 def test_a_wide_grid_continues_below_and_cuts_no_number(large_errors, options):
     arguments = "grid", large_errors, "-s", 3, "-k", 10, *options.split()
-    found = document(*arguments)
+    found = result(*arguments)
     assert_shown(table(*arguments), [cell["score"] for cell in found["cells"]] + found["best"]["folds"])
 
 
 def test_nested_cuts_no_number(large_errors):
     search = "--search", "evolve", "--budget", 5, "--log2p", "-8,-1"
     arguments = "nested", large_errors, "-s", 3, "-k", 2, "--repeats", 2, *search
-    found = document(*arguments)
+    found = result(*arguments)
     chosen = [fold[key] for fold in found["folds"] for key in ("log2c", "log2g", "log2p", "inner_score")]
     assert_shown(table(*arguments), [*fold_scores(found), *chosen, found["score"], found["std"], found["optimism"]])
 
@@ -93,12 +93,12 @@ def test_nested_cuts_no_number(large_errors):
 def test_compare_cuts_no_number_beside_a_long_name(large_errors):
     long = "-t polynomial -d 2 -r 1 -c 2^10 -g 0.125 -e 0.0001 --scale-range 0,1"
     arguments = "compare", large_errors, "-s", 3, "--model", long, "--model", "rbf"
-    scores = [model[key] for model in document(*arguments)["models"] for key in ("holdout", "score", "mean", "std")]
+    scores = [model[key] for model in result(*arguments)["models"] for key in ("holdout", "score", "mean", "std")]
     assert_shown(table(*arguments), scores)
 
 
 def test_the_confusion_matrix_has_actual_classes_down_with_precision_and_recall():
-    confusion, shown = document("cv", IRIS, "--confusion")["confusion"], words(table("cv", IRIS, "--confusion"))
+    confusion, shown = result("cv", IRIS, "--confusion")["confusion"], words(table("cv", IRIS, "--confusion"))
     assert shown[-3:] == [
         [f"{label:g}", *map(str, counts), f"{precision:.2%}", f"{recall:.2%}"]
         for label, counts, precision, recall in zip(*confusion.values(), strict=True)
@@ -107,13 +107,13 @@ def test_the_confusion_matrix_has_actual_classes_down_with_precision_and_recall(
 
 def test_a_confusion_matrix_of_many_classes_fits(tmp_path):
     labels = range(1_000_000, 1_000_026)
-    text = table("cv", write(tmp_path / "data", *blobs([5] * 26, labels)), "--confusion")
+    text = table("cv", write_rows(tmp_path / "data", *blobs([5] * 26, labels)), "--confusion")
     headers = [word for line in words(text) if line[:1] == ["predicted"] for word in line[1:]]
     assert headers == list(map(str, labels))
 
 
 def test_the_longest_headings_fit(tmp_path):
-    path = write(tmp_path / ("long" * 30), *blobs((20, 20)))
+    path = write_rows(tmp_path / ("long" * 30), *blobs((20, 20)))
     options = "--metric", "balanced-accuracy", "--scale", "--balanced", "-t", "poly", "-k", 2, "--repeats", 16
     assert "32 folds" in table("cv", path, *options)
     assert "Test balanced-accuracy" in table("grid", path, *options, "--log2c", 0, "--log2g", 0, "--test", path)

@@ -8,8 +8,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from tests.inprocess import SMALL_GRID
-from tests.support import IRIS, SVMCV, WINE, run
+from tests.support import IRIS, SMALL_GRID, SVMCV, WINE, run, spawn
 
 termios = pytest.importorskip("termios")
 
@@ -60,7 +59,7 @@ def unstyled(text):
 
 
 def test_a_terminal_gets_the_table_of_a_pipe_in_colour():
-    coloured, piped = shown(GRID), run(*GRID, env=ENVIRONMENT).stdout
+    coloured, piped = shown(GRID), spawn(*GRID, env=ENVIRONMENT).stdout
     assert COLOUR.search(coloured) and "\x1b" not in piped
     assert unstyled(coloured) == piped.splitlines()
 
@@ -94,7 +93,7 @@ LASTING = "nested", IRIS, "-k", 10, "-j", 1, "--log2c", "1,15,2", "-f", "json"
 
 
 def test_a_pipe_gets_no_progress():
-    done = run(*LASTING, env=ENVIRONMENT | {"FORCE_COLOR": "1"})
+    done = spawn(*LASTING, env=ENVIRONMENT | {"FORCE_COLOR": "1"})
     assert all(line.startswith("note: ") for line in done.stderr.splitlines())
 
 
@@ -110,4 +109,4 @@ def test_notes_wrap_to_the_terminal():
 
 
 def test_a_terminal_that_lacks_the_symbols_still_gets_the_numbers():
-    assert "*97.33" in run(*GRID, env=ENVIRONMENT | {"PYTHONIOENCODING": "ascii"}).stdout
+    assert "*97.33" in spawn(*GRID, env=ENVIRONMENT | {"PYTHONIOENCODING": "ascii"}).stdout

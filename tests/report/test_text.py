@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.inprocess import SMALL_GRID, blobs, call, document, refusal, write
-from tests.support import SVMCV
+from tests.samples import blobs, write_rows
+from tests.support import SMALL_GRID, SVMCV, refusal, result, run
 
 needs_bash = pytest.mark.skipif(not shutil.which("bash"), reason="bash is not installed")
 X, Y = blobs((30, 20))
@@ -37,12 +37,12 @@ def paste(command):
 )
 def test_a_file_name_is_shown_as_text(name, shown):
     assert shown in refusal("cv", name, status=1)
-    write(name, X, Y)
+    write_rows(name, X, Y)
     for command in (["cv"], ["grid", *SMALL_GRID, "--test", name], ["compare", "--model", "rbf"]):
-        done = call(*command, name)
+        done = run(*command, name)
         assert done.stdout.startswith(f"{shown}: 50 rows")
         assert (done.stdout + done.stderr).replace("\n", "").isprintable()
-    assert document("cv", name)["data"]["name"] == name
+    assert result("cv", name)["data"]["name"] == name
 
 
 @pytest.mark.parametrize(("token", "shown"), [("[/bold]", "[/bold]"), ("\x1b[2J", r"\x1b[2J")])
@@ -55,9 +55,9 @@ def test_a_bad_token_or_option_is_shown_as_text(token, shown):
 @needs_bash
 @pytest.mark.parametrize("name", ["it's a $HOME; `x` *", "-data", "a\n\x1b'é\\1", os.fsdecode(b"caf\xe9")])
 def test_the_pasted_commands_find_a_file_of_any_name(name):
-    write(name, X, Y)
-    *_, cv, train = call("grid", *SMALL_GRID, "--", name).stdout.splitlines()
-    assert paste(cv)["score"] == document("grid", f"./{name}", *SMALL_GRID)["best"]["score"]
+    write_rows(name, X, Y)
+    *_, cv, train = run("grid", *SMALL_GRID, "--", name).stdout.splitlines()
+    assert paste(cv)["score"] == result("grid", f"./{name}", *SMALL_GRID)["best"]["score"]
     assert Path(paste(train)["model"]).read_text().startswith("svm_type")
 
 
@@ -72,8 +72,8 @@ def test_the_pasted_commands_find_a_file_of_any_name(name):
     ],
 )
 def test_the_pasted_command_gives_the_winners_folds(options):
-    write("data", X, Y, [row // 10 for row in range(50)])
-    found = document("grid", "data", *options.split())
+    write_rows("data", X, Y, [row // 10 for row in range(50)])
+    found = result("grid", "data", *options.split())
     again = paste(found["commands"]["cv"])
     assert again["metric"] == found["metric"]
     assert again["settings"]["splits"] == found["settings"]["splits"]

@@ -5,6 +5,7 @@ from pathlib import Path
 ROWS = Path(__file__).with_name("rows.txt")
 # svmcv train rows.txt --scale -c 8 -g 0.5 -b 1
 MODEL = ROWS.with_name("model-v1.txt")
+MODEL_2 = ROWS.with_name("model-v2.txt")
 # svmcv grid rows.txt, with these options
 JOURNAL = ROWS.with_name("journal-v1.jsonl")
 JOURNAL_OPTIONS = ("-k", 2, "--scale", "--log2c", "-1,3,4", "--log2g", "-3,-1,2")

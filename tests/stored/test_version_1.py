@@ -6,17 +6,18 @@ import shutil
 import numpy as np
 import pytest
 
-from svmcv.native.model_file import read_model
-from tests.dataset.samples import MEMORY
+from svmcv.formats.model import read_model
+from tests.samples import MEMORY
 from tests.stored import JOURNAL, JOURNAL_OPTIONS, MODEL, ROWS
 from tests.support import result
 
 
 def test_the_model_keeps_its_vectors_numbering_and_scaling():
     model = read_model(str(MODEL), MEMORY)
-    assert (len(model.vectors), model.span, model.setting.gamma) == (8, (1, 4), 0.5)
-    assert model.scaling.target == (-1, 1)
-    assert (model.scaling.lows.tolist(), model.scaling.highs.tolist()) == ([9, 0, -3], [60, 0.7, 5])
+    assert (len(model.vectors), model.span, model.svm.gamma) == (8, (1, 4), 0.5)
+    [scaling] = model.recipe.steps
+    assert scaling.target == (-1, 1)
+    assert (scaling.lows.tolist(), scaling.highs.tolist()) == ([9, 0, -3], [60, 0.7, 5])
 
 
 def test_the_model_predicts_as_svm_scale_and_svm_predict_did():

@@ -1,6 +1,6 @@
 """Peak memory of `cv -k 2` with all its workers (the sum of PSS, sampled) beside its budget."""
 
-from svmcv.engine.machine import default_memory
+from svmcv.engine.workers.limits import default_memory
 
 from ..bench import MB, Bench
 from ..table import Table

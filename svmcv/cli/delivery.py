@@ -1,0 +1,127 @@
+"""What happens around a job: its files are checked, it is watched as it runs, and its result is delivered."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from svmcv.errors import INTERRUPTED, RunError, UsageError, require_extra
+from svmcv.formats import outputs
+from svmcv.formats.groups import COPIES, QID
+from svmcv.formats.outputs import Kind, Output, check_outputs, write_files
+from svmcv.jobs.compare import CompareResult
+from svmcv.jobs.cv import CvResult
+from svmcv.jobs.grid import GridResult
+from svmcv.jobs.nested import NestedResult
+from svmcv.jobs.observer import Observer
+from svmcv.jobs.requests import Experiment
+from svmcv.notes.note import Note
+from svmcv.report.classic import predict_lines
+from svmcv.report.delimited import prediction_lines
+from svmcv.report.progress_bar import progress_bar
+from svmcv.report.show import show
+from svmcv.report.stderr import tell
+from svmcv.scoring.metrics import METRICS
+from svmcv.settings import Resampling
+
+_PLOT_SUFFIXES = (".png", ".svg", ".pdf")
+Scored = CvResult | GridResult | NestedResult | CompareResult
+
+
+class Delivery(NamedTuple):
+    """Where a result goes, and in what form."""
+
+    form: str = "table"
+    top: int = 5
+    predictions: str | None = None
+    plot: str | None = None
+    refit: str | None = None
+    force: bool = False
+    quiet: bool = False
+
+
+class NoteTeller:
+    """Tells each note once: as soon as the job announces it, or else after the result."""
+
+    def __init__(self, delivery: Delivery) -> None:
+        self._quiet, self._told = delivery.quiet, set[Note]()
+
+    def tell(self, *notes: Note) -> None:
+        for note in notes:
+            if note not in self._told and not self._quiet:
+                tell(note.message, "note")
+            self._told.add(note)
+
+    @contextmanager
+    def watching(self) -> Iterator[Observer]:
+        with progress_bar(self._quiet) as progress:
+            yield Observer(progress, self.tell)
+
+
+def check_files(delivery: Delivery, inputs: Mapping[str, str | None], written: Iterable[Output] = ()) -> None:
+    """`inputs` are paths by the names of their options."""
+    if len(piped := [name for name, path in inputs.items() if path == "-"]) > 1:
+        raise UsageError(f"{' and '.join(piped)} cannot both be standard input.")
+    check_outputs(written, inputs.values(), force=delivery.force)
+
+
+def beside_result(option: str, path: str | None, kind: Kind | None) -> Output:
+    """An output that goes beside what stdout carries."""
+    if path == "-" or (path in outputs.STANDARD_OUTPUT and kind is not outputs.PREDICTIONS):
+        raise UsageError(f"{option} needs a file, because standard output carries the result.")
+    return Output(option, path, kind)
+
+
+def groups_file(resampling: Resampling) -> dict[str, str | None]:
+    return {"--groups": None if resampling.groups in (QID, COPIES) else resampling.groups}
+
+
+def check_delivery(
+    delivery: Delivery, experiment: Experiment, *, journal: str | None = None, test: str | None = None
+) -> None:
+    """Refuse, before the data is read, what could not be delivered after the work."""
+    scoring = experiment.scoring
+    if delivery.form == "libsvm" and (others := [name for name in scoring.metrics if not METRICS[name].is_libsvms]):
+        raise UsageError(f"--format libsvm would show --metric {others[0]} as LIBSVM's score. Use json or csv.")
+    if scoring.confusion and delivery.form not in ("table", "json"):
+        raise UsageError(f"--confusion needs --format table or json, not {delivery.form}.")
+    written = [
+        beside_result("--predictions", delivery.predictions, outputs.PREDICTIONS),
+        beside_result("--plot", delivery.plot, outputs.PLOT),
+        beside_result("--resume", journal, None),  # a journal is only ever added to, and checks its own content
+        beside_result("--refit", delivery.refit, outputs.MODEL),
+    ]
+    check_files(
+        delivery, {"DATA": experiment.source.path, "--test": test, **groups_file(experiment.resampling)}, written
+    )
+    if delivery.plot:
+        if not delivery.plot.lower().endswith(_PLOT_SUFFIXES):
+            raise UsageError(f"--plot {delivery.plot}: the name must end in {', '.join(_PLOT_SUFFIXES)}.")
+        require_extra("plot", "matplotlib", "--plot")
+
+
+def deliver(result: Scored, delivery: Delivery, teller: NoteTeller) -> int:
+    """The files come first, so that a closed pipe cannot lose them; the result is shown even if they fail."""
+    ending = result.run.ending
+    try:
+        if isinstance(result, GridResult) and result.model and delivery.refit:
+            write_files({delivery.refit: [result.model.text]})  # even if its test failed
+        if not (ending.interrupted or ending.failure):
+            _write_reports(result, delivery)
+    finally:
+        show(result, delivery.form, delivery.top)
+        if isinstance(result, GridResult) and result.test and delivery.form == "libsvm":
+            for line in predict_lines(result.test.assessment.pooled):
+                tell(line)
+        teller.tell(*result.run.notes)
+    if ending.failure:
+        raise RunError(ending.failure)
+    return INTERRUPTED if ending.interrupted else 0
+
+
+def _write_reports(result: Scored, delivery: Delivery) -> None:
+    if not isinstance(result, CompareResult) and result.assessment and (path := delivery.predictions):
+        write_files({path: prediction_lines(result.assessment, result.run.data.schema, path)})
+    if delivery.plot:
+        from svmcv.report.plots import render_plot
+
+        write_files({delivery.plot: [render_plot(result, delivery.plot)]})

@@ -1,0 +1,58 @@
+"""The shared options as typed records. Options that contradict each other are refused here."""
+
+from svmcv.cli import values
+from svmcv.cli.command import Given, record
+from svmcv.errors import UsageError, require_extra
+from svmcv.formats.source import Source
+from svmcv.jobs.requests import Experiment, ModelOptions
+from svmcv.recipe.scale import Scale
+from svmcv.scoring.scorer import Scoring
+from svmcv.search.space import AXES, SearchOptions
+from svmcv.settings import Resampling, Resources
+
+_CONFLICTS = (
+    ("-k", "--loo", "each chooses the splits"),
+    ("-k", "--holdout", "each chooses the splits"),
+    ("--loo", "--holdout", "each chooses the splits"),
+    ("--loo", "--repeats", "every repeat would have the same splits"),
+    ("--no-shuffle", "--repeats", "every repeat would have the same splits"),
+)
+
+
+def source_from(given: Given) -> Source:
+    return record(Source, given)
+
+
+def model_from(given: Given) -> ModelOptions:
+    return record(ModelOptions, given, scale=given["scale_range"] or (Scale() if given["scaled"] else None))
+
+
+def resampling_from(given: Given) -> Resampling:
+    resampling = record(Resampling, given, shuffle=not given.get("no_shuffle"))
+    asked = {
+        "-k": given.get("folds"),
+        "--loo": resampling.loo,
+        "--holdout": resampling.holdout,
+        "--repeats": resampling.repeats > 1,
+        "--no-shuffle": not resampling.shuffle,
+    }
+    for one, other, reason in _CONFLICTS:
+        if asked[one] and asked[other]:
+            raise UsageError(f"{one} cannot be combined with {other}: {reason}.")
+    return resampling
+
+
+def scoring_from(given: Given) -> Scoring:
+    return record(Scoring, given, metrics=tuple(dict.fromkeys(given.get("metrics") or ())))
+
+
+def search_from(given: Given) -> SearchOptions:
+    ranges = {axis.field: steps for axis in AXES if (steps := given[axis.option.strip("-").replace("-", "_")])}
+    return record(SearchOptions, given, ranges={field: None if s == values.NULL else s for field, s in ranges.items()})
+
+
+def experiment_from(given: Given) -> Experiment:
+    resources = record(Resources, given)
+    if resources.scheduler:
+        require_extra("cluster", "distributed", "--scheduler")
+    return Experiment(source_from(given), model_from(given), resampling_from(given), scoring_from(given), resources)

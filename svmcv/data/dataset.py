@@ -1,0 +1,159 @@
+"""The dataset: labelled sparse rows whose memory follows the non-zeros, never the highest index."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from svmcv.data.schema import Schema
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.signedinteger[Any]]
+Mask = NDArray[np.bool_]
+Texts = NDArray[np.object_]
+
+MAX_INDEX = 2**31 - 1
+_TABLE_SIZE = 1 << 22
+_ARRAYS = {
+    "labels": np.float64,
+    "qids": np.float64,
+    "lines": np.int64,
+    "sizes": np.int64,
+    "indices": np.int32,
+    "values": np.float64,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Labelled sparse rows. Row i holds indices[starts[i]:starts[i + 1]], ascending, and their values."""
+
+    name: str
+    labels: Floats  # NaN where a row has none
+    qids: Floats  # NaN where a row has none
+    lines: Ints  # each row's line in its file
+    sizes: Ints  # the number of entries in each row
+    indices: Ints
+    values: Floats
+    skipped: tuple[int, ...] = ()  # the lines of titles above the first row
+    ids: Texts | None = None  # what names each row, where the file does
+    schema: Schema = Schema()
+
+    @cached_property
+    def starts(self) -> Ints:
+        return np.concatenate(([0], np.cumsum(self.sizes)))
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    @cached_property
+    def span(self) -> tuple[int, int]:
+        """The first index of the file's numbering (0 or 1), and its highest index."""
+        return int(self.indices.min(initial=1)), int(self.indices.max(initial=0))
+
+    @property
+    def features(self) -> int:
+        return self.span[1] + 1 - self.span[0]
+
+    @property
+    def nbytes(self) -> int:
+        return 40 * len(self) + 12 * len(self.values)
+
+    @cached_property
+    def classes(self) -> dict[float, int]:
+        return count_labels(self.labels)
+
+    @cached_property
+    def used(self) -> "FeatureSet":
+        """The features that some row mentions."""
+        if self.span[1] >= _TABLE_SIZE:
+            return FeatureSet(np.unique(self.indices))
+        seen = np.zeros(self.span[1] + 1, bool)
+        seen[self.indices] = True
+        return FeatureSet(np.flatnonzero(seen))
+
+    def owners(self) -> Ints:
+        """The row of each entry."""
+        return np.repeat(np.arange(len(self)), self.sizes)
+
+    def take(self, rows: Ints | slice) -> "Dataset":
+        sizes = self.sizes[rows]
+        entries: Ints | slice
+        if isinstance(rows, slice):
+            first, last, _ = rows.indices(len(self))
+            entries = slice(self.starts[first], self.starts[last])
+        else:
+            entries = np.repeat(self.starts[rows] - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())
+        return replace(
+            self,
+            labels=self.labels[rows],
+            qids=self.qids[rows],
+            lines=self.lines[rows],
+            ids=None if self.ids is None else self.ids[rows],
+            sizes=sizes,
+            indices=self.indices[entries],
+            values=self.values[entries],
+        )
+
+    def with_entries(self, sizes: Ints, indices: Ints, values: Floats) -> "Dataset":
+        return replace(self, sizes=sizes, indices=indices, values=values)
+
+    def blocks(self, entries: int = 1 << 18, padding: int = 1) -> Iterator["Dataset"]:
+        """Consecutive rows, about `entries` at a time when each row counts for `padding` more than it has."""
+        weight = self.starts[:-1] + padding * np.arange(len(self))
+        cuts = np.flatnonzero(np.diff(weight // entries, prepend=-1)).tolist()
+        return (self.take(slice(first, last)) for first, last in pairwise([*cuts, len(self)]))
+
+
+def join_rows(name: str, blocks: Iterable[Dataset]) -> Dataset:
+    """Consecutive blocks as one dataset."""
+    # A bytearray grows in place, where concatenating at the end would need everything twice.
+    buffers = {field: bytearray() for field in _ARRAYS}
+    skipped, schema, ids = set[int](), Schema(), list[Texts]()
+    for block in blocks:
+        for field, buffer in buffers.items():
+            buffer += np.ascontiguousarray(getattr(block, field), _ARRAYS[field]).data
+        if block.ids is not None:
+            ids.append(block.ids)
+        skipped, schema = skipped.union(block.skipped), block.schema
+    arrays = {field: np.frombuffer(buffer, _ARRAYS[field]) for field, buffer in buffers.items()}
+    return Dataset(
+        name, **arrays, skipped=tuple(sorted(skipped)), ids=np.concatenate(ids) if ids else None, schema=schema
+    )
+
+
+class FeatureSet:
+    """Ascending feature indices, and the position of any index among them."""
+
+    def __init__(self, indices: Ints) -> None:
+        self.indices = indices
+        self._table = None
+        if (highest := int(indices.max(initial=0))) < _TABLE_SIZE:
+            self._table = np.full(highest + 2, -1, np.int32)
+            self._table[indices] = np.arange(len(indices))
+
+    def __len__(self) -> int:
+        return len(self.indices)
+
+    def positions(self, indices: Ints) -> Ints:
+        """-1 for an index that is not in the set."""
+        if self._table is not None:
+            return self._table.take(indices, mode="clip")
+        found = np.searchsorted(self.indices, indices)
+        return np.where(self.indices.take(found, mode="clip") == indices, found, -1)
+
+
+def count_labels(labels: Floats) -> dict[float, int]:
+    """The number of rows with each label, by ascending label."""
+    distinct, counts = np.unique(labels, return_counts=True)
+    return dict(zip(distinct.tolist(), counts.tolist(), strict=True))
+
+
+def first_seen_codes(values: NDArray[Any]) -> Ints:
+    """Number the distinct values 0, 1, 2... in order of first appearance."""
+    _, first, codes = np.unique(values, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(first))[codes]

@@ -1,0 +1,24 @@
+"""Are these labels classes, or quantities?"""
+
+import numpy as np
+
+from svmcv.data.dataset import MAX_INDEX, Dataset, Floats, Mask
+
+MAX_CLASSES = 1000
+_ROWS_A_CLASS = 4
+
+
+def unfit_for_classes(labels: Floats) -> Mask:
+    """Which labels LIBSVM would mangle as classes: fractions, and numbers beyond 32 bits."""
+    return np.asarray((labels != np.trunc(labels)) | (np.abs(labels) > MAX_INDEX))
+
+
+def can_be_classes(data: Dataset) -> bool:
+    """Whether a classifier could be trained on these labels."""
+    return not unfit_for_classes(data.labels).any() and len(data.classes) <= MAX_CLASSES
+
+
+def look_like_classes(data: Dataset) -> bool:
+    """Whether they also repeat as classes do. Whole numbers that seldom repeat are counts or amounts."""
+    repeating = len(data.classes) <= max(2, len(data) / _ROWS_A_CLASS)
+    return bool(data.schema.classes) or (repeating and not unfit_for_classes(data.labels).any())

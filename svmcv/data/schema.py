@@ -1,0 +1,39 @@
+"""The names that a table gives to its columns and classes. An svmlight file has none."""
+
+from typing import NamedTuple
+
+from svmcv.words import number_text
+
+
+class Column(NamedTuple):
+    """A feature column. In a column of categories, each row's value is its category's position among them."""
+
+    name: str
+    categories: tuple[str, ...] | None = None  # None for numbers
+
+
+class Schema(NamedTuple):
+    """Column j has the feature index j + 1. Where classes have names, class c has the label c + 1."""
+
+    columns: tuple[Column, ...] = ()
+    label: str | None = None  # the label column's name
+    classes: tuple[str, ...] = ()
+    id: str | None = None  # the id column's name
+
+    def class_name(self, label: float) -> str | float:
+        """The label as the user wrote it: a name, or the number itself."""
+        return self.classes[int(label) - 1] if self.classes else label
+
+    def class_text(self, label: float) -> str:
+        name = self.class_name(label)
+        return name if isinstance(name, str) else number_text(name)
+
+    def find_class(self, text: str) -> float | None:
+        """The label that this text stands for, if any. A name may be in any letter case."""
+        if not self.classes:
+            try:
+                return float(text.replace("−", "-"))
+            except ValueError:
+                return None
+        matches = [text] if text in self.classes else [name for name in self.classes if name.lower() == text.lower()]
+        return self.classes.index(matches[0]) + 1.0 if len(matches) == 1 else None

@@ -1,1 +1,0 @@
-"""Rows and labels: reading, writing, scaling and splitting them."""

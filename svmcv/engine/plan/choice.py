@@ -1,0 +1,51 @@
+"""Which engine runs a task: one call of svm_cross_validation, or a training for each split."""
+
+import math
+from typing import NamedTuple
+
+from svmcv.engine.tasks import Task
+from svmcv.errors import UsageError
+from svmcv.settings import EngineName
+
+_SLOW_SECONDS = 0.5
+_PATIENCE_SECONDS = 2.0
+_IDLE_CORE_SECONDS = 0.25
+
+
+class Cutting(NamedTuple):
+    """When a native call, which keeps one core busy, gives way to its folds side by side.
+
+    Both apply only while other cores would wait.
+    """
+
+    expected: float = math.inf  # it is cut at once if it is expected to take this many seconds
+    patience: float | None = None  # it is stopped and cut once it has taken this many
+
+
+def native_obstacle(task: Task, requested: EngineName) -> str | None:
+    """What keeps svm_cross_validation from running this task, as the user would name it."""
+    if task.recipe:
+        step = task.recipe.steps[-1].step
+        return " ".join(step.options()) or "a table whose columns need preparing"
+    if task.details:
+        return "a metric, plot or threshold that needs decision values"
+    if not task.partition.by_libsvm:
+        return "--holdout, --groups, --no-shuffle, rebalancing or so many folds"
+    if task.partition.leaves_one_out and requested is not EngineName.NATIVE:
+        return "leave-one-out"  # the folds engine skips most of its trainings
+    return task.learner.native_obstacle()
+
+
+def choose_engine(requested: EngineName, obstacle: str | None) -> EngineName:
+    if requested is EngineName.NATIVE and obstacle:
+        raise UsageError(f"--engine native cannot be combined with {obstacle}. Leave out --engine.")
+    if requested is EngineName.AUTO:
+        return EngineName.FOLDS if obstacle else EngineName.NATIVE
+    return requested
+
+
+def choose_cutting(requested: EngineName, cores: int, *, in_search: bool) -> Cutting:
+    """In a search even a short wait adds up, since it comes at the end of every batch and on every core."""
+    if requested is EngineName.NATIVE or cores == 1:
+        return Cutting()
+    return Cutting(_IDLE_CORE_SECONDS / (cores - 1) if in_search else _SLOW_SECONDS, _PATIENCE_SECONDS)

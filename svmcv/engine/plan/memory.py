@@ -1,0 +1,165 @@
+"""How to spend cores and memory on a batch of tasks: a pure function of sizes.
+
+Costs are nanoseconds for one kernel value, measured on one machine. Only their ratios matter.
+"""
+
+import math
+from typing import NamedTuple
+
+from svmcv.engine.tasks import MATRIX_CACHE_MB, Plan
+from svmcv.errors import RunError
+from svmcv.settings import Machine
+from svmcv.words import size_text
+
+MB = 1 << 20
+_LOOKUP = 8.0  # reading a precomputed value, and the solver's own work on it
+_FILL = 7.0  # exp, and writing a value into the matrix
+_GATHER = 1.5  # reading a kept distance
+_FORK_SECONDS = 0.01
+_FREE_SECONDS = 0.05
+_TASKS_A_WAVE = 8  # for each worker
+_PARENT_BYTES = 110 * MB
+_SMALL_BYTES = 40 * MB
+_FORKED_BYTES = 30 * MB
+_SPAWNED_BYTES = 90 * MB
+
+
+class Load(NamedTuple):
+    """What a batch asks for."""
+
+    rows: int  # in each kernel matrix
+    all_rows: int  # in each matrix of distances
+    tasks: int
+    pieces: int  # the most that could run side by side, with the tasks cut into their folds
+    trainings: int
+    matrices: int  # distinct kernel matrices; 0 if no task can use one
+    versions: int  # of the rows, as recipes prepare them, each with its own distances
+    reuses_distances: bool
+    support: float  # the share of the matrix that one training reads
+    product_cost: float  # one dot product through BLAS
+    own_cost: float  # one kernel value in LIBSVM's own code
+    data_bytes: int  # the dataset, which every process can see
+    task_bytes: int  # what a worker needs besides matrices and LIBSVM's cache
+    vector_bytes: int  # what building a matrix needs
+
+
+def make_plan(load: Load, machine: Machine) -> Plan:
+    """The quickest plan that fits. If none fits, one worker with LIBSVM's own kernels and a minimal cache."""
+    options = [_own_kernels(load, machine)]
+    keep = load.reuses_distances and load.product_cost > 2 * _GATHER
+    if load.matrices and _matrix_pays(load, keep):
+        fitting = [
+            option
+            for keeping in {keep, False}
+            for option in (_private(load, machine, keeping), _shared(load, machine, keeping))
+            if option
+        ]
+        # With a matrix for every core, sharing would save little, and it restarts the workers for each batch.
+        if any(not plan.shared and plan.workers == machine.cores <= load.matrices for _, plan in fitting):
+            fitting = [(seconds, plan) for seconds, plan in fitting if not plan.shared]
+        # The answers agree to rounding only, so with memory for it the number of cores does not decide.
+        options = fitting if any(plan.workers == options[0][1].workers for _, plan in fitting) else options + fitting
+    return min(options)[1]
+
+
+def require_room(load: Load, machine: Machine) -> None:
+    """Refuse a load that one worker cannot hold. Small data always runs, since Python itself is what exceeds."""
+    room, each = _room(load, machine)
+    if each > room and load.data_bytes + load.task_bytes > _SMALL_BYTES:
+        raise RunError(
+            f"this run needs about {size_text(machine.memory - room + each)}, past the memory limit of "
+            f"{size_text(machine.memory)}. Raise --memory, or use fewer rows."
+        )
+
+
+def solve_seconds(load: Load) -> float:
+    """The solver's time on one core over a precomputed matrix. Hard settings take far longer."""
+    return _seconds(load, load.trainings * load.support * _LOOKUP)
+
+
+def build_seconds(load: Load, keep: bool = False) -> float:
+    """One matrix on one core. Symmetry halves the work."""
+    return _seconds(load, (_FILL + (_GATHER if keep else load.product_cost)) / 2)
+
+
+def _seconds(load: Load, cost: float) -> float:
+    return load.rows**2 * cost * 1e-9
+
+
+def _own_seconds(load: Load) -> float:
+    return _seconds(load, load.trainings * load.support * (_LOOKUP + load.own_cost))
+
+
+def _matrix_pays(load: Load, keep: bool) -> bool:
+    build = build_seconds(load, keep)
+    return build < _FREE_SECONDS or solve_seconds(load) + load.matrices * build < _own_seconds(load)
+
+
+def _room(load: Load, machine: Machine) -> tuple[int, int]:
+    """The bytes left beside the parent, and the bytes that each worker needs before any matrix or cache."""
+    process = _FORKED_BYTES if machine.can_share else _SPAWNED_BYTES + load.data_bytes
+    return machine.memory - _PARENT_BYTES - load.data_bytes, process + load.task_bytes
+
+
+def _workers(load: Load, machine: Machine, room: float, each: float) -> int:
+    return min(machine.cores, load.pieces, int(room // each))
+
+
+def _cache_bytes(load: Load) -> int:
+    # The allocator wastes up to a third of the cache as columns grow.
+    return min(MATRIX_CACHE_MB * MB, 4 * load.rows**2) * 3 // 2
+
+
+def _own_kernels(load: Load, machine: Machine) -> tuple[float, Plan]:
+    """LIBSVM computes kernel values itself, with a large cache: the seconds and the plan."""
+    room, each = _room(load, machine)
+    workers = max(1, _workers(load, machine, room, each + _cache_bytes(load)))
+    cache = min((room / workers - each) * 2 / 3, 4 * load.rows**2 + MB)
+    return _own_seconds(load) / workers, Plan(workers, cache_mb=max(1, int(cache / MB)))
+
+
+def _distances(load: Load, keep: bool) -> tuple[int, float]:
+    """The bytes and the seconds that keeping distances takes."""
+    values = load.versions * load.all_rows**2 if keep else 0
+    return 8 * values, values * load.product_cost / 2 * 1e-9
+
+
+def _private(load: Load, machine: Machine, keep: bool) -> tuple[float, Plan] | None:
+    """Each worker builds its own matrix: the seconds and the plan, if it fits."""
+    room, each = _room(load, machine)
+    kept_bytes, kept_seconds = _distances(load, keep)
+    each += _cache_bytes(load) + 8 * load.rows**2 + load.vector_bytes
+    if machine.can_share:
+        room, kept_seconds = room - kept_bytes - (load.vector_bytes if keep else 0), kept_seconds / machine.cores
+    else:
+        each += kept_bytes
+    if (workers := _workers(load, machine, room, each)) < 1:
+        return None
+    builds = math.ceil(load.matrices / workers) * build_seconds(load, keep)
+    return kept_seconds + builds + solve_seconds(load) / workers, Plan(workers, True, 0, load.versions if keep else 0)
+
+
+def _shared(load: Load, machine: Machine, keep: bool) -> tuple[float, Plan] | None:
+    """The parent builds the matrices for all workers, a wave at a time: the seconds and the plan, if it fits."""
+    room, each = _room(load, machine)
+    kept_bytes, kept_seconds = _distances(load, keep)
+    room, each, matrix = room - kept_bytes - load.vector_bytes, each + _cache_bytes(load), 8 * load.rows**2
+    most, tasks_each = _workers(load, machine, room - matrix, each), load.tasks / load.matrices
+    if not machine.can_share or most < 1:
+        return None
+
+    def option(held: int) -> tuple[float, Plan]:
+        workers = min(
+            _workers(load, machine, room - held * matrix, each), math.ceil(held * load.pieces / load.matrices)
+        )
+        waves = math.ceil(load.matrices / held)
+        building = (kept_seconds + load.matrices * build_seconds(load, keep)) / machine.cores
+        # Between waves, workers wait about one task's time for the slowest.
+        waiting = (waves - 1) * solve_seconds(load) / load.tasks + waves * _FORK_SECONDS
+        return building + waiting + solve_seconds(load) / workers, Plan(
+            workers, True, held, load.versions if keep else 0
+        )
+
+    # More matrices at a time than keep the workers supplied only cost page faults.
+    useful = min(load.matrices, math.ceil(_TASKS_A_WAVE * most / tasks_each), int((room - each) // matrix))
+    return min(map(option, range(1, useful + 1)))

@@ -1,0 +1,60 @@
+"""Sizes up a batch of tasks for the memory plan."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from svmcv.engine.plan.memory import Load
+from svmcv.engine.tasks import Task
+from svmcv.kernels.features import Features
+from svmcv.recipe.recipe import FittedRecipe
+
+TYPICAL_SUPPORT = 0.35
+_LOG_BYTES = 500  # for each pair of classes in each fold
+_SPLIT_BYTES = 24  # for each row of each repeat: its place, and its prediction
+_PREPARED_BYTES = 24  # for each entry that a recipe makes: itself, and as much again while its array grows
+_SAMPLE_ROWS = 500
+
+
+def measure_load(tasks: Sequence[Task], unprepared: Features, *, cuttable: bool, in_search: bool) -> Load:
+    """In a search, later batches will use the same distances again."""
+    data = unprepared.data
+    keys = {key for task in tasks if (key := task.matrix_key)}
+    recipes = {task.recipe.for_features for task in tasks}
+    sample = _densest_sample(unprepared, recipes)
+    growth = len(data) / len(sample.data)
+    entries = int(growth * len(sample.data.values))
+    classes = len(data.classes) if tasks[0].learner.classifies else 2
+    versions = len({key.products for key in keys})
+    learner_bytes = max(
+        learner.working_bytes(len(data), entries, classes, len(sample.data.used))
+        for learner in {type(task.learner): task.learner for task in tasks}.values()
+    )
+    log_bytes = _LOG_BYTES * max(len(task.folds) for task in tasks) * classes * (classes - 1) // 2
+    split_bytes = _SPLIT_BYTES * len(data) * len({task.partition.key for task in tasks})
+    varies_gamma = in_search and not any(recipes) and any(key.function.gamma for key in keys)
+    return Load(
+        rows=max(len(task.layout.rows) for task in tasks),
+        all_rows=len(data),
+        tasks=len(tasks),
+        pieces=sum(len(task.folds) for task in tasks) if cuttable else len(tasks),
+        trainings=sum(len(task.folds) * task.learner.trainings(task.mode) for task in tasks),
+        matrices=len(keys),
+        versions=versions,
+        reuses_distances=len(keys) > versions or varies_gamma,
+        support=TYPICAL_SUPPORT,
+        product_cost=sample.routes.cost,
+        own_cost=sample.routes.own_cost,
+        data_bytes=data.nbytes + split_bytes + sum(recipe.nbytes for recipe in recipes),
+        task_bytes=learner_bytes + log_bytes + (_PREPARED_BYTES * entries if any(recipes) else 0),
+        vector_bytes=int(growth * sample.routes.nbytes(sample.data)),
+    )
+
+
+def _densest_sample(unprepared: Features, recipes: set[FittedRecipe]) -> Features:
+    """Rows as dense as those that the tasks will see."""
+    if not any(recipes):
+        return unprepared
+    data = unprepared.data
+    recipe = max(filter(None, recipes), key=lambda recipe: sum(fitted.added_entries for fitted in recipe.steps))
+    return Features(recipe.apply(data.take(np.arange(0, len(data), 1 + len(data) // _SAMPLE_ROWS))))

@@ -1,0 +1,168 @@
+"""One worker process. LIBSVM trains only here, so that it can be stopped at once and can crash alone."""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from functools import partial
+from multiprocessing.connection import Connection, wait
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from svmcv.engine.tasks import Task
+from svmcv.errors import RunError, SvmcvError
+from svmcv.kernels.cache import KernelCache
+from svmcv.learners.learner import TIMED_OUT, Answer, Lesson, failure
+from svmcv.learners.libsvm.library import keep_freed_memory
+from svmcv.learners.libsvm.log import worker_log
+
+_TIMED_OUT = 124
+
+
+class Worker:
+    def __init__(self, kernels: KernelCache, fork: bool) -> None:
+        context = multiprocessing.get_context("fork") if fork else multiprocessing.get_context("spawn")
+        try:
+            self.connection, far_end = context.Pipe()
+            self._process = context.Process(target=_serve, args=(far_end, kernels if fork else None), daemon=True)
+            with _signals_held():
+                self._process.start()
+        except OSError as error:
+            raise RunError(f"a worker cannot be started: {error.strerror}. Lower -j.") from error
+        far_end.close()
+        if not fork:
+            self.send(kernels)
+
+    def send(self, message: Task | KernelCache) -> None:
+        with suppress(OSError):  # a dead worker shows in receive()
+            self.connection.send(message)
+
+    def receive(self) -> Answer:
+        try:
+            answer: Answer = self.connection.recv()
+        except (EOFError, OSError):
+            self._process.join(1)
+            code = self._process.exitcode or 0
+            self.kill()
+            if code == _TIMED_OUT:
+                return Answer(TIMED_OUT)
+            how = f"signal {-code}, {signal.strsignal(-code)}" if code < 0 else f"exit status {code}"
+            # The system kills a process that takes too much memory, and LIBSVM crashes when it gets none.
+            hint = "; if memory ran out, lower --memory" if code < 0 else ""
+            return failure(f"its worker died ({how}{hint})", died=True)
+        return answer
+
+    @property
+    def alive(self) -> bool:
+        return not self.connection.closed
+
+    def kill(self) -> None:
+        self._process.kill()
+        self._process.join()
+        self.connection.close()
+
+
+class Crew:
+    """A worker for each slot, started when the slot first needs one and again after it has ended."""
+
+    def __init__(self, kernels: KernelCache, fork: bool) -> None:
+        self._kernels, self._fork = kernels, fork
+        self._workers: dict[Hashable, Worker] = {}
+
+    def __getitem__(self, slot: Hashable) -> Worker:
+        return self._workers[slot]
+
+    def start(self, slot: Hashable, task: Task) -> None:
+        if slot not in self._workers or not self._workers[slot].alive:
+            self._workers[slot] = Worker(self._kernels, self._fork)
+        self._workers[slot].send(task)
+
+    def kill(self) -> None:
+        while self._workers:
+            self._workers.popitem()[1].kill()
+
+
+@contextmanager
+def _signals_held() -> Iterator[None]:
+    """A new worker must not meet Ctrl-C before it has chosen to ignore it."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _serve(connection: Connection, inherited: KernelCache | None) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    try:
+        threading.Thread(target=_end_with_parent, daemon=True).start()
+        kernels = inherited or connection.recv()
+        worker_log()
+        if inherited is None:  # it was started by Dask, say, and not with svmcv's own limit on threads
+            threadpool_limits(1)
+        keep_freed_memory()
+        np.seterr(all="ignore")
+    except Exception as error:
+        connection.recv()
+        connection.send(Answer(error=RunError(f"a worker cannot start: {type(error).__name__}: {error}")))
+        return
+    while True:
+        task = connection.recv()
+        try:
+            answer = _run(task, kernels)
+        except MemoryError:
+            answer = failure("its worker ran out of memory; lower --memory", died=True)
+        except SvmcvError as error:
+            answer = Answer(error=error)
+        except Exception as error:
+            answer = Answer(error=RunError(f"a worker failed: {type(error).__name__}: {error}"))
+        connection.send(answer)
+
+
+def _run(task: Task, kernels: KernelCache) -> Answer:
+    key = task.matrix_key if task.plan.precompute else None
+    matrix = kernels.addresses(key, task.plan.keep_distances) if key else None
+    labels = task.recipe.targets(kernels.data.labels)
+    features = partial(kernels.features, task.recipe.for_features)
+    lesson = Lesson(task.partition, task.folds, task.mode, task.details, labels, features, matrix, task.plan.cache_mb)
+    # Over a matrix, OpenMP's threads cost more than the look-ups that they would share.
+    threaded = task.threads > 1 and matrix is None
+    # The clock starts here, because the matrix serves other cells too.
+    started = time.process_time()
+    with threadpool_limits(task.threads, "openmp") if threaded else nullcontext(), _ending_after(task.time_limit):
+        answer = task.learner.learn(lesson)
+    predictions = answer.predictions._replace(labels=task.recipe.restore(answer.predictions.labels))
+    return answer._replace(predictions=predictions, seconds=time.process_time() - started)
+
+
+@contextmanager
+def _ending_after(seconds: float | None) -> Iterator[None]:
+    """End the process if the block computes for so long. Time spent suspended or waiting for a core is free."""
+    deadline, finished = time.process_time() + (seconds or 0), threading.Event()
+
+    def watch() -> None:
+        while not finished.wait(max(deadline - time.process_time(), 0.001)):
+            if time.process_time() >= deadline:
+                os._exit(_TIMED_OUT)
+
+    if seconds is not None:
+        threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield
+    finally:
+        finished.set()
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        wait([parent.sentinel])
+        os._exit(1)

@@ -1,0 +1,1 @@
+"""The files that svmcv reads and writes."""

@@ -1,0 +1,1 @@
+"""The svmlight format: a label and index:value pairs on each line."""

@@ -1,0 +1,64 @@
+"""The one reader of svmlight files. It yields blocks of rows, which a caller that needs them all joins."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from itertools import chain
+
+from svmcv.data.dataset import Dataset
+from svmcv.errors import DataError
+from svmcv.formats.blocks import gathered, join_blocks
+from svmcv.formats.svmlight.faults import Fault
+from svmcv.formats.svmlight.parser import Parser
+from svmcv.formats.text import display_name, read_chunks, room
+
+_FEWEST_COUNTED = 4  # a smaller number on top is too likely to be a label
+
+
+def read_dataset(
+    path: str, memory: int, *, chunks: list[str] | None = None, on_fault: Callable[[Fault], None] | None = None
+) -> Dataset:
+    """All rows of a file. `chunks` is its text, for a caller that has read it already."""
+    parser = Parser(display_name(path), on_fault=on_fault)
+    blocks = _blocks(parser, read_chunks(path, memory) if chunks is None else chunks, memory)
+    return join_blocks(blocks, path, memory, held=2 * sum(map(len, chunks or ())))
+
+
+def read_blocks(path: str, memory: int, *, rows: int = 1, kernel_rows: bool = False) -> Iterator[Dataset]:
+    """Blocks of at least `rows` rows, unless those are huge. The rows need no labels."""
+    chunks = read_chunks(path, memory, cost=0)
+    if kernel_rows:  # LIBSVM's README writes the serial number of a test row as a question mark
+        chunks = (chunk.replace("0:?", "0:0") for chunk in chunks)
+    return gathered(_blocks(Parser(display_name(path), need_labels=False), chunks, memory), rows, path, memory)
+
+
+def _blocks(parser: Parser, chunks: Iterable[str], memory: int) -> Iterator[Dataset]:
+    """The parser's blocks, without a first line that only counts the rows.
+
+    A lone number on top is a row of zeros, unless exactly that many rows follow. Until that is known, the blocks
+    are held back.
+    """
+    blocks = filter(len, parser.parse(chunks))
+    first = next(blocks, None)
+    if first is None:
+        return
+    number, line, held = first.labels[0], int(first.lines[0]), [first]
+    if not first.sizes[0] and number % 1 == 0 and number >= _FEWEST_COUNTED:
+        size = first.nbytes
+        while parser.rows_seen - 1 <= number and (block := next(blocks, None)) is not None:
+            held.append(block)
+            if (size := size + block.nbytes) > room(memory):
+                raise _count_or_row(first)
+        if parser.rows_seen - 1 == number:
+            held[0] = first.take(slice(1, None))
+            if any(number in block.labels for block in held):
+                raise _count_or_row(first)
+            held = [replace(block, skipped=(*block.skipped, line)) for block in held if len(block)]
+    held.reverse()
+    yield from chain((held.pop() for _ in range(len(held))), blocks)
+
+
+def _count_or_row(first: Dataset) -> DataError:
+    return DataError(
+        f"{first.name}, line {first.lines[0]}: '{first.labels[0]:.0f}': this could be a count of the rows, or a row "
+        "of zeros. Start the line with #, or add 1:0 to it."
+    )

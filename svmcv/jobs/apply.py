@@ -1,0 +1,52 @@
+"""A stored model applied to rows, for `predict` and for `grid --test`."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from svmcv.data.dataset import Dataset
+from svmcv.errors import DataError, UsageError
+from svmcv.formats.model import Model
+from svmcv.formats.svmlight.precomputed import new_kernel_rows
+from svmcv.learners.learner import Predictions
+from svmcv.learners.libsvm.predict import BlockPredictor
+from svmcv.learners.libsvm.solve import favouring
+from svmcv.settings import Kernel, Machine, SvmType
+
+
+def classes_of(model: Model) -> list[int]:
+    """The labels, in the order of the model's probabilities and decision values."""
+    return [1, -1] if model.svm.svm_type is SvmType.ONE_CLASS else model.solution.labels.tolist()
+
+
+def require_probabilities(model: Model) -> None:
+    solution = model.solution
+    has_sigmoids = len(solution.prob_a) and (model.svm.svm_type.regresses or len(solution.prob_b))
+    if not (has_sigmoids or len(solution.density_marks)):
+        raise UsageError("-b 1 needs a model that was trained with -b 1, and this one has no probabilities.")
+
+
+class Applier:
+    def __init__(self, model: Model, machine: Machine, *, probability: bool, all_pairs: bool = False) -> None:
+        self._model, self._memory = model, machine.memory
+        self._predictor = BlockPredictor(
+            model.svm, model.solution, model.vectors, machine, probability=probability, all_pairs=all_pairs
+        )
+        self.block_rows = self._predictor.block_rows
+
+    def predict(self, rows: Dataset) -> Iterator[tuple[Dataset, Predictions]]:
+        """The rows as the model's recipe prepares them, a part at a time, each with its predictions."""
+        model = self._model
+        for part in model.recipe.blocks(rows) if model.recipe else [rows]:
+            if model.svm.kernel is Kernel.PRECOMPUTED:
+                part = new_kernel_rows(part, int(model.vectors.values.max(initial=0)), self._memory)
+            found = self._predictor.predict(part)
+            finite = np.isfinite(found.labels) & np.isfinite(found.decisions).all(axis=1)
+            if not finite.all():
+                raise DataError(f"{part.name}, line {part.lines[finite.argmin()]}: the kernel overflows on this row.")
+            yield part, found._replace(labels=model.recipe.restore(found.labels))
+
+    def for_scoring(self, found: Predictions, positive: float | None) -> Predictions:
+        """With only the decision values that favour `positive`, if there is one."""
+        decisions = None if positive is None else favouring(positive, self._model.solution.labels, found.decisions)
+        return Predictions.of(found.labels, decisions)

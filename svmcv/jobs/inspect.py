@@ -1,0 +1,62 @@
+"""`inspect`: what a model holds, and the bare LIBSVM model inside it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from svmcv.engine.workers.limits import local_machine
+from svmcv.formats.libsvm_model import LibsvmModel, libsvm_lines
+from svmcv.formats.model import Model, read_model
+from svmcv.formats.outputs import write_files
+from svmcv.formats.text import display_name
+from svmcv.learners.learner import Solution
+from svmcv.settings import Kernel
+
+
+class InspectRequest(NamedTuple):
+    model: str
+    libsvm: str | None = None  # where to write the bare model
+    memory: int | None = None
+
+
+class Weight(NamedTuple):
+    feature: str | int
+    weight: float
+
+
+class InspectResult(NamedTuple):
+    name: str
+    model: Model
+    weights: Sequence[Weight] | None  # of a linear model with one decision function; the largest come first
+    libsvm: str | None
+
+
+def inspect_model(request: InspectRequest) -> InspectResult:
+    model = read_model(request.model, local_machine(None, request.memory).memory)
+    solution = _bare_solution(model)
+    if request.libsvm:
+        write_files({request.libsvm: libsvm_lines(LibsvmModel(model.svm, solution, model.vectors))})
+    return InspectResult(display_name(request.model), model, _weights(model, solution), request.libsvm)
+
+
+def _bare_solution(model: Model) -> Solution:
+    """The solution that gives the model's predictions from prepared rows, with nothing more to do."""
+    return model.solution
+
+
+def _weights(model: Model, solution: Solution) -> list[Weight] | None:
+    """They apply to the prepared features, and a positive one favours the larger label."""
+    two_classes = model.svm.classifies and len(solution.labels) == 2
+    if model.svm.kernel is not Kernel.LINEAR or not (two_classes or model.svm.svm_type.regresses):
+        return None
+    vectors, names = model.vectors, model.recipe.feature_names(model.schema)
+    products = solution.coefficients[0][vectors.owners()] * vectors.values
+    weights = np.bincount(vectors.used.positions(vectors.indices), products, len(vectors.used))
+    if two_classes and solution.labels[0] < solution.labels[1]:
+        weights = -weights
+    order = np.argsort(-np.abs(weights), kind="stable")
+    return [
+        Weight(names(index), weight + 0.0)
+        for index, weight in zip(vectors.used.indices[order].tolist(), weights[order].tolist(), strict=True)
+    ]

@@ -1,0 +1,19 @@
+"""How a job speaks before it has a result."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from svmcv.notes.note import Note
+from svmcv.progress import Progress
+
+
+class Observer(NamedTuple):
+    progress: Progress
+    on_note: Callable[[Note], None] = lambda _: None
+
+    def announce(self, notes: Iterable[Note]) -> tuple[Note, ...]:
+        """Tell the notes that are known before the work. They are returned, because the result lists them too."""
+        known = tuple(dict.fromkeys(notes))
+        for note in known:
+            self.on_note(note)
+        return known

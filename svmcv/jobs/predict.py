@@ -1,0 +1,122 @@
+"""`predict`: a stored model applied to a file of any size, block by block."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from svmcv.data.dataset import Dataset, Floats
+from svmcv.data.schema import Schema
+from svmcv.engine.workers.limits import local_machine
+from svmcv.formats.model import read_model
+from svmcv.formats.source import Source, read_new_rows
+from svmcv.jobs.apply import Applier, classes_of, require_probabilities
+from svmcv.jobs.run import Summary
+from svmcv.learners.learner import Predictions
+from svmcv.notes import new_rows
+from svmcv.notes.data import skipped_lines
+from svmcv.notes.note import Note
+from svmcv.notes.numbering import Numbering
+from svmcv.notes.suitability import require_class_labels
+from svmcv.scoring.scorer import Scorer, Scoring, choose_scorer
+from svmcv.scoring.tally import Tally
+from svmcv.settings import Kernel, Resources, SvmType
+
+
+class PredictRequest(NamedTuple):
+    model: str
+    source: Source
+    scoring: Scoring = Scoring()
+    resources: Resources = Resources()
+    probability: bool = False
+    decision_values: bool = False
+    trust_indices: bool = False
+
+
+class Shape(NamedTuple):
+    """What each row's prediction consists of."""
+
+    svm_type: SvmType
+    classes: list[int]  # in the order of the probabilities and decision values
+    schema: Schema  # the model's
+    probabilities: bool
+    decisions: bool
+
+
+class PredictResult(NamedTuple):
+    """All that is known after the last row. The predictions themselves have gone to the caller's `write`."""
+
+    data: Summary
+    shape: Shape
+    scorer: Scorer
+    tally: Tally  # empty unless every row has a label
+    sigma: float | None  # what -b 1 gives for a regression: the scale of the errors' Laplace distribution
+    notes: tuple[Note, ...]
+
+
+def predict(request: PredictRequest, write: Callable[[Shape, Dataset, Predictions], None]) -> PredictResult:
+    """`write` is given each block of rows with its predictions, so that memory does not grow with the file."""
+    machine = local_machine(request.resources.jobs, request.resources.memory)
+    model = read_model(request.model, machine.memory)
+    svm_type, kernel_rows = model.svm.svm_type, model.svm.kernel is Kernel.PRECOMPUTED
+    if request.probability:
+        require_probabilities(model)
+    estimates = request.probability and not svm_type.regresses
+    shape = Shape(svm_type, classes_of(model), model.schema, estimates, request.decision_values)
+    scorer = choose_scorer(request.scoring, svm_type, shape.classes, model.schema)
+    applier = Applier(model, machine, probability=estimates, all_pairs=shape.decisions)
+    numbering, keeper = Numbering.of_model(model, trusted=request.trust_indices), _Scorekeeper(scorer, shape.classes)
+    name, rows, schema, notes = "", 0, model.schema, list[Note]()
+    for block in read_new_rows(request.source, machine.memory, rows=applier.block_rows, kernel_rows=kernel_rows):
+        if not rows:
+            notes += [*skipped_lines(block), *new_rows.out_of_range(model, block)]
+        numbering.add(block)
+        keeper.look_at(block)
+        name, rows, schema = block.name, rows + len(block), block.schema
+        for part, found in applier.predict(block):
+            keeper.add(part.labels, applier.for_scoring(found, scorer.details.positive))
+            write(shape, part, found)
+
+    labels = {label for label, _ in keeper.tally.pairs}
+    if model.span and not kernel_rows:
+        notes += numbering.notes(dropped=bool(model.recipe.for_features))
+    notes += [*new_rows.unseen_labels(labels, shape.classes, schema), *keeper.notes]
+    first, last = numbering.span
+    summary = Summary(name, rows, last + 1 - first, len(labels) or None, schema)
+    sigma = float(model.solution.prob_a[0]) if request.probability and svm_type.regresses else None
+    return PredictResult(summary, shape, scorer, keeper.tally, sigma, tuple(notes))
+
+
+class _Scorekeeper:
+    """Tallies the predictions for as long as every row has a label."""
+
+    def __init__(self, scorer: Scorer, classes: list[int]) -> None:
+        self.tally, self._scorer, self._classes = scorer.tally(), scorer, classes
+        self._stopped: Note | None = None
+        self._has_labels = False
+
+    @property
+    def notes(self) -> list[Note]:
+        """Rows without any labels need no word about the missing score."""
+        return [self._stopped] if self._stopped and self._has_labels else []
+
+    def look_at(self, block: Dataset) -> None:
+        missing = np.isnan(block.labels)
+        self._has_labels |= not missing.all()
+        if self._stopped:
+            return
+        if missing.any() or self._are_ids(block.labels):
+            self._stopped = new_rows.unscored(int(block.lines[missing.argmax()]) if missing.any() else None)
+            self.tally = self._scorer.tally()
+        elif self._classes:
+            require_class_labels(block)
+
+    def add(self, labels: Floats, found: Predictions) -> None:
+        if not self._stopped:
+            self.tally.add(labels, found.labels, found.decisions[:, 0] if found.decisions.shape[1] else None)
+
+    def _are_ids(self, labels: Floats) -> bool:
+        """Whether the first labels are whole numbers that never repeat, and are mostly not the model's classes."""
+        if self.tally.rows or not self._classes or (labels % 1).any():
+            return False
+        return bool(len(np.unique(labels)) == len(labels) > 2 and np.isin(labels, self._classes).mean() < 0.5)

@@ -1,0 +1,108 @@
+"""The part that the results of all commands that score have in common."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from svmcv.data.dataset import Dataset
+from svmcv.data.schema import Schema
+from svmcv.engine.evaluate import Batch, Engine
+from svmcv.engine.outcome import Outcome
+from svmcv.errors import RunError
+from svmcv.jobs.division import Division
+from svmcv.jobs.requests import Experiment
+from svmcv.jobs.setup import Setup
+from svmcv.learners.learner import Learner, Verdict
+from svmcv.learners.libsvm.svm import Svm
+from svmcv.notes import scores as score_notes
+from svmcv.notes.note import Note
+from svmcv.recipe.recipe import Recipe, find_step
+from svmcv.recipe.scale import Scale
+from svmcv.scoring.baseline import Baseline, baseline
+from svmcv.scoring.scorer import Scorer
+from svmcv.scoring.tally import Tally
+from svmcv.settings import EngineName
+
+
+class Summary(NamedTuple):
+    """The data, as every result names it."""
+
+    name: str
+    rows: int
+    features: int
+    classes: int | None
+    schema: Schema
+
+    @classmethod
+    def of(cls, data: Dataset, *, has_classes: bool) -> "Summary":
+        return cls(data.name, len(data), data.features, len(data.classes) if has_classes else None, data.schema)
+
+
+class Ending(NamedTuple):
+    interrupted_after: str | None = None  # how far the run had come, such as "3 of 5 folds"
+    failure: str | None = None  # the run ends in this error, after showing what it has
+
+    @property
+    def interrupted(self) -> bool:
+        return self.interrupted_after is not None
+
+    @property
+    def is_whole(self) -> bool:
+        return self == Ending()
+
+
+class Run(NamedTuple):
+    experiment: Experiment
+    data: Summary
+    svm: Svm
+    recipe: Recipe
+    scorer: Scorer
+    baseline: Baseline
+    engine: EngineName
+    rebalanced: bool
+    notes: tuple[Note, ...]
+    ending: Ending
+
+
+def conclude(setup: Setup, division: Division, engine: Engine, notes: Iterable[Note], ending: Ending) -> Run:
+    all_notes = [*notes, *score_notes.about_workers(engine.deaths, engine.refused_workers)]
+    if ending.interrupted_after is not None:
+        all_notes.append(score_notes.interrupted(ending.interrupted_after))
+    return Run(
+        setup.experiment,
+        Summary.of(setup.data, has_classes=not setup.svm.svm_type.regresses),
+        setup.svm,
+        setup.recipe,
+        division.scorer,
+        division_baseline(setup, division),
+        engine.used,
+        division.rebalanced,
+        tuple(all_notes),
+        ending,
+    )
+
+
+def division_baseline(setup: Setup, division: Division) -> Baseline:
+    tested = (setup.data.labels[partition.tested] for partition in division.partitions)
+    return baseline(setup.data, setup.svm.svm_type, division.scorer, division.scorer.metric, tested)
+
+
+def about_score(setup: Setup, division: Division, score: float | None, tallies: Iterable[Tally]) -> Iterator[Note]:
+    """Remark on a score that is no better than ignoring the features. `tallies` may show that counts are the cause."""
+    below = [note for tally in tallies if division.leaks for note in score_notes.below_chance(tally)]
+    if below:
+        yield below[0]
+    else:
+        trivial, scaled = division_baseline(setup, division), find_step(setup.recipe, Scale) is not None
+        yield from score_notes.against_baseline(score, trivial, division.scorer.metric, setup.svm, scaled=scaled)
+
+
+def evaluate_one(engine: Engine, batch: Batch) -> Outcome:
+    """The outcome of a batch of one trial, without which the run cannot go on."""
+    [(_, outcome)] = engine.evaluate(batch)
+    require_solved(batch.trials[0].setting.learner, outcome.verdict)
+    return outcome
+
+
+def require_solved(learner: Learner, verdict: Verdict) -> None:
+    if not verdict.ok:
+        raise RunError(f"the setting {learner.describe()} failed: {verdict.reason}.")

@@ -1,0 +1,98 @@
+"""`scale`: the job of svm-scale. It writes a file's rows, scaled by its own ranges or prepared as stored."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from svmcv.data.dataset import Dataset
+from svmcv.engine.workers.limits import local_machine
+from svmcv.errors import UsageError
+from svmcv.formats.model import is_model, parse_model
+from svmcv.formats.outputs import write_files
+from svmcv.formats.ranges import RangeFile, format_ranges, parse_ranges
+from svmcv.formats.source import Source, read_new_rows
+from svmcv.formats.svmlight.writer import format_rows
+from svmcv.formats.text import display_name, read_text
+from svmcv.jobs.observer import Observer
+from svmcv.jobs.setup import read_training_rows
+from svmcv.notes.data import fills_in, skipped_lines
+from svmcv.notes.note import Note
+from svmcv.notes.numbering import Numbering
+from svmcv.notes.suitability import require_variation
+from svmcv.recipe.recipe import FittedRecipe
+from svmcv.recipe.scale import Interval, Scale, Scaling
+
+_SVM_SCALE_DIGITS = 6
+_EXACT_DIGITS = 17  # a model's rows keep every digit, to predict as `predict` does
+
+
+class ScaleRequest(NamedTuple):
+    source: Source
+    lower: float | None = None
+    upper: float | None = None
+    labels: Interval | None = None  # the labels' limits, if they are scaled too
+    save: str | None = None
+    restore: str | None = None  # a range file or a model
+    trust_indices: bool = False
+    memory: int | None = None
+
+    def limits(self, default: Scale) -> Scale:
+        return Scale(
+            default.lower if self.lower is None else self.lower, default.upper if self.upper is None else self.upper
+        )
+
+
+class ScaleResult(NamedTuple):
+    notes: tuple[Note, ...]
+
+
+def scale_rows(request: ScaleRequest, observer: Observer) -> ScaleResult:
+    """The rows go to stdout as they are ready."""
+    memory = local_machine(None, request.memory).memory
+    if request.restore and request.save:
+        raise UsageError("-r cannot be combined with -s: the ranges are saved already.")
+    if request.restore:
+        return _as_stored(request, request.restore, memory, observer)
+    step = request.limits(Scale())
+    for names, (lower, upper) in (("-l and -u", (step.lower, step.upper)), ("-y", request.labels or (0, 1))):
+        if lower >= upper:
+            raise UsageError(f"{names}: the lower limit, {lower:g}, must be below the upper, {upper:g}.")
+    data = read_training_rows(request.source, None, memory)
+    label_range = float(data.labels.min()), float(data.labels.max())
+    ranges = RangeFile(step.fit(data), request.labels and (request.labels, label_range))
+    require_variation(ranges.scaling, data)
+    if request.save:
+        write_files({request.save: format_ranges(ranges)})
+    recipe = FittedRecipe.of([ranges.scaling])
+    return ScaleResult(_write([ranges.scale_labels(data)], recipe, _SVM_SCALE_DIGITS, observer))
+
+
+def _as_stored(request: ScaleRequest, store: str, memory: int, observer: Observer) -> ScaleResult:
+    text, ranges = read_text(store, memory), None
+    if is_model(text):
+        model = parse_model(text, display_name(store), memory)
+        recipe, numbering = model.recipe, Numbering.of_model(model, trusted=request.trust_indices)
+    else:
+        ranges = parse_ranges(text, display_name(store))
+        recipe = FittedRecipe.of([ranges.scaling])
+        numbering = Numbering.of_ranges(ranges.scaling, trusted=request.trust_indices)
+    step = scaling.step if (scaling := recipe.find(Scaling)) else Scale(0, 0)
+    if request.limits(step) != step or request.labels not in (None, ranges and ranges.labels and ranges.labels[0]):
+        raise UsageError(f"-l, -u or -y differs from the limits stored in {store}. With -r, leave them out.")
+
+    def blocks() -> Iterator[Dataset]:
+        for block in read_new_rows(request.source, memory):
+            numbering.add(block)
+            yield ranges.scale_labels(block) if ranges else block
+
+    notes = _write(blocks(), recipe, _SVM_SCALE_DIGITS if ranges else _EXACT_DIGITS, observer)
+    return ScaleResult((*notes, *(numbering.notes(dropped=True) if recipe.for_features else ())))
+
+
+def _write(blocks: Iterable[Dataset], recipe: FittedRecipe, digits: int, observer: Observer) -> tuple[Note, ...]:
+    notes: tuple[Note, ...] = ()
+    for number, block in enumerate(blocks):
+        if number == 0:
+            scaling = recipe.find(Scaling)
+            notes = observer.announce([*skipped_lines(block), *(fills_in(scaling, block) if scaling else ())])
+        write_files({"-": (text for part in recipe.blocks(block) for text in format_rows(part, digits))})
+    return notes

@@ -1,0 +1,82 @@
+"""`grid --test`: the score of the refitted winner on rows that took no part in the search."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from svmcv.data.copies import row_signatures
+from svmcv.data.dataset import Dataset, Mask
+from svmcv.errors import DataError
+from svmcv.formats.blocks import join_blocks
+from svmcv.formats.model import parse_model
+from svmcv.formats.source import Source, read_new_rows
+from svmcv.jobs.apply import Applier, classes_of
+from svmcv.jobs.setup import Setup
+from svmcv.jobs.train import Trained
+from svmcv.learners.learner import Predictions
+from svmcv.notes import new_rows
+from svmcv.notes.data import skipped_lines
+from svmcv.notes.note import Note
+from svmcv.notes.numbering import Numbering
+from svmcv.notes.scores import test_overlap
+from svmcv.notes.suitability import require_class_labels
+from svmcv.progress import Progress
+from svmcv.scoring.assessment import Assessment, Tested, assess
+from svmcv.scoring.baseline import baseline
+from svmcv.scoring.copies import Copies, score_without_copies
+from svmcv.settings import Kernel
+
+_MOSTLY = 0.5
+
+
+class TestRows(NamedTuple):
+    data: Dataset
+    copied: Mask  # which of them are training rows too
+    notes: tuple[Note, ...]
+
+
+class TestResult(NamedTuple):
+    data: Dataset
+    assessment: Assessment
+    baseline: float | None
+    copies: Copies
+    notes: tuple[Note, ...]
+
+
+def read_test_rows(source: Source, setup: Setup, *, trusted: bool) -> TestRows:
+    """They are read and checked before the search, which may take hours."""
+    memory, kernel_rows = setup.machine.memory, setup.svm.kernel is Kernel.PRECOMPUTED
+    rows = join_blocks(read_new_rows(source, memory, kernel_rows=kernel_rows), source.path, memory)
+    if (missing := np.isnan(rows.labels)).any():
+        raise DataError(
+            f"{rows.name}, line {rows.lines[missing.argmax()]}: --test needs labels. Start each row with one."
+        )
+    if not setup.svm.svm_type.regresses:
+        require_class_labels(rows)
+    numbering = Numbering(setup.data.span, trusted=trusted or kernel_rows, examples=setup.data)
+    numbering.add(rows)
+    copied = np.isin(row_signatures(rows, kernel_rows=kernel_rows), row_signatures(setup.data, kernel_rows=kernel_rows))
+    notes = [*skipped_lines(rows), *(() if kernel_rows else numbering.notes(dropped=bool(setup.recipe)))]
+    if copied.mean() > _MOSTLY:
+        notes.append(test_overlap(int(copied.sum()), len(rows)))
+    return TestRows(rows, copied, tuple(notes))
+
+
+def score_on_test_rows(trained: Trained, test: TestRows, setup: Setup, progress: Progress) -> TestResult:
+    """The model is read back from its text, so that the score is the one that `predict` gives."""
+    model, rows, scorer = parse_model(trained.text, "the refitted model", setup.machine.memory), test.data, setup.scorer
+    applier, parts = Applier(model, setup.machine, probability=model.svm.classifies and model.svm.probability), []
+    for block in rows.blocks():
+        parts += [applier.for_scoring(found, scorer.details.positive) for _, found in applier.predict(block)]
+        progress.advance()
+    assessment = assess(
+        [Tested(1, 1, len(setup.data), np.arange(len(rows)), rows.labels, Predictions.join(parts))], scorer
+    )
+    copies = score_without_copies(assessment, {(1, 1): test.copied})
+    notes = [*new_rows.out_of_range(model, rows)]
+    if not model.svm.svm_type.regresses:
+        notes += new_rows.unseen_labels(rows.classes, classes_of(model), rows.schema)
+    if copies.flatters and test.copied.mean() <= _MOSTLY:
+        notes.append(test_overlap(copies.rows, len(rows)))
+    trivial = baseline(setup.data, setup.svm.svm_type, scorer, scorer.metric, [rows.labels])
+    return TestResult(rows, assessment, trivial.score, copies, tuple(notes))

@@ -1,0 +1,1 @@
+"""Kernel values: the products behind them, and the matrices that LIBSVM reads."""

@@ -1,0 +1,173 @@
+"""Builds kernel matrices, and keeps what later tasks can use again.
+
+A forked worker starts with whatever the parent has prepared here, without a copy.
+"""
+
+import math
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from svmcv.data.dataset import Dataset, Floats, Ints
+from svmcv.kernels import products
+from svmcv.kernels.features import Features
+from svmcv.kernels.function import KernelFunction
+from svmcv.kernels.nodes import Addresses, KernelMatrix
+from svmcv.kernels.products import Tiles, Vectors
+from svmcv.recipe.recipe import FittedRecipe
+from svmcv.settings import Kernel
+
+_KEPT_FEATURE_BYTES = 4 << 20  # beside the latest prepared rows, this many bytes of earlier ones are kept
+_THREADED_ROWS = 1000
+Tick = Callable[[], None]
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The rows of a matrix. In the order in which LIBSVM visits them, they are read sequentially."""
+
+    key: int
+    rows: Ints = field(compare=False)
+    by_class: bool = field(compare=False)  # a classifier visits them class by class
+
+
+class MatrixKey(NamedTuple):
+    """All that decides a kernel matrix."""
+
+    function: KernelFunction
+    recipe: FittedRecipe
+    layout: Layout
+
+    @property
+    def products(self) -> tuple[bool, FittedRecipe]:
+        """All that decides the distances, or dot products, from which it is computed."""
+        return self.function.takes_distances, self.recipe
+
+
+class _Matrix(NamedTuple):
+    values: KernelMatrix
+    addresses: Addresses  # by row number in the dataset
+
+
+class _Square:
+    """A plain matrix that is filled as a KernelMatrix is."""
+
+    def __init__(self, size: int) -> None:
+        self.values = np.empty((size, size))
+
+    def put(self, row: int, column: int, tile: Floats) -> None:
+        self.values[row : row + tile.shape[0], column : column + tile.shape[1]] = tile
+
+    def put_transposed(self, row: int, column: int, tile: Floats) -> None:
+        self.put(row, column, tile.T)
+
+
+class KernelCache:
+    """`keep` is, in each method, how many matrices of distances may be kept."""
+
+    def __init__(self, data: Dataset) -> None:
+        self.data = data
+        self._unprepared = Features(data)
+        self._prepared: dict[FittedRecipe, Features] = {}
+        self._distances: dict[object, Floats] = {}
+        self._matrices: dict[MatrixKey, _Matrix | None] = {}  # None where only LIBSVM's own kernel is exact
+
+    def features(self, recipe: FittedRecipe) -> Features:
+        if not recipe:
+            return self._unprepared
+        if recipe not in self._prepared:
+            if sum(features.data.nbytes for features in self._prepared.values()) > _KEPT_FEATURE_BYTES:
+                self._prepared.clear()
+            self._prepared[recipe] = Features(recipe.apply(self.data))
+        return self._prepared[recipe]
+
+    def addresses(self, key: MatrixKey, keep: int) -> Addresses | None:
+        """Each row of this matrix, for a worker. It holds one of its own, and builds the next in its place."""
+        if key not in self._matrices:
+            spare = self._matrices.popitem()[1] if self._matrices else None
+            self._matrices[key] = self._build(key, keep, spare, 1, lambda: None)
+        matrix = self._matrices[key]
+        return matrix.addresses if matrix else None
+
+    def holds(self, keys: Collection[MatrixKey], keep: int, *, shared: bool) -> bool:
+        """Whether `prepare` would change nothing."""
+        has_distances = {key.products for key in keys} <= self._distances.keys() if keep else not self._distances
+        return has_distances and (set(keys) <= self._matrices.keys() if shared else not self._matrices)
+
+    def prepare(self, keys: Collection[MatrixKey], keep: int, threads: int, tick: Tick, *, shared: bool) -> None:
+        """For the parent: hold these matrices' distances and, if they are `shared`, the matrices; and no more."""
+        matrices = keys if shared else ()
+        spares = [self._matrices.pop(key) for key in self._matrices.keys() - matrices][: len(matrices)]
+        kept = {key.products: key for key in keys if keep}
+        if not keep or len(self._distances.keys() | kept.keys()) > keep:
+            self._distances = {products: table for products, table in self._distances.items() if products in kept}
+        for key in kept.values():
+            self._kept_distances(key, keep, threads, tick)
+        for key in matrices:
+            if key not in self._matrices:
+                self._matrices[key] = self._build(key, keep, spares.pop() if spares else None, threads, tick)
+
+    def _build(self, key: MatrixKey, keep: int, spare: _Matrix | None, threads: int, tick: Tick) -> _Matrix | None:
+        function, features, order = key.function, self.features(key.recipe), key.layout.rows
+        if function.loses_digits(features.squares.max(), features.routes.whole):
+            return None
+        if key.layout.by_class:
+            order = order[np.argsort(self.data.labels[order], kind="stable")]
+        source = _gather(self._kept_distances(key, keep, threads, tick), order) if keep else self._products(key, order)
+        matrix = KernelMatrix(len(order), spare.values if spare else None)
+        _fill(len(order), source, function.apply, matrix, threads, tick)
+        if function.kind is Kernel.SIGMOID:
+            # LIBSVM keeps the diagonal in double precision, where numpy's tanh and C's differ.
+            inner = function.gamma * features.squares[order] + function.coef0
+            matrix.put_diagonal(list(map(math.tanh, inner.tolist())))
+        addresses = np.zeros(len(self.data), np.uintp)
+        addresses[order] = matrix.addresses
+        return _Matrix(matrix, addresses)
+
+    def _kept_distances(self, key: MatrixKey, keep: int, threads: int, tick: Tick) -> Floats:
+        """Between all rows, so that one matrix serves every γ, repeat and outer fold."""
+        if key.products not in self._distances:
+            if len(self._distances) >= keep:
+                del self._distances[next(iter(self._distances))]
+            square = _Square(len(self.data))
+            _fill(len(self.data), self._products(key, None), lambda tile: tile, square, threads, tick)
+            self._distances[key.products] = square.values
+        return self._distances[key.products]
+
+    def _products(self, key: MatrixKey, order: Ints | None) -> Callable[[slice], Tiles]:
+        features = self.features(key.recipe)
+        vectors = Vectors(features.data, features.routes, order)
+        return lambda rows: vectors.tiles(rows, vectors, rows.stop, key.function.takes_distances)
+
+
+def _gather(table: Floats, order: Ints) -> Callable[[slice], Tiles]:
+    def tiles(rows: slice) -> Tiles:
+        strip = np.empty((rows.stop - rows.start, rows.stop))
+        for line, row in zip(strip, order[rows].tolist(), strict=True):
+            table[row].take(order[: rows.stop], out=line, mode="clip")
+        yield 0, strip
+
+    return tiles
+
+
+def _fill(
+    size: int,
+    source: Callable[[slice], Tiles],
+    finish: Callable[[Floats], Floats],
+    target: KernelMatrix | _Square,
+    threads: int,
+    tick: Tick,
+) -> None:
+    """Compute a symmetric matrix's lower half, and write both."""
+
+    def fill_strip(rows: slice) -> None:
+        with np.errstate(all="ignore"):
+            for column, tile in source(rows):
+                values = finish(tile)
+                target.put_transposed(column, rows.start, values)
+                target.put(rows.start, column, values)
+        tick()
+
+    products.map_threads(fill_strip, products.strips(size), threads if size > _THREADED_ROWS else 1)

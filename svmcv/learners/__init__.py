@@ -1,0 +1,1 @@
+"""What a worker calls to learn from training rows and predict test rows."""

@@ -1,0 +1,157 @@
+"""The interface between the engine and anything that learns: a lesson goes in, and an answer comes out."""
+
+from collections.abc import Callable, Sequence
+from enum import Enum, StrEnum, auto
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from svmcv.data.dataset import Floats, Ints
+from svmcv.data.partition import Partition
+from svmcv.kernels.features import Features
+from svmcv.kernels.function import KernelFunction
+from svmcv.kernels.nodes import Addresses
+
+
+class Mode(Enum):
+    NATIVE = auto()  # one call of svm_cross_validation
+    FOLDS = auto()  # train and predict, split by split
+    FIT = auto()  # as FOLDS, and also return each split's model
+
+
+class Status(StrEnum):
+    OK = "ok"
+    FAILED = "failed"
+    TIMEOUT = "timeout"
+
+
+class Verdict(NamedTuple):
+    """How some work ended: a task, all tasks of a trial, or a cell."""
+
+    status: Status = Status.OK
+    reason: str = ""  # why the status is not ok
+    capped: bool = False  # the solver reached its iteration limit
+    died: bool = False  # the worker was lost, which says nothing about the setting
+
+    @property
+    def ok(self) -> bool:
+        return self.status is Status.OK
+
+
+TIMED_OUT = Verdict(Status.TIMEOUT, "it ran past --cell-timeout")
+
+
+class Details(NamedTuple):
+    """What is wanted beside each predicted label."""
+
+    positive: float | None = None  # decision values, high for this label
+    classes: tuple[float, ...] = ()  # the probabilities of these labels
+
+    def __bool__(self) -> bool:
+        return self.positive is not None or bool(self.classes)
+
+
+class Predictions(NamedTuple):
+    """A line for each row. A table that was not asked for has no columns."""
+
+    labels: Floats
+    decisions: Floats
+    probabilities: Floats
+
+    @classmethod
+    def of(cls, labels: Floats, decisions: Floats | None = None, probabilities: Floats | None = None) -> "Predictions":
+        nothing = np.zeros((len(labels), 0))
+        return cls(
+            labels,
+            nothing if decisions is None else decisions[:, None],
+            nothing if probabilities is None else probabilities,
+        )
+
+    @classmethod
+    def join(cls, parts: Sequence["Predictions"]) -> "Predictions":
+        filled = [part for part in parts if len(part.labels)] or [cls.of(np.zeros(0))]
+        return filled[0] if len(filled) == 1 else cls(*map(np.concatenate, zip(*filled, strict=True)))
+
+    def take(self, rows: Ints | slice) -> "Predictions":
+        return Predictions(self.labels[rows], self.decisions[rows], self.probabilities[rows])
+
+
+class Solution(NamedTuple):
+    """The numbers of a trained SVM, apart from its vectors. An array that the model lacks is empty."""
+
+    coefficients: Floats  # classes - 1 rows (one for regression), and a column for each support vector
+    rho: Floats
+    labels: Ints
+    class_sizes: Ints
+    prob_a: Floats
+    prob_b: Floats
+    density_marks: Floats
+
+
+class Fit(NamedTuple):
+    solution: Solution
+    support: Ints  # the rows that are its support vectors
+
+
+class Lesson(NamedTuple):
+    """Some folds of a partition, with the rows as a recipe has prepared them."""
+
+    partition: Partition
+    folds: Sequence[int]
+    mode: Mode
+    details: Details
+    labels: Floats
+    features: Callable[[], Features]  # prepared on demand, since a matrix may make them needless
+    matrix: Addresses | None  # each row of the kernel matrix, if one was precomputed
+    cache_mb: float
+
+
+class Answer(NamedTuple):
+    """The predictions follow the lesson's folds, and within a fold the partition's order."""
+
+    verdict: Verdict = Verdict()
+    predictions: Predictions = Predictions.of(np.zeros(0))
+    fits: tuple[Fit, ...] = ()
+    path: int | None = None  # a checksum of the solver's path, if no coefficient ends at its bound C
+    seconds: float = 0.0
+    error: Exception | None = None  # ends the run
+
+
+def failure(reason: str, *, died: bool = False) -> Answer:
+    return Answer(Verdict(Status.FAILED, reason, died=died))
+
+
+class Learner(Protocol):
+    """A frozen record of a method and its parameters."""
+
+    @property
+    def kernel_function(self) -> KernelFunction | None:
+        """The kernel whose precomputed matrix would spare it work, if there is one."""
+
+    @property
+    def classifies(self) -> bool: ...
+
+    @property
+    def reads_class_counts(self) -> str | None:
+        """The option, if any, by which it turns a class's shortage in the training rows into a vote for it."""
+
+    def describe(self) -> str:
+        """What tells it from the other learners of its run."""
+
+    def native_obstacle(self) -> str | None:
+        """What keeps svm_cross_validation from running it, as the user would name it."""
+
+    def rung(self) -> "tuple[Learner, float] | None":
+        """Itself without C, and its C, if C is only a bound that the solver may never meet."""
+
+    def trainings(self, mode: Mode) -> int:
+        """About how many full trainings one split takes."""
+
+    def working_bytes(self, rows: int, entries: int, classes: int, features: int) -> int:
+        """The memory that it needs beside the prepared rows and any kernel matrix or cache."""
+
+    def load(self) -> None:
+        """Load its library, once, before the workers start."""
+
+    def learn(self, lesson: Lesson) -> Answer:
+        """Run in a worker process."""

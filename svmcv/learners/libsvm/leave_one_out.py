@@ -1,0 +1,62 @@
+"""The leave-one-out predictions that one training on all rows already decides.
+
+Without a row that is no support vector the optimum stays, provided that a free vector pins rho. And removing a row
+never lowers its loss, so with two classes a row on the wrong side stays there.
+"""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from svmcv.data.dataset import Ints
+from svmcv.kernels.nodes import Addresses
+from svmcv.learners.learner import Lesson, Mode
+from svmcv.learners.libsvm.calls import Problem
+from svmcv.learners.libsvm.log import worker_log
+from svmcv.settings import Kernel, SvmType
+
+if TYPE_CHECKING:
+    from svmcv.learners.libsvm.svm import Svm
+
+_FLOAT32_ERROR = 2.0**-24
+_LOOSEST_TOLERANCE = 0.01
+_CLEAR_MARGIN = 20  # in stopping tolerances
+_FEWEST_FOLDS = 3  # with fewer, the extra training cannot pay
+
+
+def settled_folds(
+    svm: "Svm", lesson: Lesson, problem_of: Callable[[Ints], Problem], addresses: Addresses
+) -> dict[int, float]:
+    """The prediction of each of the lesson's folds that needs no training of its own."""
+    if not _proofs_hold(svm, lesson):
+        return {}
+    folds, rows = np.array(lesson.folds), lesson.partition.order
+    with problem_of(rows).train() as model:
+        labels, values = model.decide(addresses[rows[folds]])
+        idle = ~np.isin(folds, model.support())
+        weight = float(np.abs(model.solution().coefficients).sum(axis=1).max())
+    log = worker_log().take()
+    # The proofs are about the exact kernel, but the solver reads it rounded to float32.
+    rounding = _FLOAT32_ERROR * _largest_kernel_value(svm, lesson.features().squares.max()) * weight
+    if log.broken or log.capped or rounding > svm.tolerance:
+        return {}
+    right = labels == lesson.labels[rows[folds]]
+    settled = idle & right & log.all_have_free
+    if model.classes == 2:
+        settled |= ~right & (np.abs(values[:, 0]) > _CLEAR_MARGIN * svm.tolerance)
+    return dict(zip(folds[settled].tolist(), labels[settled].tolist(), strict=True))
+
+
+def _proofs_hold(svm: "Svm", lesson: Lesson) -> bool:
+    """They need a convex problem that is the same but for one row, and they say nothing of decision values."""
+    convex = svm.kernel in (Kernel.LINEAR, Kernel.RBF) or (svm.kernel is Kernel.POLYNOMIAL and svm.coef0 >= 0)
+    same = svm.svm_type is SvmType.C_SVC and not (svm.balanced or svm.probability) and lesson.partition.leaves_one_out
+    labels_only = lesson.mode is Mode.FOLDS and not lesson.details and svm.tolerance <= _LOOSEST_TOLERANCE
+    return convex and same and labels_only and len(lesson.folds) >= _FEWEST_FOLDS
+
+
+def _largest_kernel_value(svm: "Svm", largest_square: float) -> float:
+    if svm.kernel is Kernel.POLYNOMIAL:
+        return float(np.float64(svm.gamma * largest_square + svm.coef0) ** svm.degree)
+    return largest_square if svm.kernel is Kernel.LINEAR else 1.0

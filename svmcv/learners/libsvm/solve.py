@@ -1,0 +1,125 @@
+"""One lesson in LIBSVM: a native cross-validation, or a training for each split."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from svmcv.data.dataset import Floats, Ints
+from svmcv.learners.learner import Answer, Fit, Lesson, Mode, Predictions, Verdict, failure
+from svmcv.learners.libsvm.calls import Predictor, Problem
+from svmcv.learners.libsvm.leave_one_out import settled_folds
+from svmcv.learners.libsvm.log import worker_log
+from svmcv.learners.libsvm.rand import draws_before, seed_rand, skip_rand
+from svmcv.learners.weights import class_weights
+from svmcv.settings import Kernel, SvmType
+
+if TYPE_CHECKING:
+    from svmcv.learners.libsvm.svm import Svm
+
+
+def solve(svm: "Svm", lesson: Lesson) -> Answer:
+    solver = _Solver(svm, lesson)
+    if svm.svm_type is SvmType.NU_SVC and not solver.nu_is_feasible():
+        return failure("ν is infeasible: it exceeds twice the smaller class's share of a training set")
+    answer = solver.cross_validate() if lesson.mode is Mode.NATIVE else solver.train_each_split()
+    log = worker_log().take()
+    if log.broken or not np.isfinite(answer.predictions.labels).all():
+        return failure(_why_not_finite(svm, lesson))
+    return answer._replace(verdict=Verdict(capped=log.capped), path=log.unbounded_trace)
+
+
+def _why_not_finite(svm: "Svm", lesson: Lesson) -> str:
+    overflow = "LIBSVM's solution is not finite, as when the kernel overflows (try --scale)"
+    if svm.svm_type is not SvmType.NU_SVC:
+        return overflow
+    if svm.probability and solve(svm._replace(probability=False), lesson).verdict.ok:
+        return (
+            "ν is too large for -b 1, which trains again on random four fifths of the rows; in one of them "
+            "ν exceeds twice the smaller class's share. Lower ν, or leave out -b 1"
+        )
+    return f"{overflow}; or ν is too small for these rows"
+
+
+class _Solver:
+    def __init__(self, svm: "Svm", lesson: Lesson) -> None:
+        self._svm, self._lesson, self._partition = svm, lesson, lesson.partition
+        self._addresses = lesson.features().nodes.addresses if lesson.matrix is None else lesson.matrix
+        self._as_called = svm._replace(
+            kernel=svm.kernel if lesson.matrix is None else Kernel.PRECOMPUTED, probability=svm.estimates(lesson.mode)
+        )
+
+    def nu_is_feasible(self) -> bool:
+        trained = (fold for fold in self._lesson.folds if self._lesson.mode is Mode.NATIVE or self._is_needed(fold))
+        return not any(self._problem(self._partition.train(fold)).objection() for fold in trained)
+
+    def cross_validate(self) -> Answer:
+        rows = np.sort(self._partition.order)
+        problem = self._problem(rows)
+        seed_rand(self._partition.seed)
+        labels = problem.cross_validate(self._partition.folds)
+        return Answer(predictions=Predictions.of(labels[np.searchsorted(rows, self._partition.order)]))
+
+    def train_each_split(self) -> Answer:
+        settled = settled_folds(self._svm, self._lesson, self._problem, self._addresses)
+        move_rand_to = self._rand_mover()
+        predictions, fits = [], []
+        for fold in filter(self._is_needed, self._lesson.folds):
+            if fold in settled:
+                predictions.append(Predictions.of(np.array([settled[fold]])))
+                continue
+            train = self._partition.train(fold)
+            move_rand_to(fold)
+            with self._problem(train).train() as model:
+                predictions.append(self._predict(model, self._partition.test(fold)))
+                if self._lesson.mode is Mode.FIT:
+                    fits.append(Fit(model.solution(), train[model.support()]))
+        return Answer(predictions=Predictions.join(predictions), fits=tuple(fits))
+
+    def _is_needed(self, fold: int) -> bool:
+        return self._lesson.mode is Mode.FIT or len(self._partition.test(fold)) > 0
+
+    def _rand_mover(self) -> Callable[[int], None]:
+        """With -b 1, each fold starts where LIBSVM's own programs would be in rand()'s sequence."""
+        seed_rand(self._partition.seed)
+        if not self._as_called.probability or not len(self._partition.tested):
+            return lambda _: None
+        draws, drawn = draws_before(self._partition, self._lesson.labels), 0
+
+        def move_to(fold: int) -> None:
+            nonlocal drawn
+            skip_rand(draws[fold] - drawn)
+            drawn = draws[fold + 1]
+
+        return move_to
+
+    def _problem(self, rows: Ints) -> Problem:
+        svm, labels = self._as_called, self._lesson.labels[rows]
+        if svm.weights or svm.balanced:
+            svm = svm._replace(weights=tuple(class_weights(svm.weights, svm.balanced, labels).items()))
+        return Problem(svm, self._lesson.cache_mb, self._addresses[rows], labels)
+
+    def _predict(self, model: Predictor, rows: Ints) -> Predictions:
+        addresses, details = self._addresses[rows], self._lesson.details
+        labels, values = model.decide(addresses)
+        decisions = None if details.positive is None else favouring(details.positive, model.labels, values)
+        if not (self._as_called.probability and self._svm.classifies):
+            return Predictions.of(labels, decisions)
+        labels, chances = model.estimate(addresses)
+        return Predictions.of(labels, decisions, in_order_of(details.classes, model.labels, chances))
+
+
+def favouring(positive: float, labels: Ints, values: Floats) -> Floats:
+    """Two-class decision values, which favour the model's first label, turned to favour `positive`."""
+    if values.shape[1] != 1:
+        return np.full(len(values), np.nan)
+    first = labels[0] if len(labels) else 1  # a one-class model has no labels, and favours +1
+    return values[:, 0] if positive == first else -values[:, 0]
+
+
+def in_order_of(classes: tuple[float, ...], labels: Ints, chances: Floats) -> Floats:
+    """A model's probabilities, with a column for each of `classes`. A class that it never saw has 0."""
+    table = np.zeros((len(chances), len(classes)))
+    if classes:
+        table[:, np.searchsorted(classes, labels)] = chances if len(labels) > 1 else 1
+    return table

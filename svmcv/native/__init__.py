@@ -1,1 +1,0 @@
-"""The LIBSVM shared library and its model files."""

@@ -1,0 +1,1 @@
+"""All that svmcv remarks on or refuses about data, splits and scores."""

@@ -1,0 +1,85 @@
+"""Remarks on a dataset, and on how a setting suits it. They are known before any training."""
+
+from collections.abc import Collection, Iterator
+
+import numpy as np
+
+from svmcv.data.dataset import Dataset, Ints
+from svmcv.data.labels import look_like_classes
+from svmcv.formats.groups import COPIES
+from svmcv.learners.libsvm.svm import LETTERS, Svm
+from svmcv.notes.note import Code, Note
+from svmcv.recipe.scale import Ranges, Scaling
+from svmcv.settings import SvmType
+
+_DENSE_GROWTH = 10
+_FEW_CLASSES = 20
+
+
+def skipped_lines(data: Dataset) -> Iterator[Note]:
+    if lines := data.skipped:
+        which = f"line {lines[0]}" if len(lines) == 1 else f"lines {lines[0]} to {lines[-1]}"
+        yield Note(
+            Code.SKIPPED_LINES,
+            f"Skipped {which} of {data.name} as a title or counts above the first row. Start such lines with #.",
+        )
+
+
+def unscaled(data: Dataset, ranges: Ranges) -> Iterator[Note]:
+    widths = np.sort(ranges.highs - ranges.lows)
+    widths = widths[widths > 0]
+    if len(widths) and (widths[-1] > 10 * max(widths[0], 1) or widths[-1] > 1000 * widths[len(widths) // 2]):
+        option = "--scale-range 0,1" if 10 * len(data.values) < len(data) * len(data.used) else "--scale"
+        yield Note(
+            Code.UNSCALED,
+            f"The features' ranges are between {widths[0]:.5g} and {widths[-1]:.5g} wide, "
+            f"so the widest drown out the rest. Try {option}.",
+        )
+
+
+def fills_in(scaling: Scaling, data: Dataset) -> Iterator[Note]:
+    if (entries := scaling.entries(data)) > _DENSE_GROWTH * len(data.values) + 1000:
+        yield Note(
+            Code.DENSE,
+            f"Scaling moves the zeros, so {len(data.values):,} entries become {entries:,}. "
+            "A range that starts at 0 keeps non-negative features sparse.",
+        )
+
+
+def ignored_options(svm: Svm, given: Collection[str]) -> Iterator[Note]:
+    """As svm-train does, svmcv goes on without them; but they often mean that -s or -t was forgotten."""
+    if ignored := [option for field, option in LETTERS.items() if field in given and not svm.uses(field)]:
+        model = f"-s {svm.svm_type.word} -t {svm.kernel.word}"
+        yield Note(Code.IGNORED_OPTION, f"The model {model} ignores {' and '.join(ignored)}. Check -s and -t.")
+
+
+def quantities_as_classes(data: Dataset, svm_type: SvmType) -> Iterator[Note]:
+    if svm_type.classifies and len(data.classes) > _FEW_CLASSES and not look_like_classes(data):
+        yield Note(
+            Code.SMALL_CLASS,
+            f"There are {len(data.classes):,} classes in {len(data):,} rows. If the labels are quantities, use "
+            "-s epsilon-svr.",
+        )
+
+
+def one_class_labels(data: Dataset, svm_type: SvmType) -> Iterator[Note]:
+    if svm_type is SvmType.ONE_CLASS and not data.classes.keys() <= {-1, 1}:
+        yield Note(
+            Code.ONE_CLASS_LABELS,
+            "A one-class SVM predicts +1 (normal) or -1 (outlier), so rows with other labels always count as "
+            "wrong. Relabel them.",
+        )
+
+
+def about_groups(data: Dataset, source: str | None, groups: Ints | None) -> Iterator[Note]:
+    if groups is None:
+        qids = data.qids[~np.isnan(data.qids)]
+        if 1 < (distinct := len(np.unique(qids))) < len(qids):
+            yield Note(
+                Code.UNUSED_QID,
+                f"The rows have {distinct:,} qids, but the splits put rows with one qid on both sides. "
+                "If such rows belong together, add --groups qid.",
+            )
+    elif groups.max() == len(groups) - 1:
+        remedy = "No two rows have the same features." if source == COPIES else "Give only the group's name."
+        yield Note(Code.LONE_GROUPS, f"Every row is a group of its own, so --groups keeps nothing together. {remedy}")

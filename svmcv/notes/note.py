@@ -1,0 +1,42 @@
+"""The closed set of notes. Each says what was seen and what to do, and comes only when it matters."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Code(StrEnum):
+    SKIPPED_LINES = "skipped-lines"
+    UNSCALED = "unscaled"
+    DENSE = "dense"
+    ONE_CLASS_LABELS = "one-class-labels"
+    SMALL_CLASS = "small-class"
+    UNTRAINED_CLASS = "untrained-class"
+    EMPTY_FOLDS = "empty-folds"
+    LEAVE_ONE_OUT = "leave-one-out"
+    LONE_GROUPS = "lone-groups"
+    UNUSED_QID = "unused-qid"
+    REBALANCED = "rebalanced"
+    COPIES = "copies"
+    BELOW_CHANCE = "below-chance"
+    BASELINE = "baseline"
+    ITERATION_LIMIT = "iteration-limit"
+    IGNORED_OPTION = "ignored-option"
+    EDGE = "edge"
+    TIES = "ties"
+    OPTIMISTIC = "optimistic"
+    TEST_OVERLAP = "test-overlap"
+    FAILED = "failed"
+    TIMEOUT = "timeout"
+    WORKER_DIED = "worker-died"
+    WORKER_REFUSED = "worker-refused"
+    MISSING_EXTRA = "missing-extra"
+    UNSEEN_FEATURES = "unseen-features"
+    OUT_OF_RANGE = "out-of-range"
+    UNSEEN_LABELS = "unseen-labels"
+    UNSCORED = "unscored"
+    INTERRUPTED = "interrupted"
+
+
+class Note(NamedTuple):
+    code: Code
+    message: str

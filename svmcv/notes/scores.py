@@ -1,0 +1,93 @@
+"""Remarks on a score, and on how the work went."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+
+from svmcv.learners.learner import Status, Verdict
+from svmcv.learners.libsvm.svm import SYMBOLS, Svm
+from svmcv.notes.note import Code, Note
+from svmcv.scoring.baseline import Baseline
+from svmcv.scoring.copies import Copies
+from svmcv.scoring.metrics import ACCURACY, METRICS, Metric
+from svmcv.scoring.tally import Tally
+from svmcv.settings import Kernel, SvmType
+
+_SHOWN_DEATHS = 3
+
+
+def against_baseline(
+    score: float | None, trivial: Baseline, metric: Metric, svm: Svm, *, scaled: bool
+) -> Iterator[Note]:
+    if score is None or metric.has_trivial_best or metric.loss(score) < metric.loss(trivial.score):
+        return
+    remedy = "other values of " + " or ".join(symbol for field, symbol in SYMBOLS.items() if svm.uses(field))
+    if not scaled and svm.kernel is not Kernel.PRECOMPUTED:
+        remedy = f"--scale, or {remedy}"
+    if metric is ACCURACY and svm.svm_type is SvmType.C_SVC and not svm.balanced:
+        remedy += "; for skewed classes, --balanced with --metric balanced-accuracy"
+    yield Note(Code.BASELINE, f"The score is no better than the baseline, {trivial.how}. Try {remedy}.")
+
+
+def below_chance(tally: Tally) -> Iterator[Note]:
+    """For splits whose class counts tell the test labels, which a plain learner takes the wrong way."""
+    if (recall := METRICS["balanced-accuracy"].score(tally)) is None:
+        return
+    chance = 1 / sum(counts.actual > 0 for counts in tally.classes().values())
+    if recall < chance - 2 * math.sqrt(chance * (1 - chance) / tally.rows):
+        yield Note(
+            Code.BELOW_CHANCE,
+            "The score is far below chance, because each training set is short of the very class that is tested. "
+            "Add --rebalance.",
+        )
+
+
+def flattering_copies(copies: Copies) -> Iterator[Note]:
+    if copies.flatters:
+        yield Note(
+            Code.COPIES,
+            f"{copies.rows:,} of the {copies.tested:,} tested rows have a copy among their training rows, which "
+            "flatters the score. Unless new rows will be copies as often, add --groups copies.",
+        )
+
+
+def test_overlap(copied: int, tested: int) -> Note:
+    return Note(
+        Code.TEST_OVERLAP,
+        f"{copied:,} of the {tested:,} test rows are also training rows, so the test score says little about new "
+        "rows. Set some aside with `svmcv split --groups copies`.",
+    )
+
+
+def iteration_limit(where: str) -> Note:
+    return Note(
+        Code.ITERATION_LIMIT,
+        f"LIBSVM stopped at its iteration limit {where}, short of the optimum. Try --scale or a smaller C.",
+    )
+
+
+def about_models(verdicts: Mapping[str, Sequence[Verdict]]) -> Iterator[Note]:
+    """`verdicts` are those of each compared model, by its name."""
+    for status, code in ((Status.FAILED, Code.FAILED), (Status.TIMEOUT, Code.TIMEOUT)):
+        reasons = {name: each.reason for name, own in verdicts.items() for each in own if each.status is status}
+        if reasons:
+            yield Note(code, " ".join(f"{name} lacks a score: {reason}." for name, reason in reasons.items()))
+    if capped := [name for name, own in verdicts.items() if any(each.capped for each in own)]:
+        yield iteration_limit(f"for {', '.join(capped)}")
+
+
+def missing_extra(hint: str) -> Note:
+    return Note(Code.MISSING_EXTRA, f"Only the SVMs are compared. For the rest, add the compare extra: {hint}.")
+
+
+def about_workers(deaths: Sequence[tuple[str, str]], refused: Sequence[str]) -> Iterator[Note]:
+    if deaths:
+        cases = list(dict.fromkeys(f"At the cell {learner}, {reason}." for learner, reason in deaths))
+        if len(cases) > _SHOWN_DEATHS:
+            cases[_SHOWN_DEATHS:] = [f"And {len(cases) - _SHOWN_DEATHS:,} more."]
+        yield Note(Code.WORKER_DIED, f"{' '.join(cases)} Such a cell is tried up to three times.")
+    if refused:
+        yield Note(Code.WORKER_REFUSED, f"These Dask workers were not used: {'; '.join(refused)}.")
+
+
+def interrupted(finished: str) -> Note:
+    return Note(Code.INTERRUPTED, f"Interrupted after {finished}. The result is incomplete.")

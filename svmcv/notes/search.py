@@ -1,0 +1,77 @@
+"""Remarks on a search: its space, its cells and its winner."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from svmcv.learners.learner import Status
+from svmcv.learners.libsvm.svm import SYMBOLS
+from svmcv.notes.note import Code, Note
+from svmcv.notes.scores import iteration_limit
+from svmcv.scoring.metrics import Metric
+from svmcv.search.search import Cell
+from svmcv.search.space import Space
+from svmcv.words import counted
+
+
+def about_space(space: Space) -> Iterator[Note]:
+    if space.ignored:
+        options = " and ".join(space.ignored)
+        yield Note(Code.IGNORED_OPTION, f"This model has no such parameter, so {options} is not searched.")
+
+
+def about_cells(cells: Sequence[Cell]) -> Iterator[Note]:
+    def how_many(some: Sequence[Cell]) -> str:
+        return f"{len(some):,} of {counted(len(cells), 'cell')}"
+
+    if failed := [cell for cell in cells if cell.scores.verdict.status is Status.FAILED]:
+        example = f"{failed[0].svm.describe()}: {failed[0].scores.verdict.reason}"
+        yield Note(Code.FAILED, f"{how_many(failed)} failed and cannot win. One is {example}.")
+    if late := [cell for cell in cells if cell.scores.verdict.status is Status.TIMEOUT]:
+        yield Note(Code.TIMEOUT, f"{how_many(late)} ran past --cell-timeout and cannot win. Raise it to score them.")
+    if capped := [cell for cell in cells if cell.scores.verdict.capped]:
+        yield iteration_limit(f"in {how_many(capped)}")
+
+
+def about_winner(space: Space, metric: Metric, ranking: Sequence[Cell]) -> Iterator[Note]:
+    best_loss = metric.loss(ranking[0].scores.score)
+    tied = [cell for cell in ranking if metric.loss(cell.scores.score) == best_loss]
+    if len(tied) > 1:
+        rule = ", then the smallest ".join(SYMBOLS[axis.field] for axis in space.axes)
+        yield Note(
+            Code.TIES, f"{len(tied):,} cells share the best score. The smallest {rule} wins; --top shows the others."
+        )
+    if all(_edges(space, cell) for cell in tied):
+        where = " and ".join(_edges(space, ranking[0]))
+        yield Note(Code.EDGE, f"The best cell is on the edge, at {where}. Widen the range to see if it goes on.")
+
+
+def optimistic(cells: int) -> Note:
+    return Note(
+        Code.OPTIMISTIC,
+        f"The best of {cells:,} scores is optimistic, since the same rows chose it. "
+        "For a score to report, use `svmcv nested` or --test.",
+    )
+
+
+def about_winners(space: Space, winners: Sequence[Cell]) -> Iterator[Note]:
+    """For the winners of a nested run's outer folds."""
+    edges = [_edges(space, cell) for cell in winners]
+    if 2 * (on_edge := sum(map(bool, edges))) > len(winners):
+        [(commonest, _)] = Counter(edge for own in edges for edge in own).most_common(1)
+        yield Note(
+            Code.EDGE,
+            f"In {on_edge:,} of {len(winners):,} folds the best cell is on the edge, most often at {commonest}. "
+            "Widen that range.",
+        )
+
+
+def _edges(space: Space, cell: Cell) -> list[str]:
+    """The ends of ranges at which the cell lies, in words."""
+    found = []
+    for axis, at in zip(space.axes, cell.point, strict=True):
+        ticks = axis.bounds if space.continuous else axis.steps.values()
+        low, high = ticks[0], ticks[-1]
+        margin = (high - low) / 100 if space.continuous else 0
+        if low < high and min(at - low, high - at) <= margin:
+            found.append(f"the {'lower' if at - low < high - at else 'upper'} end of {axis.option}")
+    return found

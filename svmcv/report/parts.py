@@ -1,0 +1,46 @@
+"""The parts that several commands' tables share: the heading, the lines of facts, and the confusion matrix."""
+
+from collections.abc import Collection, Iterator
+
+from svmcv.data.schema import Schema
+from svmcv.jobs.run import Run
+from svmcv.learners.libsvm.svm import Svm
+from svmcv.learners.spelling import recipe_text, svm_text
+from svmcv.recipe.recipe import Recipe
+from svmcv.report.page import Fact, Page
+from svmcv.report.text import data_text, score_text, splits_text
+from svmcv.scoring.copies import Copies
+from svmcv.scoring.metrics import ACCURACY, Metric
+from svmcv.scoring.tally import Tally
+from svmcv.words import counted
+
+
+def setting_text(svm: Svm, recipe: Recipe, schema: Schema, searched: Collection[str] = ()) -> str:
+    return ", ".join(filter(None, [svm_text(svm, schema, searched), recipe_text(recipe)]))
+
+
+def show_heading(page: Page, run: Run, searched: Collection[str] = (), detail: str = "") -> None:
+    page.line(data_text(run.data), "bold")
+    page.line(f"{setting_text(run.svm, run.recipe, run.data.schema, searched)}; {splits_text(run)}{detail}")
+
+
+def baseline_fact(run: Run) -> Fact:
+    return "Baseline", score_text(run.baseline.score, run.scorer.metric), run.baseline.how
+
+
+def copies_facts(copies: Copies | None, metric: Metric) -> Iterator[Fact]:
+    if copies and copies.moves:
+        rows = counted(copies.tested - copies.rows, "row")
+        yield "Without copies", score_text(copies.score_without, metric), f"on the {rows} with no copy in training"
+
+
+def show_confusion(page: Page, tally: Tally, schema: Schema) -> None:
+    classes = tally.classes()
+    rows = [
+        [schema.class_text(label), *(f"{tally.pairs[label, other]:,}" for other in classes)]
+        + [score_text(share, ACCURACY) for share in (counts.precision, counts.recall)]
+        for label, counts in classes.items()
+    ]
+    page.table(
+        [("predicted", "actual"), *((schema.class_text(label), "") for label in classes), "precision", "recall"], rows
+    )

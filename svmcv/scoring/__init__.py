@@ -1,0 +1,1 @@
+"""Scores from predictions: the metrics, and the baselines and tests that put them in context."""

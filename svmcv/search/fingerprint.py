@@ -1,0 +1,49 @@
+"""What makes two runs the same search, so that they may share a journal."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from svmcv.data.dataset import Dataset
+from svmcv.data.partition import Partition
+from svmcv.learners.libsvm.library import libsvm_version
+from svmcv.learners.libsvm.svm import Svm
+from svmcv.learners.spelling import plain_values
+from svmcv.recipe.recipe import Recipe
+from svmcv.scoring.scorer import Scorer
+from svmcv.search.space import Space
+from svmcv.settings import Resampling
+from svmcv.splits.splitter import Splitter
+
+
+def data_fingerprint(
+    data: Dataset, splitter: Splitter, resampling: Resampling, partitions: Sequence[Partition], inner: int | None
+) -> dict[str, Any]:
+    """`inner` is the number of inner folds of a nested search."""
+    return {
+        "command": "nested" if inner else "grid",
+        "data": f"{len(data)} rows {_digest([data.labels, data.sizes, data.indices, data.values])}",
+        **{key: getattr(resampling, key) for key in ("folds", "loo", "holdout", "repeats", "shuffle", "seed")},
+        "groups": None if splitter.groups is None else _digest([splitter.groups]),
+        "inner": inner,
+        "splits": _digest(array for each in partitions for array in (each.order, each.bounds)),
+    }
+
+
+def setting_fingerprint(svm: Svm, recipe: Recipe, data: Dataset, space: Space, scorer: Scorer) -> dict[str, Any]:
+    return {
+        **plain_values(svm, recipe, data.schema),
+        **{axis.field: "searched" for axis in space.axes},
+        "metric": scorer.metric.name,
+        "positive": scorer.positive if scorer.metric.about_one_class else None,
+        "libsvm": libsvm_version(),
+    }
+
+
+def _digest(arrays: Iterable[Any]) -> str:
+    summary = hashlib.sha256()
+    for array in arrays:
+        summary.update(np.ascontiguousarray(array).data)
+    return summary.hexdigest()[:16]

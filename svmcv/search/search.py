@@ -1,0 +1,115 @@
+"""A search: scores the points that a strategy asks for, each once, and ranks them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from svmcv.data.dataset import Dataset
+from svmcv.data.partition import Partition
+from svmcv.engine.evaluate import Batch, Engine
+from svmcv.engine.outcome import Outcome, Trial
+from svmcv.learners.libsvm.svm import Svm
+from svmcv.learners.setting import Setting
+from svmcv.progress import Progress
+from svmcv.recipe.recipe import Recipe
+from svmcv.scoring.assessment import Scores, assess_outcome
+from svmcv.scoring.scorer import Scorer
+from svmcv.search.journal import Journal
+from svmcv.search.space import Point, Space
+from svmcv.search.strategies import STRATEGIES
+
+_TYPICAL_CLIMB = 18
+
+
+class Cell(NamedTuple):
+    point: Point
+    svm: Svm
+    scores: Scores
+
+
+class Quest(NamedTuple):
+    """What is searched for: the best place in `space` for this SVM and recipe, by this scorer."""
+
+    space: Space
+    svm: Svm
+    recipe: Recipe
+    scorer: Scorer
+
+
+def expected_cells(space: Space) -> int:
+    return min(space.cells, _TYPICAL_CLIMB) if space.strategy == "climb" else space.cells
+
+
+class Search:
+    """It sees the rows of its partitions and no others. `scope` names those in the journal."""
+
+    def __init__(
+        self,
+        quest: Quest,
+        data: Dataset,
+        partitions: Sequence[Partition],
+        progress: Progress,
+        journal: Journal | None = None,
+        scope: str = "",
+    ) -> None:
+        self._quest, self._data, self._partitions = quest, data, partitions
+        self._progress, self._journal, self._scope = progress, journal, scope
+        self._cells: dict[Point, Cell] = {}
+        self._best: Cell | None = None
+        self.best_outcome: Outcome | None = None  # None if the best cell came from the journal
+        self._expected = expected_cells(quest.space)
+        self.is_finished = False
+
+    def run(self, engine: Engine) -> None:
+        space, self._progress.best = self._quest.space, None
+        STRATEGIES[space.strategy](space, lambda points: self._losses(engine, points), self._partitions[0].seed)
+        self._expect(len(self._cells))
+        self.is_finished = True
+
+    def ranking(self) -> list[Cell]:
+        """The cells that have finished, best first."""
+        return sorted(self._cells.values(), key=self._rank)
+
+    def _rank(self, cell: Cell) -> tuple[float, Point]:
+        """Among equal scores the smallest C wins, then the smallest γ."""
+        return self._quest.scorer.metric.loss(cell.scores.score), cell.point
+
+    def _losses(self, engine: Engine, points: Sequence[Point]) -> list[float]:
+        space, base, recipe, scorer = self._quest
+        missing = []
+        for point in points:
+            if point not in self._cells:
+                svm = space.svm_at(base, point)
+                if self._journal and (scores := self._journal.find(self._scope, svm)):
+                    # Journals of version 1 hold a pooled score even where the folds' mean is the score.
+                    scores = scores if scorer.pools(scorer.metric) else scores._replace(score=scores.mean)
+                    self._keep(Cell(point, svm, scores), None)
+                    self._progress.total -= 1  # so that it does not count as speed
+                else:
+                    missing.append((point, svm))
+        self._expect(max(self._expected, len(self._cells) + len(missing)))
+        trials = [Trial(Setting(svm, recipe), self._partitions) for _, svm in missing]
+        for number, outcome in engine.evaluate(Batch(trials, scorer.details, in_search=True)):
+            cell = Cell(*missing[number], assess_outcome(outcome, self._data, scorer).scores())
+            if self._journal and not outcome.verdict.died:
+                self._journal.record(self._scope, cell.svm, cell.scores)
+            self._keep(cell, outcome)
+        return [self._rank(self._cells[point])[0] for point in points]
+
+    def _keep(self, cell: Cell, outcome: Outcome | None) -> None:
+        self._cells[cell.point] = cell
+        if self._best is None or self._rank(cell) < self._rank(self._best):
+            self._best, self.best_outcome = cell, outcome
+            self._progress.best = cell.scores.score, self._quest.scorer.metric
+
+    def _expect(self, cells: int) -> None:
+        self._progress.total += cells - self._expected
+        self._expected = cells
+
+
+def winner(ranking: Sequence[Cell]) -> Cell | None:
+    return ranking[0] if ranking and ranking[0].scores.score is not None else None
+
+
+def why_no_winner(ranking: Sequence[Cell], metric: str) -> str:
+    reasons = dict.fromkeys(cell.scores.verdict.reason or f"{metric} is undefined" for cell in ranking)
+    return f"no cell has a score: {'; '.join(reasons)}."

@@ -1,0 +1,120 @@
+"""The settings that a search may try."""
+
+import math
+from collections.abc import Collection, Mapping
+from typing import Any, NamedTuple
+
+from svmcv.errors import UsageError
+from svmcv.learners.libsvm.svm import LETTERS, SYMBOLS, Svm
+
+MAX_CELLS = 100_000
+Point = tuple[float, ...]  # a coordinate for each axis
+
+
+class Steps(NamedTuple):
+    begin: float
+    end: float
+    step: float  # its sign is ignored
+
+    @property
+    def size(self) -> int:
+        # The allowance keeps the end of a range such as 0,0.3,0.1.
+        return 1 + math.floor(min(abs((self.end - self.begin) / self.step), 1e18) + 1e-9)
+
+    def values(self) -> list[float]:
+        step = math.copysign(self.step, self.end - self.begin)
+        return sorted({round(self.begin + i * step, 10) + 0.0 for i in range(self.size)})
+
+
+class Axis(NamedTuple):
+    field: str  # of Svm
+    key: str  # in JSON and CSV
+    option: str
+    steps: Steps
+
+    @property
+    def logarithmic(self) -> bool:
+        return self.key.startswith("log2")
+
+    @property
+    def title(self) -> str:
+        return f"log2 {SYMBOLS[self.field]}" if self.logarithmic else SYMBOLS[self.field]
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        return min(self.steps[:2]), max(self.steps[:2])
+
+
+# In the order in which they break ties.
+AXES = (
+    Axis("c", "log2c", "--log2c", Steps(-5, 15, 2)),
+    Axis("nu", "nu", "--nu-range", Steps(0.1, 0.9, 0.1)),
+    Axis("gamma", "log2g", "--log2g", Steps(3, -15, -2)),
+    Axis("p", "log2p", "--log2p", Steps(-8, -1, 1)),
+)
+
+
+class SearchOptions(NamedTuple):
+    """What the user asked for. `ranges` has the steps that were given for a field, or None for `null`."""
+
+    ranges: Mapping[str, Steps | None] = {}
+    strategy: str = "grid"
+    budget: int | None = None
+    resume: str | None = None
+
+
+class Space(NamedTuple):
+    """The axes of a search, and how they are searched."""
+
+    axes: tuple[Axis, ...]
+    strategy: str = "grid"
+    budget: int = 60
+    ignored: tuple[str, ...] = ()  # options that name an axis which the model does not have
+
+    @property
+    def continuous(self) -> bool:
+        """Whether it tries points between the steps, as many as its budget."""
+        return self.strategy == "evolve"
+
+    @property
+    def cells(self) -> int:
+        """The most that it scores."""
+        return self.budget if self.continuous else math.prod(axis.steps.size for axis in self.axes)
+
+    def svm_at(self, base: Svm, point: Point) -> Svm:
+        pairs = zip(self.axes, point, strict=True)
+        values: dict[str, Any] = {axis.field: 2.0**at if axis.logarithmic else at for axis, at in pairs}
+        return base._replace(**values)
+
+    def layout(self) -> tuple[Axis, Axis | None, list[Axis]]:
+        """The two axes of a map, C and γ where they vary, and the axes that need a map for each value."""
+        first, *others = sorted(self.axes, key=lambda axis: (axis.steps.size == 1, axis.field not in ("c", "gamma")))
+        if not others:
+            return first, None, []
+        first, second = sorted((first, others[0]), key=self.axes.index)
+        return first, second, others[1:]
+
+
+def choose_space(options: SearchOptions, svm: Svm, fixed: Collection[str]) -> Space:
+    """`fixed` names the fields that were given one value."""
+    axes, ignored = [], []
+    for axis in AXES:
+        by_default = axis.field in ("c", "gamma") or (axis.field == "nu" and not svm.uses("c"))
+        steps = options.ranges.get(axis.field, axis.steps if by_default and axis.field not in fixed else None)
+        if steps and axis.field in fixed:
+            raise UsageError(f"{LETTERS[axis.field]} fixes what {axis.option} would search. Give one of them.")
+        if steps and svm.uses(axis.field):
+            axes.append(axis._replace(steps=steps))
+        elif steps and axis.field in options.ranges:
+            if not by_default:
+                raise UsageError(f"{axis.option} does not apply to -s {svm.svm_type.word}.")
+            ignored.append(axis.option)
+    if not axes:
+        raise UsageError("nothing is left to search. To score one setting use `svmcv cv`.")
+    space = Space(tuple(axes), options.strategy, ignored=tuple(ignored))
+    if options.budget and not space.continuous:
+        raise UsageError("--budget applies only to --search evolve.")
+    space = space._replace(budget=options.budget or space.budget)
+    if space.cells > MAX_CELLS:
+        raise UsageError(f"{space.cells:,} cells are past the limit of {MAX_CELLS:,}. Search fewer, in larger steps.")
+    return space

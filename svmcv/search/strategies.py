@@ -1,0 +1,72 @@
+"""Ways to search. Each only asks for the losses of points; scoring and choosing the winner are not its job."""
+
+from collections.abc import Callable, Sequence
+from itertools import product
+
+import numpy as np
+
+from svmcv.data.dataset import Floats
+from svmcv.search.space import Point, Space
+
+Losses = Callable[[Sequence[Point]], list[float]]
+_CLIMB_START = {"c": 3, "nu": 0.2, "p": -3}
+_EVOLVE_DECIMALS = 3
+
+
+def full_grid(space: Space, losses: Losses, seed: int) -> None:
+    losses(list(product(*(axis.steps.values() for axis in space.axes))))
+
+
+def climb(space: Space, losses: Losses, seed: int) -> None:
+    """Start from C = 2³ at every other γ, then move to the best neighbour until none is better."""
+    values = [axis.steps.values() for axis in space.axes]
+    starts = [
+        range(len(ticks) - 2, 0, -2) or [0]
+        if axis.field == "gamma"
+        else [int(np.abs(np.subtract(ticks, _CLIMB_START[axis.field])).argmin())]
+        for axis, ticks in zip(space.axes, values, strict=True)
+    ]
+
+    def best_of(places: list[tuple[int, ...]]) -> tuple[float, tuple[int, ...]]:
+        points = [tuple(ticks[at] for ticks, at in zip(values, place, strict=True)) for place in places]
+        return min(zip(losses(points), places, strict=True))
+
+    best, previous = best_of(list(product(*starts))), None
+    while best != previous:
+        around = (range(max(at - 1, 0), min(at + 2, len(ticks))) for ticks, at in zip(values, best[1], strict=True))
+        best, previous = best_of(list(product(*around))), best
+
+
+def evolve(space: Space, losses: Losses, seed: int) -> None:
+    """Differential evolution, a generation at a time, so that the number of workers changes nothing."""
+    from scipy.optimize import differential_evolution
+
+    lows, highs = np.transpose([axis.bounds for axis in space.axes])
+    random, size = np.random.default_rng(seed), max(5, min(space.budget // 6, 15 * len(lows)))
+    # A Latin hypercube: each axis is cut into equal parts, and each part gets one member.
+    parts = random.permuted(np.tile(np.arange(size), (len(lows), 1)), axis=1).T
+    first = lows + (parts + random.random(parts.shape)) / size * (highs - lows)
+    known: dict[Point, float] = {}
+
+    def generation(members: Floats) -> Floats:
+        points = list(map(tuple, (members.T.round(_EVOLVE_DECIMALS).clip(lows, highs) + 0.0).tolist()))
+        new = [point for point in dict.fromkeys(points) if point not in known][: space.budget - len(known)]
+        known.update(zip(new, losses(new), strict=True))
+        return np.array([known.get(point, np.inf) for point in points])
+
+    differential_evolution(
+        generation,
+        np.column_stack((lows, highs)),
+        init=first,
+        rng=random,
+        maxiter=space.budget,
+        callback=lambda *_, **__: len(known) >= space.budget,
+        tol=0,
+        atol=-1,  # equal scores are a plateau, not convergence
+        polish=False,
+        vectorized=True,
+        updating="deferred",
+    )
+
+
+STRATEGIES = {"grid": full_grid, "climb": climb, "evolve": evolve}

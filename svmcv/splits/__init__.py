@@ -1,0 +1,1 @@
+"""Every way of dividing rows into training and test rows."""

@@ -1,0 +1,77 @@
+"""The splits that the options ask for, of all rows or of an outer fold's training rows."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from svmcv.data.dataset import Dataset, Ints, first_seen_codes
+from svmcv.data.partition import Partition
+from svmcv.errors import DataError, UsageError
+from svmcv.settings import Resampling
+from svmcv.splits import kinds
+from svmcv.splits.libsvm_folds import replay_folds
+from svmcv.words import counted
+
+_SIBLINGS = 20
+
+
+class Splitter:
+    """`groups` has each row's group, if rows must stay together."""
+
+    def __init__(self, data: Dataset, groups: Ints | None, stratified: bool) -> None:
+        self._data, self.groups, self.stratified = data, groups, stratified
+
+    def partitions(self, resampling: Resampling, rows: Ints | None = None) -> list[Partition]:
+        """One for each repeat; repeat r has the splits of seed + r. `rows` ascend."""
+        rows = np.arange(len(self._data)) if rows is None else rows
+        groups = np.arange(len(rows)) if self.groups is None else first_seen_codes(self.groups[rows])
+        if groups.max() == 0:
+            unit = "row" if self.groups is None else "group"
+            raise DataError(f"{self._data.name}: 1 {unit} cannot be split into training and test rows. Add more.")
+        make = self._folds if resampling.holdout is None else self._holdout
+        return [make(resampling, rows, groups, resampling.seed + repeat) for repeat in range(resampling.repeats)]
+
+    def siblings(self, resampling: Resampling, partitions: Sequence[Partition]) -> Sequence[Partition]:
+        """These partitions, and for a few hold-outs others like them, which show how the test rows could vary."""
+        if resampling.holdout is None or len(partitions) >= _SIBLINGS:
+            return partitions
+        rows = np.sort(partitions[0].order)
+        if resampling.shuffle:
+            return self.partitions(resampling._replace(repeats=_SIBLINGS), rows)
+        tested = partitions[0].tested
+        starts = np.searchsorted(rows, tested) - len(tested) * np.arange(len(rows) // len(tested))[:_SIBLINGS, None]
+        earlier = (np.isin(np.arange(len(rows)), places, invert=True).astype(np.int64) for places in starts)
+        return [Partition.by_fold(rows, fold_of, 1, resampling.seed) for fold_of in earlier]
+
+    def _holdout(self, resampling: Resampling, rows: Ints, groups: Ints, seed: int) -> Partition:
+        share = resampling.holdout or 0
+        size = int(share) if share >= 1 else max(1, min(math.floor(share * len(rows) + 0.5), len(rows) - 1))
+        if size >= len(rows):
+            raise UsageError(f"{size:,} test rows leave none of the {len(rows):,} rows to train on.")
+        if self.groups is not None or not resampling.shuffle:
+            fold_of = kinds.held_out_groups(groups, size, seed if resampling.shuffle else None)
+        else:
+            strata = self._data.labels[rows] if self.stratified else np.zeros(len(rows))
+            fold_of = kinds.held_out_rows(strata, size, seed)
+        return Partition.by_fold(rows, fold_of, 1, seed)
+
+    def _folds(self, resampling: Resampling, rows: Ints, groups: Ints, seed: int) -> Partition:
+        most = int(groups.max()) + 1
+        folds = most if resampling.loo else min(resampling.folds, most)
+        if self.groups is not None and not resampling.loo and resampling.folds > most:
+            raise DataError(
+                f"{self._data.name}: {counted(most, 'group')} cannot fill {resampling.folds} folds. "
+                + ("Use fewer folds, or --loo." if len(rows) == len(self._data) else "Use a smaller --inner.")
+            )
+        if not resampling.shuffle:
+            return Partition.by_fold(rows, kinds.consecutive_folds(groups, folds), folds, seed)
+        if self.groups is not None:
+            return Partition.by_fold(rows, kinds.group_folds(groups, folds, seed), folds, seed)
+        drawn = replay_folds(rows, self._data.labels[rows], folds, seed, stratified=self.stratified)
+        if np.diff(drawn.bounds).max() == len(rows):
+            raise DataError(
+                f"{self._data.name}: every class has one row, so no fold has anything to learn from. "
+                "For regression use -s epsilon-svr."
+            )
+        return drawn

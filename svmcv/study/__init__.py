@@ -1,1 +1,0 @@
-"""What the commands compute: scores, searches, comparisons, final models and notes."""

@@ -1,0 +1,141 @@
+"""Several models on the same splits."""
+
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from scipy import stats
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.model_selection import PredefinedSplit, cross_val_score
+from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MinMaxScaler
+
+from tests.samples import blobs, load, write_rows
+from tests.support import CANCER, DIABETES, IRIS, WINE, fold_scores, note_codes, predicted, refusal, result, run
+
+SVMS = {"svm-rbf", "svm-linear"}
+BOTH_KINDS = SVMS | {"nearest-neighbours", "decision-tree", "random-forest"}
+
+
+def compare(*options, models=()):
+    found = result("compare", *options, *(word for model in models for word in ("--model", model)))
+    return {model["name"]: model for model in found["models"]}
+
+
+@pytest.mark.parametrize(
+    ("svm_type", "names", "sign"),
+    [(0, BOTH_KINDS | {"logistic-regression", "naive-bayes"}, -1), (3, BOTH_KINDS | {"ridge-regression"}, 1)],
+)
+def test_the_default_models_are_ranked_best_first(tmp_path, svm_type, names, sign):
+    models = compare(write_rows(tmp_path / "data", *blobs((30, 30))), "-k", 2, "-s", svm_type)
+    losses = [sign * model["score"] for model in models.values()]
+    assert (set(models), losses) == (names, sorted(losses))
+    assert [model["p_value"] is None for model in models.values()] == [True] + [False] * (len(names) - 1)
+
+
+@pytest.mark.parametrize(("folds", "holdout"), [([], []), (["-k", 3], ["--holdout", 0.4])])
+def test_each_svm_gets_the_splits_and_scores_of_cv(folds, holdout):
+    shared = WINE, "--scale", "--seed", 3, "-c", 0.5
+    models = compare(*shared, *folds, *holdout, models=["rbf", "linear", "-t poly -d 2 -w1 3 -h 0"])
+    for name, options in {
+        "svm-rbf": "",
+        "svm-linear": "-t 0",
+        "svm -t poly -d 2 -w1 3 -h 0": "-t 1 -d 2 -w1 3",
+    }.items():
+        alone = result("cv", *shared, *folds, *options.split())
+        assert (models[name]["score"], models[name]["folds"]) == (alone["score"], fold_scores(alone))
+        once = result("cv", *shared, *(holdout or ["--holdout", 0.25]), *options.split())
+        assert models[name]["holdout"] == once["score"]
+
+
+@pytest.mark.parametrize(
+    ("name", "estimator", "options", "scoring"),
+    [
+        ("logistic", LogisticRegression(), [WINE], "accuracy"),
+        ("logistic", LogisticRegression(class_weight="balanced"), [CANCER, "--balanced", "--metric", "f1"], "f1"),
+        ("knn", KNeighborsClassifier(), [WINE], "accuracy"),
+        ("knn", KNeighborsClassifier(), [CANCER, "--metric", "auc"], "roc_auc"),
+        ("bayes", GaussianNB(), [WINE], "accuracy"),
+        ("bayes", GaussianNB(), [CANCER, "--metric", "auc"], "roc_auc"),
+        ("ridge", Ridge(), [DIABETES, "-s", 3, "--metric", "r2"], "r2"),
+    ],
+)
+def test_the_other_models_are_scikit_learns_on_the_same_folds(tmp_path, name, estimator, options, scoring):
+    folds = PredefinedSplit(predicted(tmp_path, "cv", *options)[1]["fold"])
+    pipeline = make_pipeline(MinMaxScaler((-1, 1)), estimator)
+    [model] = compare(*options, "--scale", models=[name]).values()
+    assert model["folds"] == pytest.approx(cross_val_score(pipeline, *load(options[0]), cv=folds, scoring=scoring))
+
+
+@pytest.mark.parametrize(("k", "repeats"), [(10, 1), (2, 5)])
+def test_the_p_value_is_the_paired_t_test_with_nadeau_and_bengios_correction(k, repeats):
+    best, *others = compare(CANCER, "-k", k, "--repeats", repeats, models=["rbf", "linear", "-c 0.02"]).values()
+    for other in others:
+        t = stats.ttest_rel(best["folds"], other["folds"]).statistic / np.sqrt(1 + 10 / (k - 1))
+        assert other["p_value"] == pytest.approx(2 * stats.t.sf(abs(t), 9))
+
+
+def test_equal_models_do_not_differ():
+    assert [model["p_value"] for model in compare(IRIS, models=["rbf", "-t 2"]).values()] == [None, 1]
+
+
+def test_random_models_do_not_depend_on_the_number_of_workers():
+    assert compare(WINE, "-j", 1, models=["tree"]) == compare(WINE, "-j", 3, models=["tree"])
+
+
+def test_a_model_that_fails_comes_last_with_a_note():
+    found = result("compare", CANCER, "--model", "-s 1 -n 0.9", "--model", "rbf")
+    assert [(model["status"], model["score"] is None) for model in found["models"]] == [("ok", False), ("failed", True)]
+    assert note_codes(found) == ["failed"]
+
+
+def test_scaling_is_not_advised_when_every_model_scales():
+    assert note_codes(result("compare", WINE, "--model", "-t 0 --scale", "--model", "-t 2 --scale")) == []
+
+
+def test_the_table_marks_real_differences_and_says_untuned():
+    table = run("compare", CANCER, "--model", "-c 0.001", "--model", "rbf").stdout
+    best, worst = (line for line in table.splitlines() if line.startswith("svm"))
+    assert best.startswith("svm-rbf") and best.endswith("best")
+    assert worst.endswith("<0.001 *")
+    assert "untuned" in table
+
+
+@pytest.mark.parametrize("model", ["boosting", "ridge", "-t nonsense", "-s 3", "-k 3", "-t '"])
+def test_a_model_that_cannot_be_compared_is_refused(model):
+    assert "--model" in refusal("compare", IRIS, "--model", model)
+
+
+def without_scikit_learn(*arguments):
+    script = "import sys; sys.modules['sklearn'] = None; from svmcv.__main__ import main; main()"
+    command = [sys.executable, "-c", script, "compare", IRIS, *arguments]
+    return subprocess.run(command, capture_output=True, text=True, timeout=120)
+
+
+def test_without_scikit_learn_the_svms_are_compared_and_the_extra_is_named():
+    done = without_scikit_learn("-f", "json")
+    found = json.loads(done.stdout)
+    assert ({model["name"] for model in found["models"]}, note_codes(found)) == (SVMS, ["missing-extra"])
+    assert "[compare]" in done.stderr
+
+
+def test_without_scikit_learn_its_models_are_refused():
+    done = without_scikit_learn("--model", "forest")
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "[compare]" in done.stderr
+
+
+def test_auc_keeps_the_order_of_tiny_probabilities(tmp_path):
+    x, y = blobs((40, 40), (1, 2), apart=8)
+    y[np.argsort(x.sum(axis=1))[30:34]] = 2
+    path = write_rows(tmp_path / "data", x, y)
+    folds = PredefinedSplit(predicted(tmp_path, "cv", path)[1]["fold"])
+    for positive in (1, 2):
+        [model] = compare(path, "--metric", "auc", "--positive", positive, models=["bayes"]).values()
+        assert model["folds"] == pytest.approx(
+            cross_val_score(GaussianNB(), x, y == positive, cv=folds, scoring="roc_auc")
+        )
