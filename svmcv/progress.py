@@ -7,6 +7,7 @@ from typing import Any
 class Progress:
     def __init__(self, listener: Callable[["Progress"], None] = lambda _: None) -> None:
         self.listener = listener
+        self.when_waiting: Callable[[], None] = lambda: None  # a chore for when the workers have their tasks
         self.stage = ""
         self.best: tuple[float | None, Any] | None = None  # the best score so far, and its metric
         self.done = 0.0

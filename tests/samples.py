@@ -90,3 +90,12 @@ def blobs(sizes, labels=(1, -1), apart=1.0, seed=0):
     random = np.random.default_rng(seed)
     classes = random.permutation(np.repeat(np.arange(len(sizes)), sizes))
     return random.normal(size=(len(classes), 3)) + apart * classes[:, None], np.array(labels)[classes]
+
+
+def noise_file(folder, sizes, seed, features=60, copies=1):
+    """Rows whose features say nothing about their labels 1, 2, ... Each two neighbours share a qid."""
+    random = np.random.default_rng(seed)
+    y = random.permutation(np.repeat(np.arange(1, len(sizes) + 1), sizes))
+    x = random.random((len(y), features)).round(3)
+    rows = np.repeat(np.arange(len(y)), copies)
+    return write_rows(folder / f"noise-{seed}", x[rows], y[rows], np.arange(len(rows)) // 2)

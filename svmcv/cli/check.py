@@ -7,6 +7,7 @@ from svmcv.cli.command import Command, record, with_options
 from svmcv.cli.delivery import Delivery, NoteTeller, check_files
 from svmcv.errors import DataError
 from svmcv.jobs.check import CheckRequest, check_file
+from svmcv.report.check import REPORT
 from svmcv.report.show import show
 from svmcv.words import counted
 
@@ -28,7 +29,7 @@ def check(**given: Any) -> None:
     check_files(delivery, {"DATA": request.source.path})
     result = check_file(request)
     try:
-        show(result, delivery.form)
+        show(REPORT, result, delivery.form)
         NoteTeller(delivery).tell(*result.notes)
     finally:  # the exit status tells of faults even if the pipe was closed
         if result.faults:

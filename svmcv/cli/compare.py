@@ -5,11 +5,12 @@ import click
 
 from svmcv.cli import options, records, values
 from svmcv.cli.command import Command, Section, record, repeatable, with_options
-from svmcv.cli.delivery import Delivery, NoteTeller, check_delivery, deliver
+from svmcv.cli.delivery import Delivery, NoteTeller, check_delivery, deliver, write_reports
 from svmcv.errors import UsageError
 from svmcv.jobs.compare import CompareRequest, Entrant, compare_models
 from svmcv.jobs.requests import ModelOptions
 from svmcv.learners import scikit
+from svmcv.report.compare import REPORT
 from svmcv.settings import Kernel
 
 _SVMS = {f"svm-{kernel.word}": kernel for kernel in Kernel}
@@ -64,7 +65,7 @@ def compare(**given: Any) -> int:
     teller = NoteTeller(delivery)
     with teller.watching() as observer:
         result = compare_models(request, observer)
-    return deliver(result, delivery, teller)
+    return deliver(REPORT, result, result.run, delivery, teller, lambda: write_reports(delivery, result, None))
 
 
 @click.command(cls=Command, add_help_option=False)

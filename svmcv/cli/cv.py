@@ -4,8 +4,9 @@ import click
 
 from svmcv.cli import options, records
 from svmcv.cli.command import Command, record, with_options
-from svmcv.cli.delivery import Delivery, NoteTeller, check_delivery, deliver
+from svmcv.cli.delivery import Delivery, NoteTeller, check_delivery, deliver, write_reports
 from svmcv.jobs.cv import CvRequest, cross_validate
+from svmcv.report.cv import REPORT
 
 
 @click.command(cls=Command)
@@ -35,4 +36,6 @@ def cv(**given: Any) -> int:
     teller = NoteTeller(delivery)
     with teller.watching() as observer:
         result = cross_validate(request, observer)
-    return deliver(result, delivery, teller)
+    return deliver(
+        REPORT, result, result.run, delivery, teller, lambda: write_reports(delivery, result, result.assessment)
+    )

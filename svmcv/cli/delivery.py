@@ -1,30 +1,30 @@
 """What happens around a job: its files are checked, it is watched as it runs, and its result is delivered."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from svmcv.errors import INTERRUPTED, RunError, UsageError, require_extra
 from svmcv.formats import outputs
 from svmcv.formats.groups import COPIES, QID
 from svmcv.formats.outputs import Kind, Output, check_outputs, write_files
-from svmcv.jobs.compare import CompareResult
-from svmcv.jobs.cv import CvResult
-from svmcv.jobs.grid import GridResult
-from svmcv.jobs.nested import NestedResult
 from svmcv.jobs.observer import Observer
 from svmcv.jobs.requests import Experiment
+from svmcv.jobs.run import Run
 from svmcv.notes.note import Note
-from svmcv.report.classic import predict_lines
 from svmcv.report.delimited import prediction_lines
+from svmcv.report.page import load_tables
 from svmcv.report.progress_bar import progress_bar
-from svmcv.report.show import show
+from svmcv.report.show import Report, Result, show
 from svmcv.report.stderr import tell
+from svmcv.scoring.assessment import Assessment
 from svmcv.scoring.metrics import METRICS
 from svmcv.settings import Resampling
 
+if TYPE_CHECKING:
+    from svmcv.report.plots import Scored
+
 _PLOT_SUFFIXES = (".png", ".svg", ".pdf")
-Scored = CvResult | GridResult | NestedResult | CompareResult
 
 
 class Delivery(NamedTuple):
@@ -44,6 +44,7 @@ class NoteTeller:
 
     def __init__(self, delivery: Delivery) -> None:
         self._quiet, self._told = delivery.quiet, set[Note]()
+        self._needs_tables = delivery.form == "table"
 
     def tell(self, *notes: Note) -> None:
         for note in notes:
@@ -54,6 +55,8 @@ class NoteTeller:
     @contextmanager
     def watching(self) -> Iterator[Observer]:
         with progress_bar(self._quiet) as progress:
+            if self._needs_tables:
+                progress.when_waiting = load_tables
             yield Observer(progress, self.tell)
 
 
@@ -99,28 +102,26 @@ def check_delivery(
         require_extra("plot", "matplotlib", "--plot")
 
 
-def deliver(result: Scored, delivery: Delivery, teller: NoteTeller) -> int:
-    """The files come first, so that a closed pipe cannot lose them; the result is shown even if they fail."""
-    ending = result.run.ending
+def deliver(
+    report: Report[Result], result: Result, run: Run, delivery: Delivery, teller: NoteTeller, files: Callable[[], None]
+) -> int:
+    """The `files` are written first, so that a closed pipe cannot lose them; the result is shown even if they fail."""
     try:
-        if isinstance(result, GridResult) and result.model and delivery.refit:
-            write_files({delivery.refit: [result.model.text]})  # even if its test failed
-        if not (ending.interrupted or ending.failure):
-            _write_reports(result, delivery)
+        files()
     finally:
-        show(result, delivery.form, delivery.top)
-        if isinstance(result, GridResult) and result.test and delivery.form == "libsvm":
-            for line in predict_lines(result.test.assessment.pooled):
-                tell(line)
-        teller.tell(*result.run.notes)
-    if ending.failure:
-        raise RunError(ending.failure)
-    return INTERRUPTED if ending.interrupted else 0
+        show(report, result, delivery.form)
+        teller.tell(*run.notes)
+    if run.ending.failure:
+        raise RunError(run.ending.failure)
+    return INTERRUPTED if run.ending.interrupted else 0
 
 
-def _write_reports(result: Scored, delivery: Delivery) -> None:
-    if not isinstance(result, CompareResult) and result.assessment and (path := delivery.predictions):
-        write_files({path: prediction_lines(result.assessment, result.run.data.schema, path)})
+def write_reports(delivery: Delivery, result: "Scored", assessment: Assessment | None) -> None:
+    """--predictions and --plot. A run that did not reach its end writes neither."""
+    if result.run.ending.interrupted or result.run.ending.failure:
+        return
+    if assessment and delivery.predictions:
+        write_files({delivery.predictions: prediction_lines(assessment, result.run.data.schema, delivery.predictions)})
     if delivery.plot:
         from svmcv.report.plots import render_plot
 

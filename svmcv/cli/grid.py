@@ -4,8 +4,12 @@ import click
 
 from svmcv.cli import options, records, values
 from svmcv.cli.command import Command, record, valued, with_options
-from svmcv.cli.delivery import Delivery, NoteTeller, check_delivery, deliver
+from svmcv.cli.delivery import Delivery, NoteTeller, check_delivery, deliver, write_reports
+from svmcv.formats.outputs import write_files
 from svmcv.jobs.grid import GridRequest, search_grid
+from svmcv.report.classic import predict_lines
+from svmcv.report.grid import grid_report
+from svmcv.report.stderr import tell
 
 
 @click.command(cls=Command)
@@ -51,4 +55,14 @@ def grid(**given: Any) -> int:
     teller = NoteTeller(delivery)
     with teller.watching() as observer:
         result = search_grid(request, observer)
-    return deliver(result, delivery, teller)
+
+    def write() -> None:
+        if result.model and delivery.refit:
+            write_files({delivery.refit: [result.model.text]})  # even if its test failed
+        write_reports(delivery, result, result.assessment)
+
+    status = deliver(grid_report(delivery.top), result, result.run, delivery, teller, write)
+    if result.test and delivery.form == "libsvm":
+        for line in predict_lines(result.test.assessment.pooled):
+            tell(line)
+    return status

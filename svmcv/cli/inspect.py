@@ -7,6 +7,7 @@ from svmcv.cli.command import Command, record, valued, with_options
 from svmcv.cli.delivery import Delivery, check_files
 from svmcv.formats.outputs import MODEL, STANDARD_OUTPUT, Output
 from svmcv.jobs.inspect import InspectRequest, inspect_model
+from svmcv.report.inspect import REPORT
 from svmcv.report.show import show
 
 
@@ -35,4 +36,4 @@ def inspect(**given: Any) -> None:
     check_files(delivery, {"MODEL": request.model}, [Output("--libsvm", request.libsvm, MODEL)])
     result = inspect_model(request)
     if request.libsvm != "-":
-        show(result, delivery.form)
+        show(REPORT, result, delivery.form)

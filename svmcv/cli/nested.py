@@ -4,8 +4,9 @@ import click
 
 from svmcv.cli import options, records, values
 from svmcv.cli.command import Command, record, valued, with_options
-from svmcv.cli.delivery import Delivery, NoteTeller, check_delivery, deliver
+from svmcv.cli.delivery import Delivery, NoteTeller, check_delivery, deliver, write_reports
 from svmcv.jobs.nested import NestedRequest, nest
+from svmcv.report.nested import REPORT
 
 
 @click.command(cls=Command)
@@ -43,4 +44,6 @@ def nested(**given: Any) -> int:
     teller = NoteTeller(delivery)
     with teller.watching() as observer:
         result = nest(request, observer)
-    return deliver(result, delivery, teller)
+    return deliver(
+        REPORT, result, result.run, delivery, teller, lambda: write_reports(delivery, result, result.assessment)
+    )

@@ -7,7 +7,9 @@ from svmcv.cli import options, records, values
 from svmcv.cli.command import Command, Section, flag, record, valued, with_options
 from svmcv.cli.delivery import Delivery, NoteTeller, check_files
 from svmcv.jobs import predict as job
-from svmcv.report.predictions import PredictionWriter, score_lines
+from svmcv.report.page import Page
+from svmcv.report.parts import show_confusion
+from svmcv.report.predict import PredictionWriter, score_lines
 from svmcv.report.stderr import tell
 from svmcv.settings import Resources
 
@@ -43,8 +45,5 @@ def predict(**given: Any) -> None:
     for line in () if delivery.quiet else score_lines(result):
         tell(line)
     if scoring.confusion and delivery.form != "json" and result.tally.rows:
-        from svmcv.report.page import Page
-        from svmcv.report.parts import show_confusion
-
         show_confusion(Page(sys.stderr), result.tally, result.data.schema)
     NoteTeller(delivery).tell(*result.notes)

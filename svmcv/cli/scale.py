@@ -6,7 +6,9 @@ from svmcv.cli import options, records, values
 from svmcv.cli.command import Command, Section, record, valued, with_options
 from svmcv.cli.delivery import Delivery, NoteTeller, beside_result, check_files
 from svmcv.formats.outputs import RANGES
+from svmcv.jobs.observer import Observer
 from svmcv.jobs.scale import ScaleRequest, scale_rows
+from svmcv.progress import Progress
 
 
 @click.command(cls=Command)
@@ -37,6 +39,5 @@ def scale(**given: Any) -> None:
     inputs = {"DATA": request.source.path, "-r": request.restore}
     check_files(delivery, inputs, [beside_result("-s", request.save, RANGES)])
     teller = NoteTeller(delivery)
-    with teller.watching() as observer:
-        result = scale_rows(request, observer)
+    result = scale_rows(request, Observer(Progress(), teller.tell))
     teller.tell(*result.notes)

@@ -8,6 +8,7 @@ from svmcv.cli.delivery import Delivery, NoteTeller, check_files
 from svmcv.formats.outputs import MODEL, STANDARD_OUTPUT, Output, write_files
 from svmcv.jobs.train import TrainRequest, train_model
 from svmcv.report.show import show
+from svmcv.report.train import REPORT
 
 
 @click.command(cls=Command)
@@ -42,5 +43,5 @@ def train(**given: Any) -> None:
         result = train_model(request, observer)
     write_files({output: [result.model.text]})
     if output != "-" and not (delivery.quiet and delivery.form == "table"):
-        show(result, delivery.form)
+        show(REPORT, result, delivery.form)
     teller.tell(*result.notes)

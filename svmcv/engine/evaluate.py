@@ -149,7 +149,7 @@ class Engine:
         def on_death(task: Task, reason: str) -> None:
             self.deaths.append((task.learner.describe(), reason))
 
-        return run_queue(self._pool, queue, self._progress.advance, on_death)
+        return run_queue(self._pool, queue, self._progress, on_death)
 
     def _queue(self, tasks: Sequence[Task], cutting: Cutting, *, in_search: bool) -> Queue:
         """Plan these tasks' memory, and line them up."""

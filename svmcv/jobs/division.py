@@ -16,6 +16,7 @@ from svmcv.notes import data as data_notes
 from svmcv.notes import splits as split_notes
 from svmcv.notes.note import Note
 from svmcv.scoring.copies import CopyMasks, copy_masks
+from svmcv.scoring.metrics import ACCURACY
 from svmcv.scoring.scorer import Scorer
 from svmcv.settings import Kernel, Resampling
 from svmcv.splits.rebalance import Imbalance, measure_imbalance, rebalanced
@@ -83,7 +84,10 @@ def divide(
 
 
 def division_notes(setup: Setup, splitter: Splitter, division: Division) -> list[Note]:
+    """Remark on a run's main splits, or refuse them."""
     data, resampling = setup.data, setup.experiment.resampling
+    if setup.svm.classifies and setup.scorer.metric is not ACCURACY:
+        split_notes.require_two_tested_classes(data, division.partitions, setup.scorer.metric.name)
     return [
         *data_notes.one_class_labels(data, setup.svm.svm_type),
         *data_notes.about_groups(data, resampling.groups, splitter.groups),

@@ -73,8 +73,8 @@ def one_class_labels(data: Dataset, svm_type: SvmType) -> Iterator[Note]:
 
 def about_groups(data: Dataset, source: str | None, groups: Ints | None) -> Iterator[Note]:
     if groups is None:
-        qids = data.qids[~np.isnan(data.qids)]
-        if 1 < (distinct := len(np.unique(qids))) < len(qids):
+        qids = data.qids[~np.isnan(data.qids)].tolist()
+        if 1 < (distinct := len(set(qids))) < len(qids):
             yield Note(
                 Code.UNUSED_QID,
                 f"The rows have {distinct:,} qids, but the splits put rows with one qid on both sides. "

@@ -31,7 +31,7 @@ def about_splits(
         )
     if not classifies:
         return
-    if small := list(_small_classes(data, 2 if one_by_one or resampling.holdout else first.folds)):
+    if small := list(_small_classes(data, 2 if one_by_one or resampling.loo or resampling.holdout else first.folds)):
         yield from small
     elif resampling.groups or not resampling.shuffle:
         yield from islice(_untrained_classes(data, partitions), 1)
@@ -61,6 +61,16 @@ def _untrained_classes(data: Dataset, partitions: Sequence[Partition]) -> Iterat
                         f"Fold {fold + 1} tests every row of class {data.schema.class_text(label)}, so its model never "
                         "sees that class. Shuffle a sorted file, and do not group by the label.",
                     )
+
+
+def require_two_tested_classes(data: Dataset, partitions: Sequence[Partition], metric: str) -> None:
+    """A metric that weighs classes against each other would be perfect for always predicting the only one tested."""
+    tested = {label for partition in partitions for label in count_labels(data.labels[partition.tested])}
+    if len(tested) == 1:
+        raise UsageError(
+            f"these test rows are all of class {data.schema.class_text(tested.pop())}, so --metric {metric} would say "
+            "nothing. Hold out more rows, or use -k."
+        )
 
 
 def rebalanced_by_itself(cause: str, partitions: Sequence[Partition]) -> Note:

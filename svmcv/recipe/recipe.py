@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
-from hashlib import blake2b
 from typing import Any, TypeVar
 
 import numpy as np
@@ -43,6 +42,8 @@ class FittedRecipe:
     def of(cls, steps: Sequence[Fitted]) -> "FittedRecipe":
         if not steps:
             return cls()
+        from hashlib import blake2b  # it is slow to load, and most runs have no recipe
+
         summary = blake2b(digest_size=16)
         for fitted in steps:
             summary.update(repr(fitted.step).encode())

@@ -17,6 +17,7 @@ from svmcv.report.text import plain
 from svmcv.scoring.assessment import Assessment
 from svmcv.words import number_text
 
+Records = Sequence[Document]
 DELIMITERS = {"csv": ",", "tsv": "\t"}
 _PIECE_ROWS = 10_000
 
@@ -27,8 +28,8 @@ def lines(rows: Iterable[Sequence[object]], delimiter: str) -> str:
     return text.getvalue()
 
 
-def document_lines(document: Document, delimiter: str) -> str:
-    records = [_flat(record) for record in _records(document)]
+def record_lines(items: Records, delimiter: str) -> str:
+    records = [_flat(item) for item in items]
     if not records:
         return ""
     columns = list(dict.fromkeys(key for record in records for key in record))
@@ -60,25 +61,8 @@ def named(labels: Floats, schema: Schema) -> NDArray[Any]:
     return np.array(schema.classes, object)[labels.astype(int) - 1] if schema.classes else labels
 
 
-def _records(document: Document) -> list[Document]:
-    match document["command"]:
-        case "check":
-            return list(document["faults"] or document["ranges"])
-        case "inspect":
-            return list(document["weights"] or document["classes"] or ())
-        case "compare":
-            return [model | _whole(document, "metric", "baseline") for model in document["models"]]
-        case "grid":
-            test = {"test": document["test"]["score"]} if "test" in document else {}
-            whole, best = _whole(document, "metric", "baseline"), document["best"]
-            return [
-                cell | whole | {"best": cell == best} | (test if cell == best else {}) for cell in document["cells"]
-            ]
-    whole = {"pooled": document["score"]} | _whole(document, "mean", "std", "metric", "baseline", "optimism")
-    return [fold | whole for fold in document["folds"]]
-
-
-def _whole(document: Document, *keys: str) -> Document:
+def whole_run(document: Document, *keys: str) -> Document:
+    """The figures of the whole run, which repeat on each line."""
     return {key: document[key] for key in keys if key in document}
 
 

@@ -2,52 +2,29 @@
 
 from collections.abc import Sequence
 
-from svmcv.jobs.cv import CvResult
-from svmcv.jobs.nested import NestedResult
+from svmcv.jobs.run import Run
+from svmcv.report.delimited import Records, whole_run
+from svmcv.report.documents import Document
 from svmcv.report.page import Fact, Page
-from svmcv.report.parts import baseline_fact, copies_facts, show_confusion, show_heading
+from svmcv.report.parts import baseline_fact, copies_facts, show_confusion
 from svmcv.report.text import score_text, spread_text
 from svmcv.scoring.assessment import Assessment
+from svmcv.scoring.copies import Copies
 from svmcv.scoring.metrics import ACCURACY, Metric
-from svmcv.words import counted, number_text
+from svmcv.words import counted
 
 _MAX_FOLDS = 30
 Columns = dict[str, Sequence[str]]  # by title
 
 
-def show_cv(page: Page, result: CvResult) -> None:
-    show_heading(page, result.run)
-    _show_folds(page, result, {})
-    _show_totals(page, result, [])
-
-
-def show_nested(page: Page, result: NestedResult) -> None:
-    space, metric = result.space, result.run.scorer.metric
-    detail = f"; in each, {space.strategy} search on {result.inner} inner folds"
-    show_heading(page, result.run, [axis.field for axis in space.axes], detail)
-    chosen: Columns = {
-        axis.title: [number_text(cell.point[place]) if cell else "" for cell in result.winners]
-        for place, axis in enumerate(space.axes)
-    }
-    chosen["inner"] = [score_text(cell.scores.score, metric) if cell else "" for cell in result.winners]
-    _show_folds(page, result, chosen, "outer ")
-    optimism = score_text(result.optimism, metric, unit=False)
-    facts = [
-        ("Inner scores", score_text(result.inner_mean, metric), "the mean of the searches' best"),
-        ("Optimism", f"{optimism} points" if metric.percentage else optimism, "how much better they looked"),
-    ]
-    _show_totals(page, result, facts)
-
-
-def _show_folds(page: Page, result: CvResult | NestedResult, more: Columns, prefix: str = "") -> None:
-    assessment = result.assessment
+def show_folds(page: Page, run: Run, assessment: Assessment, more: Columns, prefix: str = "") -> None:
     folds = assessment.tested
     if len(folds) > _MAX_FOLDS:
         page.line(f"{len(folds):,} folds are too many to list; --format csv has them all.")
     if not 0 < len(folds) <= _MAX_FOLDS:
         return
     columns: Columns = {}
-    if result.run.experiment.resampling.repeats > 1:
+    if run.experiment.resampling.repeats > 1:
         columns["repeat"] = [str(fold.repeat) for fold in folds]
     columns["fold"] = [str(fold.fold) for fold in folds]
     fixed = len(columns)
@@ -61,14 +38,13 @@ def _show_folds(page: Page, result: CvResult | NestedResult, more: Columns, pref
     page.table(list(columns), list(zip(*columns.values(), strict=True)), fixed=fixed)
 
 
-def _show_totals(page: Page, result: CvResult | NestedResult, more: list[Fact]) -> None:
-    run, assessment = result.run, result.assessment
+def show_totals(page: Page, run: Run, assessment: Assessment, copies: Copies, more: list[Fact]) -> None:
     metric, scores = run.scorer.metric, assessment.scores()
     if not assessment.pooled.rows:
         return
     name, value, remark = score_fact(assessment, metric)
     facts = [(f"{name} so far" if run.ending.interrupted else name, value, remark)]
-    facts += copies_facts(result.copies, metric)
+    facts += copies_facts(copies, metric)
     if 1 < len(scores.folds) < assessment.pooled.rows and scores.defined:
         facts.append(("Mean ± sd", spread_text(scores, metric), f"over {counted(len(scores.defined), 'fold')}"))
         if len(scores.folds) > _MAX_FOLDS:
@@ -89,3 +65,8 @@ def score_fact(assessment: Assessment, metric: Metric) -> Fact:
         remark = f"pooled: {tally.correct:,} of {rows}" if metric is ACCURACY else f"pooled over {rows}"
     name = metric.name.upper() if len(metric.name) <= 4 else metric.name.capitalize()
     return scorer.title(metric).replace(metric.name, name, 1), score_text(scores.score, metric), remark
+
+
+def fold_records(document: Document) -> Records:
+    whole = {"pooled": document["score"]} | whole_run(document, "mean", "std", "metric", "baseline", "optimism")
+    return [fold | whole for fold in document["folds"]]

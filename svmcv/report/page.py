@@ -1,30 +1,42 @@
 """Lines and tables on a terminal. No text is read as markup, and no number is cut short."""
 
 from collections.abc import Iterable, Sequence
-from typing import TextIO
-
-from rich import box
-from rich.cells import cell_len
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
+from typing import TYPE_CHECKING, NamedTuple, TextIO
 
 from svmcv.report.streams import as_shown, terminal_width
 from svmcv.report.text import plain
 
-Entry = str | Text
+if TYPE_CHECKING:  # rich is slow to load, and only a table needs it
+    from rich.table import Table
+    from rich.text import Text
+
+
+class Styled(NamedTuple):
+    text: str
+    style: str
+
+
+Entry = str | Styled
 Fact = tuple[str, str, str]  # a name, a value and a remark
 Title = str | tuple[str, str]  # of a column: one line, or two
 
 
+def load_tables() -> None:
+    """Load what tables need, at a moment when the process would otherwise only wait."""
+    import rich.console
+    import rich.table  # noqa: F401
+
+
 class Page:
     def __init__(self, file: TextIO) -> None:
+        from rich.console import Console
+
         self._file = file
         width = terminal_width(file) or 80
         self._console = Console(file=file, width=width, markup=False, highlight=False, emoji=False)
 
     def line(self, text: str = "", style: str = "", *, wrap: bool = True) -> None:
-        self._print(Text(self._shown(text), style), wrap=wrap)
+        self._print(self._text(Styled(text, style)), wrap=wrap)
 
     def log(self, lines: Iterable[str]) -> None:
         """Lines as they are, quickly enough for millions."""
@@ -33,6 +45,10 @@ class Page:
 
     def facts(self, facts: Sequence[Fact]) -> None:
         """A name, a value and a remark on each line. The first value is the headline."""
+        from rich.cells import cell_len
+        from rich.table import Table
+        from rich.text import Text
+
         facts = [(self._shown(name), self._shown(value), self._shown(remark)) for name, value, remark in facts]
         if sum(max(cell_len(fact[column]) for fact in facts) for column in (0, 1)) + 20 > self._console.width:
             for fact in facts:
@@ -52,7 +68,12 @@ class Page:
 
         The first `left` columns hold words, which may wrap.
         """
-        cells = [[cell if isinstance(cell, Text) else Text(self._shown(cell)) for cell in row] for row in rows]
+        from rich import box
+        from rich.cells import cell_len
+        from rich.table import Table
+        from rich.text import Text
+
+        cells = [[self._text(cell) for cell in row] for row in rows]
         header = ["\n".join(map(self._shown, [title] if isinstance(title, str) else title)) for title in titles]
         widths = [
             max([*map(cell_len, title.split("\n")), *(row[column].cell_len for row in cells)]) + gap
@@ -77,10 +98,15 @@ class Page:
             self.line()
             self._print(table)
 
+    def _text(self, entry: Entry) -> "Text":
+        from rich.text import Text
+
+        return Text(self._shown(entry)) if isinstance(entry, str) else Text(self._shown(entry.text), entry.style)
+
     def _shown(self, text: str) -> str:
         return as_shown(plain(text), self._file)
 
-    def _print(self, content: Text | Table, *, wrap: bool = True) -> None:
+    def _print(self, content: "Text | Table", *, wrap: bool = True) -> None:
         # Written here, because rich would answer a closed pipe with an exit status of its own.
         with self._console.capture() as captured:
             self._console.print(content, soft_wrap=not wrap)

@@ -29,6 +29,7 @@ from svmcv.search.search import Cell
 from svmcv.search.space import Axis
 from svmcv.words import number_text
 
+Scored = CvResult | GridResult | NestedResult | CompareResult
 _STYLE: Any = {
     "font.size": 9,
     "axes.titlesize": 10,
@@ -45,7 +46,7 @@ _BLUE, _ORANGE, _GREY = "#0072b2", "#d55e00", "#666666"
 _STAR: Any = {"marker": "*", "ms": 14, "color": _ORANGE, "mec": "white", "ls": "", "clip_on": False, "zorder": 5}
 
 
-def render_plot(result: CvResult | GridResult | NestedResult | CompareResult, path: str) -> bytes:
+def render_plot(result: Scored, path: str) -> bytes:
     # A glyph that the font lacks, in a file's name, is no reason for a warning.
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings(action="ignore"):
         figure = Figure(figsize=(5.6, 4.2), layout="constrained")

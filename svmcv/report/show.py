@@ -2,62 +2,32 @@
 
 import json
 import sys
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Generic, NamedTuple, TypeVar
 
-from svmcv.jobs.check import CheckResult
-from svmcv.jobs.compare import CompareResult
-from svmcv.jobs.cv import CvResult
-from svmcv.jobs.grid import GridResult
-from svmcv.jobs.inspect import InspectResult
-from svmcv.jobs.nested import NestedResult
-from svmcv.jobs.train import TrainResult
-from svmcv.report import classic, documents
-from svmcv.report.delimited import DELIMITERS, document_lines
+from svmcv.report.delimited import DELIMITERS, Records, record_lines
+from svmcv.report.documents import Document
+from svmcv.report.page import Page
 
-Result = CvResult | GridResult | NestedResult | CompareResult | TrainResult | InspectResult | CheckResult
-
-_DOCUMENTS: dict[type, Callable[[Any], documents.Document]] = {
-    CvResult: documents.cv_document,
-    GridResult: documents.grid_document,
-    NestedResult: documents.nested_document,
-    CompareResult: documents.compare_document,
-    TrainResult: documents.train_document,
-    InspectResult: documents.inspect_document,
-    CheckResult: documents.check_document,
-}
+Result = TypeVar("Result")
 
 
-def show(result: Result, form: str, top: int = 0) -> None:
+class Report(NamedTuple, Generic[Result]):
+    """How one command's result looks in each format."""
+
+    table: Callable[[Page, Result], None]
+    document: Callable[[Result], Document]
+    records: Callable[[Document], Records] = lambda _: []  # the lines of its CSV
+    libsvm_lines: Callable[[Result], Iterable[str]] = lambda _: []
+
+
+def show(report: Report[Result], result: Result, form: str) -> None:
     if form == "table":
-        _show_table(result, top)
-    elif form == "libsvm" and isinstance(result, GridResult | CvResult | NestedResult):
-        lines = classic.grid_lines(result) if isinstance(result, GridResult) else classic.cv_lines(result)
-        sys.stdout.writelines(f"{line}\n" for line in lines)
+        report.table(Page(sys.stdout), result)
+    elif form == "libsvm":
+        sys.stdout.writelines(f"{line}\n" for line in report.libsvm_lines(result))
     elif form == "json":
-        sys.stdout.write(json.dumps(_DOCUMENTS[type(result)](result), allow_nan=False) + "\n")
+        sys.stdout.write(json.dumps(report.document(result), allow_nan=False) + "\n")
     else:
-        sys.stdout.write(document_lines(_DOCUMENTS[type(result)](result), DELIMITERS[form]))
+        sys.stdout.write(record_lines(report.records(report.document(result)), DELIMITERS[form]))
     sys.stdout.flush()
-
-
-def _show_table(result: Result, top: int) -> None:
-    from svmcv.report import check_table, compare_table, fold_tables, grid_table, model_tables
-    from svmcv.report.page import Page
-
-    page = Page(sys.stdout)
-    match result:
-        case CvResult():
-            fold_tables.show_cv(page, result)
-        case GridResult():
-            grid_table.show_grid(page, result, top)
-        case NestedResult():
-            fold_tables.show_nested(page, result)
-        case CompareResult():
-            compare_table.show_compare(page, result)
-        case TrainResult():
-            model_tables.show_train(page, result)
-        case InspectResult():
-            model_tables.show_inspect(page, result)
-        case CheckResult():
-            check_table.show_check(page, result)

@@ -1,6 +1,5 @@
 """What makes two runs the same search, so that they may share a journal."""
 
-import hashlib
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -43,6 +42,8 @@ def setting_fingerprint(svm: Svm, recipe: Recipe, data: Dataset, space: Space, s
 
 
 def _digest(arrays: Iterable[Any]) -> str:
+    import hashlib  # it is slow to load, and most runs have no journal
+
     summary = hashlib.sha256()
     for array in arrays:
         summary.update(np.ascontiguousarray(array).data)

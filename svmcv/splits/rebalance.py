@@ -12,7 +12,7 @@ import numpy as np
 from svmcv.data.dataset import Floats, Ints
 from svmcv.data.partition import Partition
 
-_MOST_DROPPED = 0.2  # of the training rows
+_MOST_DROPPED = 0.25  # of the training rows
 _MOST_DROPPED_OF_A_CLASS = 0.5
 
 

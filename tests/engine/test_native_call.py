@@ -4,10 +4,12 @@ import subprocess
 
 import pytest
 
+from svmcv.engine.plan import choice
 from svmcv.formats.svmlight.reader import read_dataset
 from svmcv.learners.libsvm.svm import Svm
 from svmcv.settings import Kernel, SvmType
 from tests import official
+from tests.engine.processes import write_noise
 from tests.engine.running import ONE_CORE, command, in_file_order, outcomes
 from tests.support import CANCER, DIABETES, IRIS, WINE, needs_libsvm_tools, run
 
@@ -79,3 +81,11 @@ def test_cells_that_the_c_ladder_spares_have_the_official_predictions(calls, bas
 def test_scores_are_those_of_svm_train(path, options):
     expected = subprocess.check_output(["svm-train", "-q", *options.split(), path], text=True)
     assert run("cv", path, *options.split(), "--format", "libsvm").stdout == expected
+
+
+def test_a_native_call_that_turns_out_slow_is_restarted_fold_by_fold(calls, monkeypatch, tmp_path):
+    monkeypatch.setattr(choice, "_PATIENCE_SECONDS", 0.02)
+    options = write_noise(tmp_path / "noise"), "-t", 0, "-c", 8
+    found = command("cv", *options, jobs=2)
+    assert [call["name"] for call in calls.take()] == ["svm_cross_validation"] + ["svm_train"] * 5
+    assert (found["engine"], found["folds"]) == ("folds", command("cv", *options)["folds"])

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from tests.engine.processes import started
 from tests.samples import blobs, write_rows
 from tests.support import CANCER, DIABETES, IRIS, WINE, note_codes, result, run
 
@@ -82,3 +83,12 @@ def test_notes_go_to_stderr_and_quiet_keeps_them_only_in_the_json():
     assert (loud.stderr, quiet.stderr) == (f"note: {note['message']}\n", "")
     assert loud.stdout == quiet.stdout
     assert "--scale" in note["message"]
+
+
+@pytest.mark.parametrize("command", ["cv", "grid", "nested", "compare", "train -o /dev/null"])
+def test_notes_on_the_data_come_before_the_work(tmp_path, command):
+    x, y = blobs((300, 300), apart=0)
+    endless = write_rows(tmp_path / "data", x * [1e5, 1, 1], np.where(y > 0, np.arange(600) // 2, 0))
+    with started(*command.split(), endless, "-t", 0, "-j", 1) as process:
+        assert "--scale" in process.stderr.readline() and "epsilon-svr" in process.stderr.readline()
+        assert process.poll() is None

@@ -9,3 +9,7 @@ MODEL_2 = ROWS.with_name("model-v2.txt")
 # svmcv grid rows.txt, with these options
 JOURNAL = ROWS.with_name("journal-v1.jsonl")
 JOURNAL_OPTIONS = ("-k", 2, "--scale", "--log2c", "-1,3,4", "--log2g", "-3,-1,2")
+# svmcv grid two-classes.txt, with these options. Its scores are pooled AUCs.
+TWO_CLASSES = ROWS.with_name("two-classes.txt")
+AUC_JOURNAL = ROWS.with_name("journal-v1-auc.jsonl")
+AUC_OPTIONS = ("-k", 3, "--no-shuffle", "--metric", "auc", "--log2c", "-3,1,4", "--log2g", -9)

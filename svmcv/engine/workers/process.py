@@ -7,12 +7,11 @@ import sys
 import threading
 import time
 from collections.abc import Hashable, Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from functools import partial
 from multiprocessing.connection import Connection, wait
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from svmcv.engine.tasks import Task
 from svmcv.errors import RunError, SvmcvError
@@ -108,7 +107,7 @@ def _serve(connection: Connection, inherited: KernelCache | None) -> None:
         kernels = inherited or connection.recv()
         worker_log()
         if inherited is None:  # it was started by Dask, say, and not with svmcv's own limit on threads
-            threadpool_limits(1)
+            _use_threads(1)
         keep_freed_memory()
         np.seterr(all="ignore")
     except Exception as error:
@@ -138,10 +137,18 @@ def _run(task: Task, kernels: KernelCache) -> Answer:
     threaded = task.threads > 1 and matrix is None
     # The clock starts here, because the matrix serves other cells too.
     started = time.process_time()
-    with threadpool_limits(task.threads, "openmp") if threaded else nullcontext(), _ending_after(task.time_limit):
+    with _use_threads(task.threads, "openmp") if threaded else nullcontext(), _ending_after(task.time_limit):
         answer = task.learner.learn(lesson)
     predictions = answer.predictions._replace(labels=task.recipe.restore(answer.predictions.labels))
     return answer._replace(predictions=predictions, seconds=time.process_time() - started)
+
+
+def _use_threads(count: int, pools: str | None = None) -> AbstractContextManager[object]:
+    """From now on or, as a context, until it ends."""
+    from threadpoolctl import threadpool_limits
+
+    limit: AbstractContextManager[object] = threadpool_limits(count, pools)
+    return limit
 
 
 @contextmanager

@@ -1,23 +1,17 @@
-"""What `train` and `inspect` say about a model."""
+"""The report of `inspect`."""
 
 from svmcv.formats.model import Model
 from svmcv.jobs.inspect import InspectResult
-from svmcv.jobs.train import TrainResult
-from svmcv.learners.spelling import recipe_text, svm_text
+from svmcv.learners.libsvm.svm import SYMBOLS
+from svmcv.learners.spelling import plain_values, recipe_text, svm_text
+from svmcv.report import documents
+from svmcv.report.documents import Document
 from svmcv.report.page import Page
-from svmcv.report.parts import setting_text
-from svmcv.report.text import data_text
+from svmcv.report.show import Report
 from svmcv.words import counted
 
 _MAX_WEIGHTS = 15
 _MAX_CLASSES = 30
-
-
-def show_train(page: Page, result: TrainResult) -> None:
-    page.line(data_text(result.data), "bold")
-    page.line(setting_text(result.svm, result.recipe, result.data.schema))
-    vectors = counted(result.model.support_vectors, "support vector")
-    page.line(f"Wrote {result.request.output}, with {vectors}{' and the recipe' if result.recipe else ''}.")
 
 
 def show_inspect(page: Page, result: InspectResult) -> None:
@@ -62,3 +56,31 @@ def _about_weights(model: Model, count: int) -> str:
     if count > _MAX_WEIGHTS:
         text += f" These are the largest of {count:,}; --format json has them all."
     return text
+
+
+def inspect_document(result: InspectResult) -> Document:
+    model, solution = result.model, result.model.solution
+    settings = plain_values(model.svm, tuple(fitted.step for fitted in model.recipe.steps), model.schema)
+    if not model.rows:  # the file does not record how it was trained
+        settings |= dict.fromkeys({*SYMBOLS, "tolerance", "shrinking", "weights", "balanced"} - {"gamma"})
+        settings["probability"] = bool(len(solution.prob_a) or len(solution.density_marks))
+    sizes = sorted(zip(solution.labels.tolist(), solution.class_sizes.tolist(), strict=True))
+    return {
+        **documents.opening("inspect"),
+        "model": result.name,
+        "notes": [],
+        "format_version": model.version,
+        "needs_svmcv": model.needs_svmcv,
+        "settings": settings,
+        "rows": model.rows,
+        "support_vectors": len(model.vectors),
+        "classes": [{"label": model.schema.class_name(label), "support_vectors": size} for label, size in sizes]
+        or None,
+        "columns": [column._asdict() for column in model.schema.columns] or None,
+        "recipe": model.recipe.stored(),
+        "threshold": model.threshold and model.threshold.value,
+        "weights": None if result.weights is None else [weight._asdict() for weight in result.weights],
+    }
+
+
+REPORT = Report(show_inspect, inspect_document, lambda document: document["weights"] or document["classes"] or [])

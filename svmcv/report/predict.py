@@ -13,9 +13,9 @@ import numpy as np
 from svmcv.data.dataset import Dataset, Floats
 from svmcv.jobs.predict import PredictResult, Shape
 from svmcv.learners.learner import Predictions
-from svmcv.report import classic
+from svmcv.report import classic, documents
 from svmcv.report.delimited import DELIMITERS, lines, named
-from svmcv.report.documents import opening, predict_closing
+from svmcv.report.documents import Document
 from svmcv.report.text import plain, score_text
 from svmcv.settings import SvmType
 
@@ -46,7 +46,7 @@ class PredictionWriter:
             with spool:
                 spool.seek(0)
                 shutil.copyfileobj(spool, sys.stdout)
-        sys.stdout.write("], " + json.dumps(predict_closing(result, confusion=confusion)).removeprefix("{") + "\n")
+        sys.stdout.write("], " + json.dumps(_closing(result, confusion=confusion)).removeprefix("{") + "\n")
         sys.stdout.flush()
 
     def _plain(self, shape: Shape, found: Predictions) -> Iterator[str]:
@@ -72,7 +72,7 @@ class PredictionWriter:
 
     def _json(self, shape: Shape, found: Predictions) -> Iterator[str]:
         if self._is_first:
-            yield json.dumps(opening("predict")).removesuffix("}") + ', "predictions": ['
+            yield json.dumps(documents.opening("predict")).removesuffix("}") + ', "predictions": ['
         comma = "" if self._is_first else ", "
         yield comma + _items(named(found.labels.astype(int) if shape.classes else found.labels, shape.schema).tolist())
         for key, wanted in (("probabilities", shape.probabilities), ("decisions", shape.decisions)):
@@ -108,3 +108,18 @@ def score_lines(result: PredictResult) -> Iterator[str]:
             yield from classic.predict_lines(tally)
         else:
             yield f"{scorer.title(metric)} = {score_text(metric.score(tally), metric)}"
+
+
+def _closing(result: PredictResult, *, confusion: bool) -> Document:
+    """The keys that are known only after the last row."""
+    schema = result.data.schema
+    document = {
+        **documents.subject(result.data, result.notes),
+        "labels": list(map(schema.class_name, result.shape.classes)) or None,
+        "sigma": result.sigma,
+        **documents.metric_keys(result.scorer, schema),
+        "score": result.scorer.metric.score(result.tally),
+    }
+    if confusion:
+        document["confusion"] = documents.confusion_matrix(result.tally, schema)
+    return document

@@ -1,9 +1,15 @@
-"""The table of `compare`."""
+"""The report of `compare`."""
 
+from svmcv.data.schema import Schema
 from svmcv.jobs.compare import CompareResult, Contender
-from svmcv.learners.spelling import setting_options
+from svmcv.learners.libsvm.svm import Svm
+from svmcv.learners.spelling import plain_values, setting_options
+from svmcv.report import documents
+from svmcv.report.delimited import Records, whole_run
+from svmcv.report.documents import Document
 from svmcv.report.page import Page, Title
 from svmcv.report.parts import baseline_fact
+from svmcv.report.show import Report
 from svmcv.report.text import data_text, score_text, share_text, splits_text, spread_text, status_text
 
 _SIGNIFICANCE = 0.05
@@ -44,3 +50,34 @@ def _p_text(contender: Contender, *, is_first: bool) -> str:
     if (p := contender.p_value) is None:
         return ""
     return f"{p:.3f}".replace("0.000", "<0.001") + (" *" if p < _SIGNIFICANCE else "  ")
+
+
+def _contender(contender: Contender, schema: Schema) -> Document:
+    learner, recipe = contender.setting
+    return {
+        "name": contender.name,
+        "status": contender.scores.verdict.status,
+        "holdout": contender.holdout.score,
+        **documents.score_keys(contender.scores),
+        "p_value": contender.p_value,
+        "folds": list(contender.scores.folds),
+        "settings": plain_values(learner, recipe, schema) if isinstance(learner, Svm) else None,
+        **documents.copies_keys(contender.copies),
+    }
+
+
+def compare_document(result: CompareResult) -> Document:
+    document = documents.scored("compare", result.run)
+    document["settings"]["splits"]["holdout"] = result.holdout
+    return (
+        document
+        | {"models": [_contender(each, result.run.data.schema) for each in result.ranking]}
+        | documents.method_keys(result.run)
+    )
+
+
+def model_records(document: Document) -> Records:
+    return [model | whole_run(document, "metric", "baseline") for model in document["models"]]
+
+
+REPORT = Report(show_compare, compare_document, model_records)

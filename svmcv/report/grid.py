@@ -1,34 +1,25 @@
-"""The heat map of a search, its best cells fold by fold, and the winner."""
+"""The report of `grid`: the heat map, the best cells fold by fold, and the winner."""
 
-from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from itertools import product
-
-from rich.text import Text
 
 from svmcv.jobs.grid import GridResult
 from svmcv.jobs.test import TestResult
 from svmcv.learners.libsvm.svm import SYMBOLS
+from svmcv.report import documents
 from svmcv.report.commands import winner_commands
-from svmcv.report.page import Entry, Fact, Page, Title
+from svmcv.report.delimited import Records, whole_run
+from svmcv.report.documents import Document
+from svmcv.report.heat_map import caption, show_map
+from svmcv.report.page import Fact, Page, Title
 from svmcv.report.parts import baseline_fact, copies_facts, show_confusion, show_heading
+from svmcv.report.show import Report
 from svmcv.report.text import score_text, spread_text, status_text
 from svmcv.scoring.scorer import Scorer
 from svmcv.search.search import Cell
-from svmcv.search.space import Axis, Space
+from svmcv.search.space import Space
 from svmcv.words import counted, number_text
 
-_MAX_MAP_CELLS = 2500
 _MAX_FOLD_COLUMNS = 20
-# Best first. Each has its own ink and paper, so it reads on a dark terminal and on a light one.
-_HEAT = (
-    "color(16) on color(226)",
-    "color(16) on color(149)",
-    "color(16) on color(72)",
-    "color(231) on color(30)",
-    "color(231) on color(24)",
-    "color(231) on color(53)",
-)
 
 
 def show_grid(page: Page, result: GridResult, top: int) -> None:
@@ -77,52 +68,6 @@ def _test_facts(test: TestResult) -> Iterator[Fact]:
     yield "Test baseline", score_text(test.baseline, metric), ""
 
 
-def _caption(scorer: Scorer) -> str:
-    metric = scorer.metric
-    if metric.percentage:
-        return f"{scorer.title(metric)} in %"
-    return f"{scorer.title(metric)}, lower is better" if metric.minimised else scorer.title(metric)
-
-
-def show_map(page: Page, space: Space, scorer: Scorer, ranking: Sequence[Cell]) -> None:
-    """Each cell's score at its place. `ranking` has the cells that have finished, best first."""
-    metric = scorer.metric
-    page.line()
-    if space.cells > _MAX_MAP_CELLS:
-        page.line("The grid is too large to show. See it with --plot, or --format csv.")
-        return
-    cells = {cell.point: cell for cell in ranking}
-    losses = [metric.loss(cell.scores.score) for cell in ranking if cell.scores.score is not None]
-
-    def entry(place: dict[Axis, float]) -> Entry:
-        if (cell := cells.get(tuple(place[axis] for axis in space.axes))) is None:
-            return "·"
-        if cell.scores.score is None:
-            return status_text(cell.scores, metric).replace("undefined", "undef.")
-        # By rank, and finest near the top, because a few hopeless cells would flatten a linear scale.
-        rank = bisect_left(losses, metric.loss(cell.scores.score)) / len(losses)
-        text, style = score_text(cell.scores.score, metric, unit=False), _HEAT[int(rank**0.6 * len(_HEAT))]
-        return Text(f"*{text}", f"{style} bold") if cell is ranking[0] else Text(text, style)
-
-    page.line(f"{'Pooled' if scorer.pools(metric) else 'Mean'} {_caption(scorer)}; * marks the best")
-    down, across, layers = space.layout()
-    if across is None:
-        page.table([down.title, metric.name], [[number_text(at), entry({down: at})] for at in down.steps.values()])
-        return
-    ticks = across.steps.values()
-    header = [(across.title, down.title), *((number_text(tick), "") for tick in ticks)]
-    for layer in product(*(axis.steps.values() for axis in layers)):
-        place = dict(zip(layers, layer, strict=True))
-        if place:
-            page.line()
-            page.line(", ".join(f"{axis.title} = {number_text(at)}" for axis, at in place.items()))
-        rows = [
-            [number_text(at), *(entry({down: at, across: tick, **place}) for tick in ticks)]
-            for at in down.steps.values()
-        ]
-        page.table(header, rows, gap=1)
-
-
 def _show_best_cells(page: Page, space: Space, scorer: Scorer, cells: Sequence[Cell]) -> None:
     metric, folds = scorer.metric, len(cells[0].scores.folds)
     columns: dict[Title, list[str]] = {
@@ -136,5 +81,62 @@ def _show_best_cells(page: Page, space: Space, scorer: Scorer, cells: Sequence[C
             score_text(cell.scores.folds[fold], metric, unit=False) if cell.scores.folds else "" for cell in cells
         ]
     page.line()
-    page.line(f"The best {counted(len(cells), 'cell')}, {_caption(scorer)}")
+    page.line(f"The best {counted(len(cells), 'cell')}, {caption(scorer)}")
     page.table(list(columns), list(zip(*columns.values(), strict=True)), fixed=len(space.axes))
+
+
+def _cell(space: Space, cell: Cell) -> Document:
+    verdict = cell.scores.verdict
+    state = {"status": verdict.status, "reason": verdict.reason or None, "iteration_limit": verdict.capped}
+    return (
+        documents.coordinates(space, cell)
+        | state
+        | documents.score_keys(cell.scores)
+        | {"folds": list(cell.scores.folds)}
+    )
+
+
+def grid_document(result: GridResult) -> Document:
+    run, space, best = result.run, result.space, result.best
+    document = documents.scored("grid", run, space) | {
+        "cells": [_cell(space, cell) for cell in sorted(result.ranking, key=lambda cell: cell.point)],
+        "best": best and _cell(space, best),
+        "commands": best and winner_commands(result, best),
+        **documents.confusion_if_asked(run, result.assessment, run.data.schema),
+    }
+    if test := result.test:
+        document["test"] = {
+            "name": test.data.name,
+            "rows": len(test.data),
+            "score": test.assessment.scores().score,
+            "baseline": test.baseline,
+            **documents.confusion_if_asked(run, test.assessment, test.data.schema),
+            **documents.copies_keys(test.copies),
+        }
+    return document | documents.method_keys(run) | documents.copies_keys(result.copies)
+
+
+def grid_lines(result: GridResult) -> Iterator[str]:
+    """A cell without a score has no line, and an unfinished search has no last line."""
+    axes = result.space.axes
+
+    def rate(score: float | None) -> float:
+        return float(f"{(score or 0) * (1 if result.run.scorer.metric.regression else 100):g}")
+
+    for cell in sorted(result.ranking, key=lambda cell: cell.point):
+        if cell.scores.score is not None:
+            place = " ".join(f"{axis.key}={number_text(at)}" for axis, at in zip(axes, cell.point, strict=True))
+            yield f"{place} rate={rate(cell.scores.score)}"
+    if (best := result.best) and not result.run.ending.interrupted:
+        yield " ".join(map(str, [*(getattr(best.svm, axis.field) for axis in axes), rate(best.scores.score)]))
+
+
+def cell_records(document: Document) -> Records:
+    test = {"test": document["test"]["score"]} if "test" in document else {}
+    whole, best = whole_run(document, "metric", "baseline"), document["best"]
+    return [cell | whole | {"best": cell == best} | (test if cell == best else {}) for cell in document["cells"]]
+
+
+def grid_report(top: int) -> Report[GridResult]:
+    """Its table shows the `top` cells fold by fold."""
+    return Report(lambda page, result: show_grid(page, result, top), grid_document, cell_records, grid_lines)

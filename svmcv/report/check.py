@@ -1,9 +1,12 @@
-"""What `check` found, for a person."""
+"""The report of `check`."""
 
 import numpy as np
 
 from svmcv.jobs.check import CheckResult
+from svmcv.report import documents
+from svmcv.report.documents import Document
 from svmcv.report.page import Page
+from svmcv.report.show import Report
 from svmcv.report.text import data_text
 from svmcv.words import counted
 
@@ -47,3 +50,23 @@ def show_check(page: Page, result: CheckResult) -> None:
         page.table(["feature", "min", "max"], rows)
     if len(shown) < len(features):
         page.line("These are the 5 narrowest and 5 widest ranges; --format json has them all.")
+
+
+def check_document(result: CheckResult) -> Document:
+    ranges, name = result.ranges, result.data.schema.class_name
+    bounds = zip(ranges.features.indices.tolist(), ranges.lows.tolist(), ranges.highs.tolist(), strict=True)
+    return {
+        **documents.opening("check"),
+        **documents.subject(result.data, result.notes),
+        "faults": [fault._asdict() for fault in result.faults],
+        "entries": result.entries,
+        "density": result.density,
+        "first_index": result.span[0],
+        "labels": result.classes and [{"label": name(label), "rows": rows} for label, rows in result.classes.items()],
+        "label_range": result.label_range,
+        "ranges": [{"index": index, "min": low, "max": high} for index, low, high in bounds],
+        "copies": result.copies._asdict(),
+    }
+
+
+REPORT = Report(show_check, check_document, lambda document: document["faults"] or document["ranges"])

@@ -1,0 +1,48 @@
+"""The report of `nested`."""
+
+from svmcv.jobs.nested import NestedResult
+from svmcv.report import classic, documents
+from svmcv.report.documents import Document
+from svmcv.report.fold_tables import Columns, fold_records, show_folds, show_totals
+from svmcv.report.page import Page
+from svmcv.report.parts import show_heading
+from svmcv.report.show import Report
+from svmcv.report.text import score_text
+from svmcv.words import number_text
+
+
+def show_nested(page: Page, result: NestedResult) -> None:
+    space, metric = result.space, result.run.scorer.metric
+    detail = f"; in each, {space.strategy} search on {result.inner} inner folds"
+    show_heading(page, result.run, [axis.field for axis in space.axes], detail)
+    chosen: Columns = {
+        axis.title: [number_text(cell.point[place]) if cell else "" for cell in result.winners]
+        for place, axis in enumerate(space.axes)
+    }
+    chosen["inner"] = [score_text(cell.scores.score, metric) if cell else "" for cell in result.winners]
+    show_folds(page, result.run, result.assessment, chosen, "outer ")
+    optimism = score_text(result.optimism, metric, unit=False)
+    facts = [
+        ("Inner scores", score_text(result.inner_mean, metric), "the mean of the searches' best"),
+        ("Optimism", f"{optimism} points" if metric.percentage else optimism, "how much better they looked"),
+    ]
+    show_totals(page, result.run, result.assessment, result.copies, facts)
+
+
+def nested_document(result: NestedResult) -> Document:
+    run = result.run
+    document = documents.scored("nested", run, result.space) | documents.assessed(run, result.assessment)
+    document["settings"]["splits"]["inner"] = result.inner
+    for fold, cell in zip(document["folds"], result.winners, strict=True):
+        fold |= documents.coordinates(result.space, cell) | {"inner_score": cell and cell.scores.score}
+    return (
+        document
+        | {"inner_mean": result.inner_mean, "optimism": result.optimism}
+        | documents.method_keys(run)
+        | documents.copies_keys(result.copies)
+    )
+
+
+REPORT = Report(
+    show_nested, nested_document, fold_records, lambda result: classic.cv_lines(result.run, result.assessment.pooled)
+)

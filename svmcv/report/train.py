@@ -1,0 +1,32 @@
+"""The report of `train`."""
+
+from svmcv.jobs.train import TrainResult
+from svmcv.learners.spelling import plain_values
+from svmcv.report import documents
+from svmcv.report.documents import Document
+from svmcv.report.page import Page
+from svmcv.report.parts import setting_text
+from svmcv.report.show import Report
+from svmcv.report.text import data_text
+from svmcv.words import counted
+
+
+def show_train(page: Page, result: TrainResult) -> None:
+    page.line(data_text(result.data), "bold")
+    page.line(setting_text(result.svm, result.recipe, result.data.schema))
+    vectors = counted(result.model.support_vectors, "support vector")
+    page.line(f"Wrote {result.request.output}, with {vectors}{' and the recipe' if result.recipe else ''}.")
+
+
+def train_document(result: TrainResult) -> Document:
+    return {
+        **documents.opening("train"),
+        **documents.subject(result.data, result.notes),
+        "settings": plain_values(result.svm, result.recipe, result.data.schema),
+        "seed": result.request.experiment.resampling.seed,
+        "model": result.request.output,
+        "support_vectors": result.model.support_vectors,
+    }
+
+
+REPORT = Report(show_train, train_document)

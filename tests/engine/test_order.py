@@ -1,0 +1,81 @@
+"""The order of tasks, the cutting of slow ones, and the cells that need not run."""
+
+import math
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from svmcv.engine.plan.choice import Cutting
+from svmcv.engine.tasks import Plan
+from svmcv.learners.learner import Mode
+from svmcv.learners.libsvm.svm import Svm
+from tests.engine.replay import replay
+
+GRID = [Svm(c=2.0**c, gamma=2.0**g) for g in (-4, -2, 0) for c in range(0, 12, 2)]
+NEVER, USUAL = Cutting(), Cutting(0.5, 2.0)
+
+
+def steady(seconds):
+    return lambda svm, fold: (seconds, None)
+
+
+def places(pool):
+    return [(math.log2(start.task.learner.c), math.log2(start.task.learner.gamma)) for start in pool.starts]
+
+
+def test_the_cheap_cells_run_matrix_by_matrix_from_the_middle_gamma_and_the_dear_ones_last():
+    cheap, dear = ([(c, g) for g in (-2, 0, -4) for c in costs] for costs in ((0, 2, 4, 6), (8, 10)))
+    assert places(replay(GRID, steady(1), Plan(1), NEVER)) == cheap + dear
+
+
+def test_urgent_cells_come_first():
+    assert places(replay(GRID, steady(1), Plan(1), NEVER, urgent=[5, 13]))[:3] == [(10, -4), (2, 0), (0, -2)]
+
+
+def test_each_worker_stays_with_its_own_matrix():
+    starts = replay(GRID, steady(1), Plan(2, precompute=True), NEVER).starts[:8]
+    assert len({(start.worker, start.task.learner.gamma) for start in starts}) == 2
+
+
+def test_once_two_costs_take_the_same_path_the_larger_ones_do_not_run():
+    pool = replay(GRID[:6], lambda svm, fold: (1, None if svm.c < 4 else min(svm.c, 16)), Plan(1), NEVER)
+    assert [c for c, _ in places(pool)] == [0, 2, 4, 6]
+
+
+@pytest.mark.parametrize(
+    ("fold_seconds", "typical", "modes", "seconds"),
+    [
+        (0.1, 0.01, [Mode.NATIVE], 0.5),
+        (10, 1.0, [Mode.FOLDS] * 5, 10),
+        (10, 0.01, [Mode.NATIVE] + [Mode.FOLDS] * 5, 12),
+    ],
+    ids=["quick", "known to be slow", "restarted after two seconds"],
+)
+def test_a_lone_native_call_gives_way_to_its_folds_if_it_is_slow(fold_seconds, typical, modes, seconds):
+    pool = replay(GRID[:1], steady(fold_seconds), Plan(5), USUAL, typical)
+    assert ([start.task.mode for start in pool.starts], pool.now) == (modes, seconds)
+
+
+def test_a_slow_cell_stays_whole_while_the_other_cores_have_work():
+    starts = replay(GRID, steady(1), Plan(2), USUAL, typical=5).starts
+    assert {start.task.mode for start in starts[:10]} == {Mode.NATIVE}
+    assert starts[-1].task.mode is Mode.FOLDS
+
+
+@settings(max_examples=60)
+@given(
+    workers=st.sampled_from([1, 2, 3, 16]),
+    shared=st.integers(0, 3),
+    urgent=st.lists(st.integers(0, len(GRID) - 1), max_size=5),
+    level=st.sampled_from([4, 64, 1e9]),
+    typical=st.sampled_from([0.01, 5]),
+)
+def test_any_plan_answers_every_fold_once_and_holds_no_more_matrices_than_it_may(
+    workers, shared, urgent, level, typical
+):
+    def cost(svm, fold):
+        return min(svm.c, level) * svm.gamma + fold, None if svm.c < level else 1
+
+    pool = replay(GRID, cost, Plan(workers, True, shared), USUAL, typical, urgent)
+    assert max(map(len, pool.waves)) <= (shared or 3)
