@@ -6,6 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
+from svmcv.data.schema import Schema
+from svmcv.formats.source import Source, read_new_rows, read_rows
 from svmcv.formats.svmlight.parser import Parser
 
 MEMORY = 1 << 30
@@ -99,3 +101,11 @@ def noise_file(folder, sizes, seed, features=60, copies=1):
     x = random.random((len(y), features)).round(3)
     rows = np.repeat(np.arange(len(y)), copies)
     return write_rows(folder / f"noise-{seed}", x[rows], y[rows], np.arange(len(rows)) // 2)
+
+
+def read_dataset(path, memory=MEMORY):
+    return read_rows(Source(str(path)), memory)
+
+
+def read_blocks(path, memory=MEMORY):
+    return read_new_rows(Source(str(path)), Schema(), memory)

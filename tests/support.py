@@ -22,6 +22,7 @@ DATA = ROOT / "data"
 CANCER = DATA / "breast-cancer.scale"
 IRIS = DATA / "iris.scale"
 WINE = DATA / "wine.txt"
+PENGUINS = DATA / "penguins.csv"
 DIABETES = DATA / "diabetes.scale"
 SVMCV = str(Path(sys.executable).with_name("svmcv"))
 

@@ -14,7 +14,10 @@ from svmcv.words import counted
 
 @click.command(cls=Command)
 @options.DATA
-@with_options([options.formats("json", "csv", "tsv"), options.TYPE, options.KERNEL, options.MEMORY, options.QUIET])
+@with_options(
+    [options.LABEL, options.formats("json", "csv", "tsv"), options.TYPE, options.KERNEL, options.MEMORY, options.QUIET],
+    options.TABLES,
+)
 def check(**given: Any) -> None:
     """List a file's faulty lines, and describe the rest.
 
@@ -33,6 +36,5 @@ def check(**given: Any) -> None:
         NoteTeller(delivery).tell(*result.notes)
     finally:  # the exit status tells of faults even if the pipe was closed
         if result.faults:
-            raise DataError(
-                f"{result.data.name} has {counted(len(result.faults), 'faulty line')}, first {result.faults[0]}"
-            )
+            lines = counted(len({fault.line for fault in result.faults}), "faulty line")
+            raise DataError(f"{result.data.name} has {lines}, first {result.faults[0]}")

@@ -30,6 +30,7 @@ _ALIASES = {
 @options.DATA
 @with_options(
     [
+        options.LABEL,
         repeatable(
             "--model models",
             values.TEXT,
@@ -40,6 +41,7 @@ _ALIASES = {
         options.SCALE,
         options.formats("json", "csv", "tsv"),
     ],
+    options.TABLES,
     options.SPLITS,
     options.MODEL,
     options.RECIPE,

@@ -12,7 +12,15 @@ from svmcv.report.cv import REPORT
 @click.command(cls=Command)
 @options.DATA
 @with_options(
-    [options.FOLDS, options.COST, options.GAMMA, options.SCALE, options.formats("json", "csv", "tsv", "libsvm")],
+    [
+        options.LABEL,
+        options.FOLDS,
+        options.COST,
+        options.GAMMA,
+        options.SCALE,
+        options.formats("json", "csv", "tsv", "libsvm"),
+    ],
+    options.TABLES,
     options.SPLITS,
     options.MODEL,
     options.RECIPE,

@@ -121,7 +121,7 @@ def write_reports(delivery: Delivery, result: "Scored", assessment: Assessment |
     if result.run.ending.interrupted or result.run.ending.failure:
         return
     if assessment and delivery.predictions:
-        write_files({delivery.predictions: prediction_lines(assessment, result.run.data.schema, delivery.predictions)})
+        write_files({delivery.predictions: prediction_lines(assessment, result.run.rows, delivery.predictions)})
     if delivery.plot:
         from svmcv.report.plots import render_plot
 

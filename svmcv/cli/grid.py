@@ -6,6 +6,7 @@ from svmcv.cli import options, records, values
 from svmcv.cli.command import Command, record, valued, with_options
 from svmcv.cli.delivery import Delivery, NoteTeller, check_delivery, deliver, write_reports
 from svmcv.formats.outputs import write_files
+from svmcv.formats.source import Source
 from svmcv.jobs.grid import GridRequest, search_grid
 from svmcv.report.classic import predict_lines
 from svmcv.report.grid import grid_report
@@ -16,12 +17,14 @@ from svmcv.report.stderr import tell
 @options.DATA
 @with_options(
     [
+        options.LABEL,
         valued("--refit", values.FILE, "Train the winner on all rows, and write it here.", "MODEL"),
         valued("--test", values.FILE, "Score the refitted winner on these rows.", "FILE"),
         options.SCALE,
         options.STRATEGY,
         options.formats("json", "csv", "tsv", "libsvm"),
     ],
+    options.TABLES,
     options.SEARCH,
     options.SPLITS,
     options.MODEL,
@@ -48,7 +51,7 @@ def grid(**given: Any) -> int:
         records.search_from(given),
         assess=bool(experiment.scoring.confusion or delivery.predictions),
         refit=bool(delivery.refit),
-        test=given["test"] and experiment.source._replace(path=given["test"]),
+        test=given["test"] and Source(given["test"], categorical=experiment.source.categorical),
         trust_indices=bool(given["trust_indices"]),
     )
     check_delivery(delivery, experiment, journal=request.search.resume, test=given["test"])

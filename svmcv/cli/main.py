@@ -68,13 +68,14 @@ def _show_version(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
 def svmcv() -> None:
     """LIBSVM's own answers, much sooner, and hard to misread.
 
-    DATA is an svmlight file, a .gz, .bz2 or .xz of one, or - for standard input.
+    DATA is a table (CSV, TSV, Parquet or .xlsx) or an svmlight file. It may be packed (.gz, .bz2, .xz), or - for
+    standard input.
 
     \b
     Examples:
       svmcv cv data.txt -k 10
-      svmcv grid data.txt --scale --refit model --test test.txt
-      svmcv predict model new.txt > labels.txt
+      svmcv grid penguins.csv --label species --drop year --refit model
+      svmcv predict model new.csv --id tag -f csv
 
     \b
     Shell completion (or zsh_source; for fish, pipe fish_source to `source`):

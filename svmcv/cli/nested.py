@@ -13,12 +13,14 @@ from svmcv.report.nested import REPORT
 @options.DATA
 @with_options(
     [
+        options.LABEL,
         options.FOLDS,
         valued("--inner", values.whole(2), "The number of folds inside each search (default 5)."),
         options.SCALE,
         options.STRATEGY,
         options.formats("json", "csv", "tsv", "libsvm"),
     ],
+    options.TABLES,
     options.SEARCH,
     options.SPLITS,
     options.MODEL,

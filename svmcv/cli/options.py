@@ -16,6 +16,22 @@ def formats(*forms: str) -> Option:
     return valued("-f --format form", kind, f"table (default), {', '.join(forms)}.", "NAME")
 
 
+LABEL = valued("--label", click.STRING, "A table's column to predict (default: label, class, target or y).", "COL")
+ID = valued("--id", click.STRING, "The column that names the rows. It is carried along, and not learned from.", "COL")
+CATEGORICAL = repeatable("--categorical", values.TEXT, "Take these columns as categories, as written.", "COL,...")
+SHEET = valued("--sheet", click.STRING, "The sheet of a workbook that has several.", "NAME")
+TABLES = Section(
+    "Tables",
+    [
+        LABEL,
+        ID,
+        repeatable("--drop", values.TEXT, "Leave these columns out.", "COL,..."),
+        CATEGORICAL,
+        repeatable("--numeric", values.TEXT, "Take these columns as numbers, even if they look like ids.", "COL,..."),
+        SHEET,
+    ],
+)
+
 TYPE = valued(
     "-s --svm-type",
     values.numbered(SvmType),
@@ -47,16 +63,24 @@ MODEL = Section(
     ],
 )
 
-SCALE = flag("--scale scaled", "Scale each feature to [-1, 1].")
+SCALE = flag("--scale scaled", "Scale each feature to [-1, 1], as a table's are unasked.")
 RECIPE = Section(
     "Recipe, fitted on each training set",
-    [SCALE, valued("--scale-range", values.SCALE, "Scale to this range; 0,1 keeps rows sparse.")],
+    [
+        SCALE,
+        valued("--scale-range", values.SCALE, "Scale to this range; 0,1 keeps rows sparse."),
+        flag("--scale-target", "Standardise a regression's target, as a table's is unasked. Scores keep its units."),
+        flag("--no-scale", "Leave a table's features and target as they are."),
+    ],
 )
 
 FOLDS = valued("-k -v --folds", values.whole(2), "The number of folds (default 5).")
 SEED = valued("--seed", values.whole(0), "The seed (default 1, which gives the folds of svm-train -v).")
 GROUPS = valued(
-    "--groups", values.FILE, "Keep each group on one side: qid, copies, or a file with a name a line.", "SOURCE"
+    "--groups",
+    values.FILE,
+    "Keep each group on one side: a column, qid, copies, or a file with a name a line.",
+    "SOURCE",
 )
 NO_SHUFFLE = flag("--no-shuffle", "Split into consecutive blocks.")
 SPLITS = Section(

@@ -19,10 +19,12 @@ from svmcv.settings import Resources
 @options.DATA
 @with_options(
     [
+        options.ID,
         options.formats("json", "csv", "tsv", "libsvm"),
         valued("-b --probability", values.SWITCH, "Add each class's probability, as svm-predict -b 1 does."),
         flag("--decision-values", "Add the decision value for each pair of classes."),
     ],
+    Section("Tables", [options.LABEL, options.CATEGORICAL, options.SHEET]),
     Section("Scoring", [options.METRIC, options.POSITIVE, options.CONFUSION]),
     Section("Running", [options.TRUST, options.JOBS, options.MEMORY, flag("-q --quiet", "No score and no notes.")]),
 )
@@ -39,7 +41,7 @@ def predict(**given: Any) -> None:
     source, scoring, delivery = records.source_from(given), records.scoring_from(given), record(Delivery, given)
     request = record(job.PredictRequest, given, source=source, scoring=scoring, resources=record(Resources, given))
     check_files(delivery, {"MODEL": request.model, "DATA": source.path})
-    writer = PredictionWriter(delivery.form)
+    writer = PredictionWriter(delivery.form, with_ids=source.id is not None)
     result = job.predict(request, writer.write)
     writer.finish(result, confusion=scoring.confusion)
     for line in () if delivery.quiet else score_lines(result):

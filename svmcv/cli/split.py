@@ -15,10 +15,12 @@ from svmcv.report.stderr import tell
 @options.DATA
 @with_options(
     [
+        options.LABEL,
         valued("--train", values.FILE, "Write the training rows here; - for stdout.", "FILE"),
         valued("--test", values.FILE, "Write the test rows here; - for stdout.", "FILE"),
         valued("--test-size holdout", values.SHARE, "A share (default 0.25), or a number of rows.", default=["0.25"]),
     ],
+    options.TABLES,
     Section("Splits", [options.NO_SHUFFLE, options.GROUPS, valued("--seed", values.whole(0), "The seed (default 1).")]),
     Section("Running", [options.MEMORY, options.FORCE, options.QUIET]),
 )

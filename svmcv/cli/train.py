@@ -15,12 +15,14 @@ from svmcv.report.train import REPORT
 @options.DATA
 @with_options(
     [
+        options.LABEL,
         valued("-o --output", values.FILE, "The model file; - for stdout.", "MODEL", required=True),
         options.COST,
         options.GAMMA,
         options.SCALE,
         options.formats("json"),
     ],
+    options.TABLES,
     options.MODEL,
     options.RECIPE,
     Section("Running", [options.SEED, options.JOBS, options.MEMORY, options.CACHE, options.FORCE, options.QUIET]),

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from svmcv.data.schema import Schema
+from svmcv.data.schema import Remarks, Schema
+from svmcv.errors import DataError
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.signedinteger[Any]]
@@ -39,9 +40,10 @@ class Dataset:
     sizes: Ints  # the number of entries in each row
     indices: Ints
     values: Floats
-    skipped: tuple[int, ...] = ()  # the lines of titles above the first row
+    skipped: tuple[int, ...] = ()  # the lines that are no rows, such as titles
     ids: Texts | None = None  # what names each row, where the file does
     schema: Schema = Schema()
+    remarks: Remarks = Remarks()
 
     @cached_property
     def starts(self) -> Ints:
@@ -61,7 +63,7 @@ class Dataset:
 
     @property
     def nbytes(self) -> int:
-        return 40 * len(self) + 12 * len(self.values)
+        return (40 if self.ids is None else 110) * len(self) + 12 * len(self.values)
 
     @cached_property
     def classes(self) -> dict[float, int]:
@@ -75,6 +77,22 @@ class Dataset:
         seen = np.zeros(self.span[1] + 1, bool)
         seen[self.indices] = True
         return FeatureSet(np.flatnonzero(seen))
+
+    @property
+    def table(self) -> Floats:
+        """A table's values as they were read, with a column for each of the schema's. A missing value is NaN."""
+        return self.values.reshape(len(self), len(self.schema.columns))
+
+    def with_table(self, table: Floats) -> "Dataset":
+        rows, width = table.shape
+        return self.with_entries(
+            np.full(rows, width), np.tile(np.arange(1, width + 1, dtype=np.int32), rows), table.ravel()
+        )
+
+    @property
+    def row_numbers(self) -> Ints:
+        """Each row's number in its file, from 1, counting the rows that were left out."""
+        return np.arange(1, len(self) + 1) + np.searchsorted(self.remarks.unlabelled, self.lines)
 
     def owners(self) -> Ints:
         """The row of each entry."""
@@ -99,6 +117,16 @@ class Dataset:
             values=self.values[entries],
         )
 
+    def without_unlabelled(self) -> "Dataset":
+        """The rows of a table that have a label. Its remarks list the others."""
+        missing = np.isnan(self.labels)
+        if missing.all():
+            raise DataError(f"{self.name}: no row has a label in the column {self.schema.label}.")
+        if not missing.any():
+            return self
+        remarks = self.remarks._replace(unlabelled=tuple(self.lines[missing].tolist()))
+        return replace(self.take(np.flatnonzero(~missing)), remarks=remarks)
+
     def with_entries(self, sizes: Ints, indices: Ints, values: Floats) -> "Dataset":
         return replace(self, sizes=sizes, indices=indices, values=values)
 
@@ -110,19 +138,24 @@ class Dataset:
 
 
 def join_rows(name: str, blocks: Iterable[Dataset]) -> Dataset:
-    """Consecutive blocks as one dataset."""
+    """Consecutive blocks as one dataset. The last block's schema and remarks hold for all."""
     # A bytearray grows in place, where concatenating at the end would need everything twice.
     buffers = {field: bytearray() for field in _ARRAYS}
-    skipped, schema, ids = set[int](), Schema(), list[Texts]()
+    skipped, schema, remarks, ids = set[int](), Schema(), Remarks(), list[Texts]()
     for block in blocks:
         for field, buffer in buffers.items():
             buffer += np.ascontiguousarray(getattr(block, field), _ARRAYS[field]).data
         if block.ids is not None:
             ids.append(block.ids)
-        skipped, schema = skipped.union(block.skipped), block.schema
+        skipped, schema, remarks = skipped.union(block.skipped), block.schema, block.remarks
     arrays = {field: np.frombuffer(buffer, _ARRAYS[field]) for field, buffer in buffers.items()}
     return Dataset(
-        name, **arrays, skipped=tuple(sorted(skipped)), ids=np.concatenate(ids) if ids else None, schema=schema
+        name,
+        **arrays,
+        skipped=tuple(sorted(skipped)),
+        ids=np.concatenate(ids) if ids else None,
+        schema=schema,
+        remarks=remarks,
     )
 
 

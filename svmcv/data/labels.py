@@ -5,6 +5,7 @@ import numpy as np
 from svmcv.data.dataset import MAX_INDEX, Dataset, Floats, Mask
 
 MAX_CLASSES = 1000
+FEW_CLASSES = 15
 _ROWS_A_CLASS = 4
 
 
@@ -22,3 +23,9 @@ def look_like_classes(data: Dataset) -> bool:
     """Whether they also repeat as classes do. Whole numbers that seldom repeat are counts or amounts."""
     repeating = len(data.classes) <= max(2, len(data) / _ROWS_A_CLASS)
     return bool(data.schema.classes) or (repeating and not unfit_for_classes(data.labels).any())
+
+
+def are_surely_classes(data: Dataset) -> bool:
+    """Whether they have names, or are so few whole numbers that nobody would take them for quantities."""
+    few = len(data.classes) <= (FEW_CLASSES if look_like_classes(data) else _ROWS_A_CLASS)
+    return bool(data.schema.classes) or (few and can_be_classes(data))

@@ -12,6 +12,15 @@ class Column(NamedTuple):
     categories: tuple[str, ...] | None = None  # None for numbers
 
 
+class Remarks(NamedTuple):
+    """What the reader of a table did on its own, which the user should hear of."""
+
+    unlabelled: tuple[int, ...] = ()  # the lines of the rows that were left out for lack of a label
+    ids: tuple[str, ...] = ()  # the columns that were taken for ids
+    empty: tuple[str, ...] = ()  # the columns without any value
+    unseen: tuple[tuple[str, str], ...] = ()  # a column, and a category of it that the model does not know
+
+
 class Schema(NamedTuple):
     """Column j has the feature index j + 1. Where classes have names, class c has the label c + 1."""
 
@@ -19,6 +28,8 @@ class Schema(NamedTuple):
     label: str | None = None  # the label column's name
     classes: tuple[str, ...] = ()
     id: str | None = None  # the id column's name
+    group: str | None = None  # the name of the column that --groups took
+    groups: tuple[str, ...] = ()  # its values; a row's qid is its group's position among them
 
     def class_name(self, label: float) -> str | float:
         """The label as the user wrote it: a name, or the number itself."""

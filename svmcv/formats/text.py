@@ -22,6 +22,11 @@ def display_name(path: str) -> str:
     return "standard input" if path == "-" else path
 
 
+def archive_of(path: str) -> str | None:
+    """The module that unpacks this file, if its suffix says that it is packed."""
+    return ARCHIVES.get(os.path.splitext(path)[1].lower())
+
+
 def room(memory: int) -> int:
     """What is left for data beside Python and the parser. A tiny budget still takes a tiny file."""
     return max(memory - _PROCESS_BYTES, min(memory, _PROCESS_BYTES // 4))
@@ -37,7 +42,7 @@ def too_large(path: str, memory: int) -> DataError:
 def read_chunks(path: str, memory: int, *, cost: int = 1) -> Iterator[str]:
     """Line ends stay as written. The caller will hold `cost` bytes for each character: 0 if it streams."""
     name, total, longest = display_name(path), 0, max(memory // _LINE_COST, _CHUNK)
-    archive = ARCHIVES.get(os.path.splitext(path)[1].lower())
+    archive = archive_of(path)
     module = importlib.import_module(archive or "io")
     try:
         with open(0, "rb", closefd=False) if path == "-" else module.open(path, "rb") as raw:

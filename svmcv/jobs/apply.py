@@ -44,7 +44,11 @@ class Applier:
             finite = np.isfinite(found.labels) & np.isfinite(found.decisions).all(axis=1)
             if not finite.all():
                 raise DataError(f"{part.name}, line {part.lines[finite.argmin()]}: the kernel overflows on this row.")
-            yield part, found._replace(labels=model.recipe.restore(found.labels))
+            if model.svm.svm_type.regresses:  # its decision value is its prediction
+                found = found._replace(
+                    labels=model.recipe.restore(found.labels), decisions=model.recipe.restore(found.decisions)
+                )
+            yield part, found
 
     def for_scoring(self, found: Predictions, positive: float | None) -> Predictions:
         """With only the decision values that favour `positive`, if there is one."""

@@ -1,25 +1,29 @@
 """`check`: every faulty line of a file, and a description of the rest."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from svmcv.data.copies import row_signatures
-from svmcv.data.dataset import Dataset
-from svmcv.data.labels import can_be_classes
+from svmcv.data.dataset import Dataset, FeatureSet, Floats
+from svmcv.data.labels import are_surely_classes, can_be_classes
+from svmcv.data.schema import Column
 from svmcv.engine.workers.limits import local_machine
-from svmcv.formats.source import Source
-from svmcv.formats.svmlight.faults import Fault
-from svmcv.formats.svmlight.reader import read_dataset
+from svmcv.formats.fault import Fault
+from svmcv.formats.source import Source, open_rows, read_svmlight
 from svmcv.formats.text import too_large
 from svmcv.jobs.run import Summary
 from svmcv.jobs.setup import fit_for_kernel
-from svmcv.notes.data import skipped_lines, unscaled
+from svmcv.notes.data import about_reading, unscaled
 from svmcv.notes.note import Note
 from svmcv.notes.suitability import require_class_labels
+from svmcv.recipe.fill import numeric_places
 from svmcv.recipe.scale import Ranges, measure_ranges
 from svmcv.settings import Kernel, SvmType
+
+if TYPE_CHECKING:
+    from svmcv.formats.tables.grid import TableText
 
 _FAULT_BYTES = 1000
 
@@ -36,6 +40,14 @@ class CopyCount(NamedTuple):
     distinct: int  # the different sets of features among them
 
 
+class ColumnSummary(NamedTuple):
+    name: str
+    role: str  # label, feature, id or unused; only the first two are described further
+    missing: int | None = None
+    categories: tuple[str, ...] | None = None
+    range: tuple[float, float] | None = None
+
+
 class CheckResult(NamedTuple):
     data: Summary
     faults: Sequence[Fault]
@@ -45,6 +57,7 @@ class CheckResult(NamedTuple):
     label_range: tuple[float, float] | None
     ranges: Ranges
     copies: CopyCount
+    columns: Sequence[ColumnSummary] | None  # a table's
     notes: tuple[Note, ...]
 
     @property
@@ -62,23 +75,63 @@ def check_file(request: CheckRequest) -> CheckResult:
         if len(faults) * _FAULT_BYTES > memory:
             raise too_large(path, memory)
 
-    data = read_dataset(path, memory, on_fault=keep)
+    opened, columns, kernel_rows = open_rows(request.source, memory), None, request.kernel is Kernel.PRECOMPUTED
+    if isinstance(opened, Iterator):
+        data = read_svmlight(opened, path, memory, on_fault=keep)
+        ranges = measure_ranges(data)
+    else:
+        data, columns = _read_table(opened, request.source, memory, keep)
+        places = numeric_places(data)
+        ranges = Ranges(
+            FeatureSet(places + 1),
+            *np.array([columns[data.schema.columns[at].name].range for at in places]).reshape(-1, 2).T,
+        )
     fit_for_kernel(data, request.kernel, memory)
-    if svm_type is not None and svm_type.classifies:
+    is_labelled = len(data) > 0 and not np.isnan(data.labels[0])
+    if is_labelled and svm_type is not None and svm_type.classifies:
         require_class_labels(data)
-    has_classes = can_be_classes(data) and not (svm_type and svm_type.regresses)
-    ranges, kernel_rows = measure_ranges(data), request.kernel is Kernel.PRECOMPUTED
+    has_classes = is_labelled and (are_surely_classes(data) if columns and svm_type is None else can_be_classes(data))
+    has_classes = has_classes and not (svm_type and svm_type.regresses)
     return CheckResult(
         Summary.of(data, has_classes=has_classes),
-        sorted({fault.line: fault for fault in reversed(faults)}.values()),
+        sorted(set(faults) if columns else {fault.line: fault for fault in reversed(faults)}.values()),
         len(data.values),
         data.span,
         data.classes if has_classes else None,
-        (float(data.labels.min()), float(data.labels.max())) if len(data) else None,
+        (float(data.labels.min()), float(data.labels.max())) if is_labelled else None,
         ranges,
         _count_copies(data, kernel_rows),
-        (*skipped_lines(data), *(() if kernel_rows else unscaled(data, ranges))),
+        list(columns.values()) if columns else None,
+        (*about_reading(data), *(() if kernel_rows or columns else unscaled(data, ranges))),
     )
+
+
+def _read_table(
+    text: "TableText", source: Source, memory: int, on_fault: Callable[[Fault], None]
+) -> tuple[Dataset, dict[str, ColumnSummary]]:
+    """The rows that a run would learn from, and every column of the file by its name. No label is needed."""
+    from svmcv.formats.tables.reader import read_table
+
+    table = read_table(text, source, memory, keep_unlabelled=True, need_label=False, on_fault=on_fault)
+    data, schema = table.data, table.data.schema
+    columns = {
+        name: ColumnSummary(name, "id" if name in (schema.id, *data.remarks.ids) else "unused") for name in table.names
+    }
+    columns |= _summaries("feature", schema.columns, data.table)
+    if schema.label is None:
+        return data, columns
+    columns |= _summaries("label", [Column(schema.label, schema.classes or None)], data.labels[:, None])
+    return data.without_unlabelled(), columns
+
+
+def _summaries(role: str, columns: Sequence[Column], table: Floats) -> dict[str, ColumnSummary]:
+    missing, lows, highs = np.isnan(table).sum(axis=0), np.fmin.reduce(table), np.fmax.reduce(table)
+    return {
+        name: ColumnSummary(name, role, count, categories, None if categories else (low, high))
+        for (name, categories), count, low, high in zip(
+            columns, missing.tolist(), lows.tolist(), highs.tolist(), strict=True
+        )
+    }
 
 
 def _count_copies(data: Dataset, kernel_rows: bool) -> CopyCount:

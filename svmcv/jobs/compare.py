@@ -13,7 +13,8 @@ from svmcv.jobs.division import divide, division_notes, find_copies, make_splitt
 from svmcv.jobs.observer import Observer
 from svmcv.jobs.requests import Experiment, ModelOptions
 from svmcv.jobs.run import Ending, Run, about_score, conclude
-from svmcv.jobs.setup import Setup, choose_setting, set_up, vet_scaling
+from svmcv.jobs.setting import choose_setting, vet_scaling
+from svmcv.jobs.setup import Setup, set_up
 from svmcv.learners import scikit
 from svmcv.learners.libsvm.svm import Svm
 from svmcv.learners.setting import Setting
@@ -140,7 +141,7 @@ def _question(svm_type: SvmType | None, kernel: Kernel | None) -> tuple[bool, ..
 def _about_entrants(request: CompareRequest, setup: Setup, settings: Sequence[Setting]) -> Iterator[Note]:
     """An option that one model ignores gets no note, because another may use it."""
     data = setup.data
-    yield from data_notes.skipped_lines(data)
+    yield from data_notes.about_reading(data)
     for recipe in dict.fromkeys(setting.recipe for setting in settings):
         yield from vet_scaling(setup.svm, recipe, data, setup.machine.memory)
     if not (request.entrants or find_spec("sklearn")):

@@ -38,8 +38,10 @@ class Division(NamedTuple):
 def make_splitter(setup: Setup) -> Splitter:
     source, data = setup.experiment.resampling.groups, setup.data
     kernel_rows = setup.svm.kernel is Kernel.PRECOMPUTED
-    groups = read_groups(source, data, setup.machine.memory, kernel_rows=kernel_rows) if source else None
-    return Splitter(data, groups, setup.svm.classifies)
+    if source is None:
+        return Splitter(data, None, setup.svm.classifies)
+    groups = read_groups(source, data, setup.machine.memory, kernel_rows=kernel_rows)
+    return Splitter(data, groups.codes, setup.svm.classifies, groups.names)
 
 
 def divide(

@@ -11,6 +11,7 @@ from svmcv.formats.model import Model, read_model
 from svmcv.formats.outputs import write_files
 from svmcv.formats.text import display_name
 from svmcv.learners.learner import Solution
+from svmcv.recipe.target import TargetScaling
 from svmcv.settings import Kernel
 
 
@@ -42,7 +43,11 @@ def inspect_model(request: InspectRequest) -> InspectResult:
 
 def _bare_solution(model: Model) -> Solution:
     """The solution that gives the model's predictions from prepared rows, with nothing more to do."""
-    return model.solution
+    solution, unit = model.solution, model.recipe.target_unit
+    if not model.recipe.find(TargetScaling):
+        return solution
+    rho = -model.recipe.restore(-solution.rho)
+    return solution._replace(coefficients=solution.coefficients * unit, rho=rho, prob_a=solution.prob_a * unit)
 
 
 def _weights(model: Model, solution: Solution) -> list[Weight] | None:

@@ -1,6 +1,7 @@
 """`predict`: a stored model applied to a file of any size, block by block."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from svmcv.jobs.apply import Applier, classes_of, require_probabilities
 from svmcv.jobs.run import Summary
 from svmcv.learners.learner import Predictions
 from svmcv.notes import new_rows
-from svmcv.notes.data import skipped_lines
+from svmcv.notes.data import about_reading
 from svmcv.notes.note import Note
 from svmcv.notes.numbering import Numbering
 from svmcv.notes.suitability import require_class_labels
@@ -49,7 +50,7 @@ class PredictResult(NamedTuple):
     data: Summary
     shape: Shape
     scorer: Scorer
-    tally: Tally  # empty unless every row has a label
+    tally: Tally  # empty if there is no score
     sigma: float | None  # what -b 1 gives for a regression: the scale of the errors' Laplace distribution
     notes: tuple[Note, ...]
 
@@ -66,46 +67,57 @@ def predict(request: PredictRequest, write: Callable[[Shape, Dataset, Prediction
     scorer = choose_scorer(request.scoring, svm_type, shape.classes, model.schema)
     applier = Applier(model, machine, probability=estimates, all_pairs=shape.decisions)
     numbering, keeper = Numbering.of_model(model, trusted=request.trust_indices), _Scorekeeper(scorer, shape.classes)
-    name, rows, schema, notes = "", 0, model.schema, list[Note]()
-    for block in read_new_rows(request.source, machine.memory, rows=applier.block_rows, kernel_rows=kernel_rows):
+    rows, notes, skipped = 0, list[Note](), set[int]()
+    for block in read_new_rows(
+        request.source, model.schema, machine.memory, rows=applier.block_rows, kernel_rows=kernel_rows
+    ):
         if not rows:
-            notes += [*skipped_lines(block), *new_rows.out_of_range(model, block)]
+            notes += new_rows.out_of_range(model, block)
         numbering.add(block)
         keeper.look_at(block)
-        name, rows, schema = block.name, rows + len(block), block.schema
+        rows, skipped = rows + len(block), skipped.union(block.skipped)
         for part, found in applier.predict(block):
             keeper.add(part.labels, applier.for_scoring(found, scorer.details.positive))
             write(shape, part, found)
 
+    # There is always a block, and the last one's schema and remarks hold for the whole file.
+    notes[:0] = about_reading(replace(block, skipped=tuple(sorted(skipped))))
     labels = {label for label, _ in keeper.tally.pairs}
     if model.span and not kernel_rows:
         notes += numbering.notes(dropped=bool(model.recipe.for_features))
-    notes += [*new_rows.unseen_labels(labels, shape.classes, schema), *keeper.notes]
+    notes += [*new_rows.unseen_labels(labels, shape.classes, block.schema), *keeper.notes]
     first, last = numbering.span
-    summary = Summary(name, rows, last + 1 - first, len(labels) or None, schema)
-    sigma = float(model.solution.prob_a[0]) if request.probability and svm_type.regresses else None
+    summary = Summary(block.name, rows, last + 1 - first, len(labels) or None, block.schema)
+    sigma = (
+        float(model.solution.prob_a[0]) * model.recipe.target_unit
+        if request.probability and svm_type.regresses
+        else None
+    )
     return PredictResult(summary, shape, scorer, keeper.tally, sigma, tuple(notes))
 
 
 class _Scorekeeper:
-    """Tallies the predictions for as long as every row has a label."""
+    """Tallies the predictions. A table's unlabelled rows are passed over; in svmlight, one ends the scoring."""
 
     def __init__(self, scorer: Scorer, classes: list[int]) -> None:
         self.tally, self._scorer, self._classes = scorer.tally(), scorer, classes
         self._stopped: Note | None = None
-        self._has_labels = False
+        self._has_labels, self._passed_over = False, 0
 
     @property
     def notes(self) -> list[Note]:
         """Rows without any labels need no word about the missing score."""
-        return [self._stopped] if self._stopped and self._has_labels else []
+        note = self._stopped or (new_rows.partly_scored(self._passed_over) if self._passed_over else None)
+        return [note] if note and self._has_labels else []
 
     def look_at(self, block: Dataset) -> None:
         missing = np.isnan(block.labels)
         self._has_labels |= not missing.all()
         if self._stopped:
             return
-        if missing.any() or self._are_ids(block.labels):
+        if block.schema.columns:
+            self._passed_over += int(missing.sum())
+        elif missing.any() or self._are_ids(block.labels):
             self._stopped = new_rows.unscored(int(block.lines[missing.argmax()]) if missing.any() else None)
             self.tally = self._scorer.tally()
         elif self._classes:
@@ -113,6 +125,8 @@ class _Scorekeeper:
 
     def add(self, labels: Floats, found: Predictions) -> None:
         if not self._stopped:
+            labelled = np.flatnonzero(~np.isnan(labels))
+            labels, found = labels[labelled], found.take(labelled)
             self.tally.add(labels, found.labels, found.decisions[:, 0] if found.decisions.shape[1] else None)
 
     def _are_ids(self, labels: Floats) -> bool:

@@ -25,6 +25,8 @@ class ModelOptions(NamedTuple):
     weights: tuple[tuple[str, float], ...] | None = None  # by the class as the user named it
     balanced: bool | None = None
     scale: Scale | None = None
+    no_scale: bool | None = None
+    scale_target: bool | None = None
 
     @property
     def given(self) -> list[str]:

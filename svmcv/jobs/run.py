@@ -31,10 +31,18 @@ class Summary(NamedTuple):
     features: int
     classes: int | None
     schema: Schema
+    unlabelled: int = 0  # the rows of a table that were left out for lack of a label
 
     @classmethod
     def of(cls, data: Dataset, *, has_classes: bool) -> "Summary":
-        return cls(data.name, len(data), data.features, len(data.classes) if has_classes else None, data.schema)
+        return cls(
+            data.name,
+            len(data),
+            data.features,
+            len(data.classes) if has_classes else None,
+            data.schema,
+            len(data.remarks.unlabelled),
+        )
 
 
 class Ending(NamedTuple):
@@ -61,6 +69,7 @@ class Run(NamedTuple):
     rebalanced: bool
     notes: tuple[Note, ...]
     ending: Ending
+    rows: Dataset
 
 
 def conclude(setup: Setup, division: Division, engine: Engine, notes: Iterable[Note], ending: Ending) -> Run:
@@ -78,6 +87,7 @@ def conclude(setup: Setup, division: Division, engine: Engine, notes: Iterable[N
         division.rebalanced,
         tuple(all_notes),
         ending,
+        setup.data,
     )
 
 

@@ -1,9 +1,13 @@
 """`scale`: the job of svm-scale. It writes a file's rows, scaled by its own ranges or prepared as stored."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
+
 from svmcv.data.dataset import Dataset
+from svmcv.data.schema import Schema
 from svmcv.engine.workers.limits import local_machine
 from svmcv.errors import UsageError
 from svmcv.formats.model import is_model, parse_model
@@ -14,7 +18,8 @@ from svmcv.formats.svmlight.writer import format_rows
 from svmcv.formats.text import display_name, read_text
 from svmcv.jobs.observer import Observer
 from svmcv.jobs.setup import read_training_rows
-from svmcv.notes.data import fills_in, skipped_lines
+from svmcv.notes.data import about_reading, fills_in
+from svmcv.notes.new_rows import placeholder_labels
 from svmcv.notes.note import Note
 from svmcv.notes.numbering import Numbering
 from svmcv.notes.suitability import require_variation
@@ -57,6 +62,8 @@ def scale_rows(request: ScaleRequest, observer: Observer) -> ScaleResult:
         if lower >= upper:
             raise UsageError(f"{names}: the lower limit, {lower:g}, must be below the upper, {upper:g}.")
     data = read_training_rows(request.source, None, memory)
+    if data.schema.columns:
+        raise UsageError("a table is prepared by a model's recipe. Train one, and give it with -r MODEL.")
     label_range = float(data.labels.min()), float(data.labels.max())
     ranges = RangeFile(step.fit(data), request.labels and (request.labels, label_range))
     require_variation(ranges.scaling, data)
@@ -67,10 +74,10 @@ def scale_rows(request: ScaleRequest, observer: Observer) -> ScaleResult:
 
 
 def _as_stored(request: ScaleRequest, store: str, memory: int, observer: Observer) -> ScaleResult:
-    text, ranges = read_text(store, memory), None
+    text, ranges, schema = read_text(store, memory), None, Schema()
     if is_model(text):
         model = parse_model(text, display_name(store), memory)
-        recipe, numbering = model.recipe, Numbering.of_model(model, trusted=request.trust_indices)
+        schema, recipe, numbering = model.schema, model.recipe, Numbering.of_model(model, trusted=request.trust_indices)
     else:
         ranges = parse_ranges(text, display_name(store))
         recipe = FittedRecipe.of([ranges.scaling])
@@ -80,8 +87,11 @@ def _as_stored(request: ScaleRequest, store: str, memory: int, observer: Observe
         raise UsageError(f"-l, -u or -y differs from the limits stored in {store}. With -r, leave them out.")
 
     def blocks() -> Iterator[Dataset]:
-        for block in read_new_rows(request.source, memory):
+        for block in read_new_rows(request.source, schema, memory):
             numbering.add(block)
+            if schema.columns:
+                observer.announce([placeholder_labels()] if np.isnan(block.labels).any() else [])
+                block = replace(block, labels=np.nan_to_num(block.labels), ids=None)
             yield ranges.scale_labels(block) if ranges else block
 
     notes = _write(blocks(), recipe, _SVM_SCALE_DIGITS if ranges else _EXACT_DIGITS, observer)
@@ -92,7 +102,7 @@ def _write(blocks: Iterable[Dataset], recipe: FittedRecipe, digits: int, observe
     notes: tuple[Note, ...] = ()
     for number, block in enumerate(blocks):
         if number == 0:
-            scaling = recipe.find(Scaling)
-            notes = observer.announce([*skipped_lines(block), *(fills_in(scaling, block) if scaling else ())])
+            scaling = None if block.schema.columns else recipe.find(Scaling)
+            notes = observer.announce([*about_reading(block), *(fills_in(scaling, block) if scaling else ())])
         write_files({"-": (text for part in recipe.blocks(block) for text in format_rows(part, digits))})
     return notes

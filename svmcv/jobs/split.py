@@ -2,20 +2,20 @@
 
 import io
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from svmcv.data.dataset import Ints
+from svmcv.data.dataset import Dataset, Ints
 from svmcv.data.labels import look_like_classes
 from svmcv.engine.workers.limits import local_machine
 from svmcv.errors import DataError, UsageError
-from svmcv.formats.groups import read_groups
+from svmcv.formats.groups import COPIES, read_groups
 from svmcv.formats.outputs import is_occupied, occupied, write_files
-from svmcv.formats.source import Source
-from svmcv.formats.svmlight.reader import read_dataset
+from svmcv.formats.source import Source, open_rows, read_svmlight
 from svmcv.formats.text import read_chunks
-from svmcv.notes.data import about_groups, skipped_lines
+from svmcv.notes.data import about_groups, about_reading
 from svmcv.notes.note import Note
 from svmcv.settings import Resampling
 from svmcv.splits.splitter import Splitter
@@ -37,27 +37,59 @@ class SplitResult(NamedTuple):
     notes: tuple[Note, ...]
 
 
+class _Text(NamedTuple):
+    """A file as it was written, and where its rows stand in it."""
+
+    chunks: list[str]
+    data: Dataset
+    first_line: int = 1
+    header: range = range(0)
+    last_lines: Ints | None = None  # of each row, where a row can take several
+
+    def part(self, rows: Ints) -> Iterator[str]:
+        """The header and these rows, which ascend."""
+        firsts = self.data.lines[rows]
+        heights = 1 + (firsts if self.last_lines is None else self.last_lines[rows]) - firsts
+        lines = np.repeat(firsts - np.cumsum(heights) + heights, heights) + np.arange(heights.sum())
+        return _copy(self.chunks, np.concatenate((np.array(self.header, np.int64), lines)), self.first_line)
+
+
 def split_file(request: SplitRequest) -> SplitResult:
     """On classes, these are the rows of `cv --holdout` with the same share and seed."""
-    path, resampling, memory = request.source.path, request.resampling, local_machine(None, request.memory).memory
-    chunks = list(read_chunks(path, memory))
-    data = read_dataset(path, memory, chunks=chunks)
+    resampling, memory = request.resampling, local_machine(None, request.memory).memory
+    text = _read(request.source, memory)
     for option, output in (("--train", request.train), ("--test", request.test)):
+        if output and output.lower().endswith((".xlsx", ".parquet")):
+            raise UsageError(f"{option} {output}: the rows are written as text. Name the file .csv.")
         if output and is_occupied(output):
-            _protect(option, output, path, chunks, memory, force=request.force)
-    groups = read_groups(resampling.groups, data, memory) if resampling.groups else None
-    # Stratifying quantities would keep the rare ones from the test rows.
-    stratified = look_like_classes(data) and groups is None and resampling.shuffle
-    [split] = Splitter(data, groups, stratified).partitions(resampling)
+            _protect(option, output, request.source.path, text.chunks, memory, force=request.force)
+    data = text.data
+    groups = read_groups(resampling.groups, data, memory).codes if resampling.groups else None
+    # Stratifying quantities would keep the rare ones from the test rows. Unlabelled rows are a stratum of their own.
+    strata = replace(data, labels=np.nan_to_num(data.labels, nan=np.nanmin(data.labels, initial=0) - 1))
+    stratified = look_like_classes(strata) and groups is None and resampling.shuffle
+    [split] = Splitter(strata, groups, stratified).partitions(resampling)
     train, test = split.train(0), split.test(0)
-    parts = {
-        out: _copy(chunks, data.lines[rows]) for out, rows in ((request.train, train), (request.test, test)) if out
-    }
+    parts = {output: text.part(rows) for output, rows in ((request.train, train), (request.test, test)) if output}
     # Files before stdout, so that a closed pipe cannot lose them.
-    write_files({output: text for output, text in parts.items() if output != "-"})
-    write_files({output: text for output, text in parts.items() if output == "-"})
-    notes = (*skipped_lines(data), *about_groups(data, resampling.groups, groups))
+    write_files({output: lines for output, lines in parts.items() if output != "-"})
+    write_files({output: lines for output, lines in parts.items() if output == "-"})
+    notes = (*about_reading(data), *about_groups(data, resampling.groups, groups))
     return SplitResult(len(train), len(test), stratified, notes)
+
+
+def _read(source: Source, memory: int) -> _Text:
+    opened = open_rows(source, memory)
+    if isinstance(opened, Iterator):
+        chunks = list(opened)
+        return _Text(chunks, read_svmlight(iter(chunks), source.path, memory, held=2 * sum(map(len, chunks))))
+    from svmcv.formats.tables.reader import read_table
+
+    chunks = list(opened.chunks)
+    table = read_table(
+        opened._replace(chunks=iter(chunks)), source, memory, features=source.groups == COPIES, keep_unlabelled=True
+    )
+    return _Text(chunks, table.data, opened.first_line, table.header, table.last_lines)
 
 
 def _protect(option: str, output: str, source: str, chunks: Sequence[str], memory: int, *, force: bool) -> None:
@@ -82,10 +114,9 @@ def _protect(option: str, output: str, source: str, chunks: Sequence[str], memor
         raise occupied(option, output, "may hold the only copy of its lines")
 
 
-def _copy(chunks: Sequence[str], numbers: Ints) -> Iterator[str]:
-    """The lines with these ascending numbers."""
-    first = 1
-    for chunk in chunks:
+def _copy(chunks: Sequence[str], numbers: Ints, first: int) -> Iterator[str]:
+    """The lines with these ascending numbers, where the first line has the number `first`."""
+    for chunk in filter(None, chunks):
         lines = io.StringIO(chunk, newline="").readlines()
         if not lines[-1].endswith(("\n", "\r")):
             lines[-1] += "\n"

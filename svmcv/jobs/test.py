@@ -15,7 +15,7 @@ from svmcv.jobs.setup import Setup
 from svmcv.jobs.train import Trained
 from svmcv.learners.learner import Predictions
 from svmcv.notes import new_rows
-from svmcv.notes.data import skipped_lines
+from svmcv.notes.data import about_reading
 from svmcv.notes.note import Note
 from svmcv.notes.numbering import Numbering
 from svmcv.notes.scores import test_overlap
@@ -46,17 +46,22 @@ class TestResult(NamedTuple):
 def read_test_rows(source: Source, setup: Setup, *, trusted: bool) -> TestRows:
     """They are read and checked before the search, which may take hours."""
     memory, kernel_rows = setup.machine.memory, setup.svm.kernel is Kernel.PRECOMPUTED
-    rows = join_blocks(read_new_rows(source, memory, kernel_rows=kernel_rows), source.path, memory)
+    schema = setup.data.schema
+    rows = join_blocks(read_new_rows(source, schema, memory, kernel_rows=kernel_rows), source.path, memory)
+    if schema.columns:
+        if rows.schema.label is None:
+            raise DataError(f"{rows.name}: --test needs labels, but the table has no column {schema.label}.")
+        rows = rows.without_unlabelled()
     if (missing := np.isnan(rows.labels)).any():
         raise DataError(
             f"{rows.name}, line {rows.lines[missing.argmax()]}: --test needs labels. Start each row with one."
         )
     if not setup.svm.svm_type.regresses:
         require_class_labels(rows)
-    numbering = Numbering(setup.data.span, trusted=trusted or kernel_rows, examples=setup.data)
+    numbering = Numbering(setup.data.span, trusted=trusted or kernel_rows or bool(schema.columns), examples=setup.data)
     numbering.add(rows)
     copied = np.isin(row_signatures(rows, kernel_rows=kernel_rows), row_signatures(setup.data, kernel_rows=kernel_rows))
-    notes = [*skipped_lines(rows), *(() if kernel_rows else numbering.notes(dropped=bool(setup.recipe)))]
+    notes = [*about_reading(rows), *(() if kernel_rows else numbering.notes(dropped=bool(setup.recipe)))]
     if copied.mean() > _MOSTLY:
         notes.append(test_overlap(int(copied.sum()), len(rows)))
     return TestRows(rows, copied, tuple(notes))

@@ -9,6 +9,7 @@ from svmcv.formats.model import Model, format_model
 from svmcv.jobs.observer import Observer
 from svmcv.jobs.requests import Experiment
 from svmcv.jobs.run import Summary, require_solved
+from svmcv.jobs.setting import for_any_rows
 from svmcv.jobs.setup import Setup, set_up
 from svmcv.learners.learner import failure
 from svmcv.learners.libsvm.svm import Svm
@@ -55,7 +56,7 @@ def train_model(request: TrainRequest, observer: Observer) -> TrainResult:
 
 def fit_model(setup: Setup, engine: Engine, svm: Svm) -> Trained:
     data = setup.data
-    recipe, answer = engine.fit(Setting(svm, setup.recipe), setup.experiment.resampling.seed)
+    recipe, answer = engine.fit(Setting(svm, for_any_rows(setup.recipe, data)), setup.experiment.resampling.seed)
     require_solved(svm, answer.verdict)
     [(solution, support)] = answer.fits
     if svm.probability and svm.svm_type is SvmType.ONE_CLASS and not len(solution.density_marks):

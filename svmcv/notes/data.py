@@ -5,23 +5,42 @@ from collections.abc import Collection, Iterator
 import numpy as np
 
 from svmcv.data.dataset import Dataset, Ints
-from svmcv.data.labels import look_like_classes
+from svmcv.data.labels import FEW_CLASSES, look_like_classes
 from svmcv.formats.groups import COPIES
 from svmcv.learners.libsvm.svm import LETTERS, Svm
 from svmcv.notes.note import Code, Note
 from svmcv.recipe.scale import Ranges, Scaling
 from svmcv.settings import SvmType
+from svmcv.words import listed
 
 _DENSE_GROWTH = 10
-_FEW_CLASSES = 20
 
 
-def skipped_lines(data: Dataset) -> Iterator[Note]:
+def about_reading(data: Dataset) -> Iterator[Note]:
+    """What the reader left out or took upon itself."""
     if lines := data.skipped:
-        which = f"line {lines[0]}" if len(lines) == 1 else f"lines {lines[0]} to {lines[-1]}"
+        which = f"line {lines[0]}" if len(lines) == 1 else f"lines {listed(list(map(str, lines)), 8)}"
+        what = (
+            "a title, units, totals or a footnote" if data.schema.columns else "a title or counts above the first row"
+        )
+        remedy = "Check that none is a row." if data.schema.columns else "Start such lines with #."
+        yield Note(Code.SKIPPED_LINES, f"Skipped {which} of {data.name} as {what}. {remedy}")
+    if ids := data.remarks.ids:
+        taken = f"{ids[0]} is taken for an id" if len(ids) == 1 else f"{listed(ids)} are taken for ids"
         yield Note(
-            Code.SKIPPED_LINES,
-            f"Skipped {which} of {data.name} as a title or counts above the first row. Start such lines with #.",
+            Code.ID_COLUMN,
+            f"In {data.name}, {taken} and not learned from. Confirm that with --id or --drop; if rows share an id, "
+            "use --groups; for a feature, use --numeric or --categorical.",
+        )
+    if empty := data.remarks.empty:
+        yield Note(
+            Code.EMPTY_COLUMN, f"In {data.name}, there are no values in {listed(empty)}. Confirm that with --drop."
+        )
+    if unseen := data.remarks.unseen:
+        cases = listed([f"'{text}' in {column}" for column, text in unseen], 5)
+        yield Note(
+            Code.UNSEEN_CATEGORY,
+            f"Training did not see {cases}. Such a value counts as none of the categories. Check its spelling.",
         )
 
 
@@ -54,7 +73,7 @@ def ignored_options(svm: Svm, given: Collection[str]) -> Iterator[Note]:
 
 
 def quantities_as_classes(data: Dataset, svm_type: SvmType) -> Iterator[Note]:
-    if svm_type.classifies and len(data.classes) > _FEW_CLASSES and not look_like_classes(data):
+    if svm_type.classifies and len(data.classes) > FEW_CLASSES and not look_like_classes(data):
         yield Note(
             Code.SMALL_CLASS,
             f"There are {len(data.classes):,} classes in {len(data):,} rows. If the labels are quantities, use "

@@ -11,6 +11,7 @@ from svmcv.notes.note import Code, Note
 from svmcv.recipe.scale import Scaling, measure_ranges
 from svmcv.scoring.scorer import list_labels
 from svmcv.settings import Kernel
+from svmcv.words import counted
 
 _SAMPLE = 1 << 16
 _FEWEST_VECTORS = 5
@@ -18,7 +19,10 @@ _FEWEST_VECTORS = 5
 
 def out_of_range(model: Model, rows: Dataset) -> Iterator[Note]:
     """`rows` are the first of their file, as they were read."""
-    if model.svm.kernel is Kernel.PRECOMPUTED or len(model.vectors) < _FEWEST_VECTORS or model.schema.columns:
+    if model.svm.kernel is Kernel.PRECOMPUTED or len(model.vectors) < _FEWEST_VECTORS:
+        return
+    if model.schema.columns:
+        yield from _columns_out_of_range(model, rows.take(slice(0, _SAMPLE // len(model.schema.columns) + 1)))
         return
     if scaling := model.recipe.find(Scaling):
         features, lows, highs, margin = scaling.features, scaling.lows, scaling.highs, 0.1
@@ -34,6 +38,19 @@ def out_of_range(model: Model, rows: Dataset) -> Iterator[Note]:
         yield Note(Code.OUT_OF_RANGE, f"{seen} {remedy}")
 
 
+def _columns_out_of_range(model: Model, rows: Dataset) -> Iterator[Note]:
+    """A column in other units has most of its values beyond its training range, by more than that is wide."""
+    if not (scaling := model.recipe.find(Scaling)) or len(rows) < _FEWEST_VECTORS:
+        return
+    prepared, (lower, upper) = model.recipe.apply(rows), scaling.target
+    far = prepared.indices[np.abs(prepared.values - (lower + upper) / 2) > 1.5 * (upper - lower)]
+    if len(far) and (counts := np.bincount(far)).max() > len(rows) / 2:
+        name = model.recipe.feature_names(model.schema)(int(counts.argmax()))
+        yield Note(
+            Code.OUT_OF_RANGE, f"Most values of {name} lie far outside the training rows' range. Check its units."
+        )
+
+
 def unseen_labels(labels: Collection[float], classes: Collection[float], schema: Schema) -> Iterator[Note]:
     if unseen := set(labels).difference(classes):
         yield Note(
@@ -47,3 +64,11 @@ def unscored(line: int | None) -> Note:
     """`line` is the first without a label, or None if the labels look like ids."""
     cause = "the rows start with numbers that look like ids" if line is None else f"line {line} has no label"
     return Note(Code.UNSCORED, f"There is no score, because {cause}. For one, label every row.")
+
+
+def partly_scored(unlabelled: int) -> Note:
+    return Note(Code.UNSCORED, f"The score leaves out {counted(unlabelled, 'row')} without a label.")
+
+
+def placeholder_labels() -> Note:
+    return Note(Code.UNSCORED, "Rows without a label are written with the label 0, since svm-predict needs one.")

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 class Code(StrEnum):
     SKIPPED_LINES = "skipped-lines"
+    ID_COLUMN = "id-column"
+    EMPTY_COLUMN = "empty-column"
     UNSCALED = "unscaled"
     DENSE = "dense"
     ONE_CLASS_LABELS = "one-class-labels"
@@ -31,6 +33,7 @@ class Code(StrEnum):
     WORKER_REFUSED = "worker-refused"
     MISSING_EXTRA = "missing-extra"
     UNSEEN_FEATURES = "unseen-features"
+    UNSEEN_CATEGORY = "unseen-category"
     OUT_OF_RANGE = "out-of-range"
     UNSEEN_LABELS = "unseen-labels"
     UNSCORED = "unscored"

@@ -1,7 +1,7 @@
 """Refuses data and settings on which LIBSVM would give a plausible score for the wrong question."""
 
 from svmcv.data.dataset import Dataset
-from svmcv.data.labels import MAX_CLASSES, unfit_for_classes
+from svmcv.data.labels import MAX_CLASSES, are_surely_classes, unfit_for_classes
 from svmcv.errors import DataError, UsageError
 from svmcv.formats.svmlight.precomputed import looks_precomputed
 from svmcv.learners.libsvm.svm import Svm
@@ -32,9 +32,25 @@ def require_class_labels(data: Dataset) -> None:
         )
 
 
+def svm_type_for(data: Dataset) -> SvmType:
+    """The kind of SVM that a table's labels call for, where they leave no doubt."""
+    if are_surely_classes(data):
+        return SvmType.C_SVC
+    if unfit_for_classes(data.labels).any():
+        return SvmType.EPSILON_SVR
+    raise UsageError(
+        f"the column {data.schema.label} has {len(data.classes):,} different whole numbers, which could be "
+        "quantities or classes. Add -s epsilon-svr for regression, or -s c-svc for classes."
+    )
+
+
 def require_trainable(data: Dataset, svm_type: SvmType) -> None:
     if not len(data.values):
         raise DataError(f"{data.name}: no row has a feature. Write each row as: label index:value index:value ...")
+    if svm_type.regresses and data.schema.classes:
+        raise UsageError(
+            f"-s {svm_type.word} predicts numbers, but the column {data.schema.label} holds names of classes."
+        )
     if not svm_type.classifies:
         return
     require_class_labels(data)

@@ -9,12 +9,18 @@ import numpy as np
 
 from svmcv.data.dataset import Dataset, Floats, Ints, join_rows
 from svmcv.data.schema import Schema
+from svmcv.recipe.encode import Encode, Encoding
+from svmcv.recipe.fill import Fill, Filling
 from svmcv.recipe.scale import Scale, Scaling
 from svmcv.recipe.step import FeatureNames, Fitted, Step
+from svmcv.recipe.target import ScaleTarget, TargetScaling
 
 # Every step, and what it becomes when it is fitted, in the order in which they run.
 STEPS: dict[type[Step], type[Fitted]] = {
+    Fill: Filling,
+    Encode: Encoding,
     Scale: Scaling,
+    ScaleTarget: TargetScaling,
 }
 
 Recipe = tuple[Step, ...]
@@ -64,6 +70,11 @@ class FittedRecipe:
     def nbytes(self) -> int:
         return sum(array.nbytes for fitted in self.steps for array in fitted.arrays().values())
 
+    @property
+    def target_unit(self) -> float:
+        """What a difference of 1 in the learner's predictions comes to in the labels' own units."""
+        return float(np.diff(self.restore(np.array([0.0, 1.0])))[0])
+
     def find(self, kind: type[AnyFitted]) -> AnyFitted | None:
         return next((fitted for fitted in self.steps if isinstance(fitted, kind)), None)
 
@@ -95,7 +106,7 @@ class FittedRecipe:
 
         names: FeatureNames = column_name
         for fitted in self.steps:
-            names = fitted.rename(names)
+            names = fitted.rename(names, schema)
         return names
 
     def stored(self) -> list[dict[str, Any]]:
@@ -125,7 +136,7 @@ def fit_recipe(recipe: Recipe, data: Dataset, rows: Ints | None = None) -> Fitte
         return FittedRecipe()
     training, steps = data if rows is None else data.take(rows), list[Fitted]()
     for step in recipe:
-        if steps:
+        if steps and step.changes_features:
             training = FittedRecipe.of(steps[-1:]).apply(training)
         steps.append(step.fit(training))
     return FittedRecipe.of(steps)

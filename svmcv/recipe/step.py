@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from svmcv.data.dataset import Dataset, Floats
+from svmcv.data.schema import Schema
 
 FeatureNames = Callable[[int], str | int]
 
@@ -60,7 +61,7 @@ class Fitted:
         """The learner's predictions in the labels' own units."""
         return predictions
 
-    def rename(self, names: FeatureNames) -> FeatureNames:
+    def rename(self, names: FeatureNames, schema: Schema) -> FeatureNames:
         """The names of the features that come out, given the names of those that go in."""
         return names
 

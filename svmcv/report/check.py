@@ -1,16 +1,19 @@
 """The report of `check`."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from svmcv.jobs.check import CheckResult
+from svmcv.jobs.check import CheckResult, ColumnSummary
 from svmcv.report import documents
 from svmcv.report.documents import Document
-from svmcv.report.page import Page
+from svmcv.report.page import Fact, Page
 from svmcv.report.show import Report
 from svmcv.report.text import data_text
-from svmcv.words import counted
+from svmcv.words import counted, listed
 
 _MAX_LINES = 30
+_MAX_COLUMNS = 100
 
 
 def show_check(page: Page, result: CheckResult) -> None:
@@ -18,8 +21,53 @@ def show_check(page: Page, result: CheckResult) -> None:
     if result.faults:
         page.line()
     page.line(data_text(result.data), "bold")
-    faults = f"{counted(len(result.faults), 'faulty line')}, left out of these figures" if result.faults else ""
-    page.line(faults or "No faulty lines")
+    if result.columns:
+        page.line(counted(len(result.faults), "fault") if result.faults else "No faults")
+        _show_columns(page, result, result.columns)
+    else:
+        faults = f"{counted(len(result.faults), 'faulty line')}, left out of these figures" if result.faults else ""
+        page.line(faults or "No faulty lines")
+        _show_entries(page, result)
+
+
+def _show_columns(page: Page, result: CheckResult, columns: Sequence[ColumnSummary]) -> None:
+    def values(column: ColumnSummary) -> str:
+        if column.categories:
+            count = len(column.categories)
+            return f"{count:,} {'category' if count == 1 else 'categories'}: {listed(column.categories, 3)}"
+        return "{:.10g} to {:.10g}".format(*column.range) if column.range else ""
+
+    rows = [
+        [each.name, each.role, values(each), "" if each.missing is None else f"{each.missing:,}"] for each in columns
+    ]
+    page.table(["column", "role", "values", "missing"], rows[:_MAX_COLUMNS], left=3)
+    if len(columns) > _MAX_COLUMNS:
+        page.line(f"These are the first {_MAX_COLUMNS} of {len(columns):,} columns; --format csv has them all.")
+    if result.copies.rows:
+        page.line()
+        page.facts([_copies_fact(result)])
+    _show_classes(page, result)
+    if result.data.schema.label is None:
+        page.line()
+        page.line("Name the column to predict with --label.")
+
+
+def _copies_fact(result: CheckResult) -> Fact:
+    return "Copies", counted(result.copies.rows, "row"), "have the features of another; see --groups copies"
+
+
+def _show_classes(page: Page, result: CheckResult) -> None:
+    if result.classes:
+        largest = sorted(result.classes.items(), key=lambda item: -item[1])[:_MAX_LINES]
+        name, total = result.data.schema.class_text, result.data.rows
+        page.table(
+            ["class", "rows", "share"], [[name(c), f"{size:,}", f"{size / total:.2%}"] for c, size in sorted(largest)]
+        )
+        if len(result.classes) > _MAX_LINES:
+            page.line(f"These are the {_MAX_LINES} largest classes; --format json has them all.")
+
+
+def _show_entries(page: Page, result: CheckResult) -> None:
     if result.label_range is None:
         return
     page.line()
@@ -29,18 +77,10 @@ def show_check(page: Page, result: CheckResult) -> None:
     if result.density is not None:
         facts.append(("Indices", "{} to {}".format(*result.span), f"{len(result.ranges.features):,} in use"))
         facts.append(("Density", f"{100 * result.density:.3g}%", f"{result.entries:,} values"))
-    if copies := result.copies.rows:
-        facts.append(("Copies", counted(copies, "row"), "have the features of another; see --groups copies"))
+    if result.copies.rows:
+        facts.append(_copies_fact(result))
     page.facts(facts)
-    if result.classes:
-        largest = sorted(result.classes.items(), key=lambda item: -item[1])[:_MAX_LINES]
-        rows = [
-            [result.data.schema.class_text(label), f"{size:,}", f"{size / result.data.rows:.2%}"]
-            for label, size in sorted(largest)
-        ]
-        page.table(["class", "rows", "share"], rows)
-        if len(result.classes) > _MAX_LINES:
-            page.line(f"These are the {_MAX_LINES} largest classes; --format json has them all.")
+    _show_classes(page, result)
     features, lows, highs = result.ranges
     shown = np.argsort(highs - lows, kind="stable")
     if len(shown) > _MAX_LINES:
@@ -50,6 +90,20 @@ def show_check(page: Page, result: CheckResult) -> None:
         page.table(["feature", "min", "max"], rows)
     if len(shown) < len(features):
         page.line("These are the 5 narrowest and 5 widest ranges; --format json has them all.")
+
+
+def _column(column: ColumnSummary) -> Document:
+    low, high = column.range or (None, None)
+    kind = "category" if column.categories else "number" if column.range else None
+    described = {
+        "name": column.name,
+        "role": column.role,
+        "type": kind,
+        "missing": column.missing,
+        "min": low,
+        "max": high,
+    }
+    return described | {"categories": column.categories and list(column.categories)}
 
 
 def check_document(result: CheckResult) -> Document:
@@ -66,7 +120,10 @@ def check_document(result: CheckResult) -> Document:
         "label_range": result.label_range,
         "ranges": [{"index": index, "min": low, "max": high} for index, low, high in bounds],
         "copies": result.copies._asdict(),
+        "columns": result.columns and [_column(column) for column in result.columns],
     }
 
 
-REPORT = Report(show_check, check_document, lambda document: document["faults"] or document["ranges"])
+REPORT = Report(
+    show_check, check_document, lambda document: document["faults"] or document["columns"] or document["ranges"]
+)

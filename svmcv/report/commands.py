@@ -6,9 +6,11 @@ import sys
 
 from svmcv.jobs.grid import GridResult
 from svmcv.learners.spelling import setting_options
+from svmcv.recipe.scale import Scale
+from svmcv.recipe.target import ScaleTarget
 from svmcv.scoring.scorer import Scorer
 from svmcv.search.search import Cell
-from svmcv.settings import Resampling
+from svmcv.settings import Resampling, SvmType
 from svmcv.words import number_text
 
 
@@ -17,12 +19,22 @@ def winner_commands(result: GridResult, best: Cell) -> dict[str, str]:
     experiment, source = run.experiment, run.experiment.source.path
     # The default γ needs no option: the same file gives the same default.
     svm = best.svm if "gamma" in (*searched, *experiment.model.given) else best.svm._replace(gamma=0.0)
-    options = setting_options(svm, run.recipe, run.data.schema, searched)
+    schema, model_options = run.data.schema, experiment.model
+    recipe = run.recipe
+    if schema.columns:  # a table gets its scaling unasked
+        unasked = {Scale: not model_options.scale, ScaleTarget: not model_options.scale_target}
+        recipe = tuple(step for step in recipe if not unasked.get(type(step)))
+    options = [*experiment.source.table_options(), *setting_options(svm, recipe, schema, searched)]
+    if model_options.no_scale:
+        options.append("--no-scale")
+    if schema.columns and model_options.svm_type is SvmType.C_SVC:
+        options += ["-s", "0"]
+    ungrouped = [] if schema.group is None else ["--drop", schema.group]
     path = "-" if source.startswith("/dev/") and not os.path.isfile(source) else source
     model = os.path.basename(path).lstrip("-") or "svm"
     return {
         "cv": _command("cv", path, [*options, *_split_options(experiment.resampling), *_scoring_options(run.scorer)]),
-        "train": _command("train", path, [*options, "-o", f"{model}.model"]),
+        "train": _command("train", path, [*options, *ungrouped, "-o", f"{model}.model"]),
     }
 
 

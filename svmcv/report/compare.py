@@ -8,7 +8,7 @@ from svmcv.report import documents
 from svmcv.report.delimited import Records, whole_run
 from svmcv.report.documents import Document
 from svmcv.report.page import Page, Title
-from svmcv.report.parts import baseline_fact
+from svmcv.report.parts import baseline_fact, show_recipe
 from svmcv.report.show import Report
 from svmcv.report.text import data_text, score_text, share_text, splits_text, spread_text, status_text
 
@@ -21,7 +21,9 @@ def show_compare(page: Page, result: CompareResult) -> None:
     page.line(data_text(run.data), "bold")
     page.line(f"{scorer.title(metric)} with untuned settings; {splits_text(run)}")
     given = run.svm if "gamma" in run.experiment.model.given else run.svm._replace(gamma=0.0)
-    if shared := setting_options(given, run.recipe, run.data.schema):
+    is_table = bool(run.data.schema.columns)
+    show_recipe(page, run.recipe if is_table else ())
+    if shared := setting_options(given, () if is_table else run.recipe, run.data.schema):
         page.line(f"Given to each model that takes them: {' '.join(shared)}")
     if not ranking:
         return

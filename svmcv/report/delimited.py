@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from svmcv.data.dataset import Floats
+from svmcv.data.dataset import Dataset, Floats
 from svmcv.data.schema import Schema
 from svmcv.learners.learner import Predictions
 from svmcv.report.documents import Document
@@ -36,20 +36,23 @@ def record_lines(items: Records, delimiter: str) -> str:
     return lines([columns, *([record.get(key) for key in columns] for record in records)], delimiter)
 
 
-def prediction_lines(assessment: Assessment, schema: Schema, path: str) -> Iterator[str]:
+def prediction_lines(assessment: Assessment, data: Dataset, path: str) -> Iterator[str]:
     """The file of --predictions, a piece at a time: each repeat's rows, in the order of the data."""
     delimiter, repeated = "\t" if path.lower().endswith(".tsv") else ",", assessment.tested[-1].repeat > 1
+    schema, numbers = data.schema, data.row_numbers
     for repeat, group in groupby(assessment.tested, lambda fold: fold.repeat):
         folds = list(group)
         rows, predictions = np.concatenate([f.rows for f in folds]), Predictions.join([f.predictions for f in folds])
         columns: dict[str, NDArray[Any]] = {
-            "row": rows + 1,
+            "row": numbers[rows],
             "fold": np.repeat([fold.fold for fold in folds], [len(fold.rows) for fold in folds]),
             "label": named(np.concatenate([fold.labels for fold in folds]), schema),
             "prediction": named(predictions.labels, schema),
         }
         if repeated:
             columns["repeat"] = np.full(len(rows), repeat)
+        if data.ids is not None:
+            columns["id"] = data.ids[rows]
         if repeat == 1:
             yield lines([list(columns)], delimiter)
         for piece in np.array_split(np.argsort(rows), 1 + len(rows) // _PIECE_ROWS):
@@ -73,10 +76,14 @@ def _flat(record: Document) -> Document:
     } | folds
 
 
+def as_text(text: str) -> str:
+    """The text in a form that neither a terminal nor a spreadsheet would run."""
+    return f"'{plain(text)}" if text.startswith(("=", "+", "-", "@")) else plain(text)
+
+
 def _field(value: object) -> object:
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, str):
-        # A spreadsheet would run such text as a formula.
-        return f"'{plain(value)}" if value.startswith(("=", "+", "-", "@")) else plain(value)
+        return as_text(value)
     return number_text(value) if isinstance(value, float) else value

@@ -31,7 +31,10 @@ def opening(command: str) -> Document:
 
 
 def subject(data: Summary, notes: Iterable[Note]) -> Document:
-    described = {"name": data.name, "rows": data.rows, "features": data.features, "classes": data.classes}
+    described: Document = {"name": data.name, "rows": data.rows, "features": data.features, "classes": data.classes}
+    if data.schema.columns:
+        columns = [column.name for column in data.schema.columns]
+        described |= {"label": data.schema.label, "columns": columns, "unlabelled": data.unlabelled}
     return {"data": described, "notes": [note._asdict() for note in notes]}
 
 

@@ -3,12 +3,13 @@
 from svmcv.formats.model import Model
 from svmcv.jobs.inspect import InspectResult
 from svmcv.learners.libsvm.svm import SYMBOLS
-from svmcv.learners.spelling import plain_values, recipe_text, svm_text
+from svmcv.learners.spelling import plain_values, svm_text
 from svmcv.report import documents
 from svmcv.report.documents import Document
 from svmcv.report.page import Page
+from svmcv.report.parts import show_recipe
 from svmcv.report.show import Report
-from svmcv.words import counted
+from svmcv.words import counted, listed
 
 _MAX_WEIGHTS = 15
 _MAX_CLASSES = 30
@@ -20,8 +21,9 @@ def show_inspect(page: Page, result: InspectResult) -> None:
     page.line(f"{result.name}: {counted(len(model.vectors), 'support vector')}{trained}", "bold")
     # A file from svm-train does not record how it was trained.
     page.line(svm_text(model.svm, model.schema, () if model.rows else ("c", "nu", "p")))
-    if model.recipe:
-        page.line(f"Recipe: {recipe_text(tuple(fitted.step for fitted in model.recipe.steps))}")
+    show_recipe(page, tuple(fitted.step for fitted in model.recipe.steps))
+    if columns := model.schema.columns:
+        page.line(f"It predicts {model.schema.label} from {listed([column.name for column in columns], 30)}.")
     if model.needs_svmcv:
         page.line("It needs `svmcv predict`. For svm-predict, write the bare model with --libsvm.")
     else:

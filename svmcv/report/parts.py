@@ -15,13 +15,25 @@ from svmcv.scoring.tally import Tally
 from svmcv.words import counted
 
 
-def setting_text(svm: Svm, recipe: Recipe, schema: Schema, searched: Collection[str] = ()) -> str:
-    return ", ".join(filter(None, [svm_text(svm, schema, searched), recipe_text(recipe)]))
+def show_setting(
+    page: Page, svm: Svm, recipe: Recipe, schema: Schema, searched: Collection[str] = (), more: str = ""
+) -> None:
+    """A table's recipe, which was not asked for, gets a line of its own."""
+    if schema.columns:
+        page.line(svm_text(svm, schema, searched) + more)
+        show_recipe(page, recipe)
+    else:
+        page.line(", ".join(filter(None, [svm_text(svm, schema, searched), recipe_text(recipe)])) + more)
+
+
+def show_recipe(page: Page, recipe: Recipe) -> None:
+    if recipe:
+        page.line(f"Recipe: {recipe_text(recipe)}")
 
 
 def show_heading(page: Page, run: Run, searched: Collection[str] = (), detail: str = "") -> None:
     page.line(data_text(run.data), "bold")
-    page.line(f"{setting_text(run.svm, run.recipe, run.data.schema, searched)}; {splits_text(run)}{detail}")
+    show_setting(page, run.svm, run.recipe, run.data.schema, searched, f"; {splits_text(run)}{detail}")
 
 
 def baseline_fact(run: Run) -> Fact:

@@ -3,7 +3,7 @@
 import json
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 from tempfile import TemporaryFile
 from typing import IO
@@ -14,7 +14,7 @@ from svmcv.data.dataset import Dataset, Floats
 from svmcv.jobs.predict import PredictResult, Shape
 from svmcv.learners.learner import Predictions
 from svmcv.report import classic, documents
-from svmcv.report.delimited import DELIMITERS, lines, named
+from svmcv.report.delimited import DELIMITERS, as_text, lines, named
 from svmcv.report.documents import Document
 from svmcv.report.text import plain, score_text
 from svmcv.settings import SvmType
@@ -23,18 +23,19 @@ from svmcv.settings import SvmType
 class PredictionWriter:
     """Nothing is written until the first block has passed its checks."""
 
-    def __init__(self, form: str) -> None:
-        self._form, self._is_first = form, True
+    def __init__(self, form: str, *, with_ids: bool) -> None:
+        """CSV and JSON always carry a table's ids. Plain lines do so only `with_ids`."""
+        self._form, self._with_ids, self._is_first = form, with_ids, True
         # In JSON, the lists that follow the predictions wait in temporary files, so that memory stays flat.
         self._spools: dict[str, IO[str]] = {}
 
     def write(self, shape: Shape, rows: Dataset, found: Predictions) -> None:
         if self._form == "json":
-            sys.stdout.writelines(self._json(shape, found))
+            sys.stdout.writelines(self._json(shape, rows, found))
         elif self._form in DELIMITERS:
-            sys.stdout.writelines(self._delimited(shape, found))
+            sys.stdout.writelines(self._delimited(shape, rows, found))
         else:
-            sys.stdout.writelines(self._plain(shape, found))
+            sys.stdout.writelines(self._plain(shape, rows, found))
         sys.stdout.flush()
         self._is_first = False
 
@@ -49,7 +50,7 @@ class PredictionWriter:
         sys.stdout.write("], " + json.dumps(_closing(result, confusion=confusion)).removeprefix("{") + "\n")
         sys.stdout.flush()
 
-    def _plain(self, shape: Shape, found: Predictions) -> Iterator[str]:
+    def _plain(self, shape: Shape, rows: Dataset, found: Predictions) -> Iterator[str]:
         """As svm-predict writes them."""
         if self._is_first and shape.probabilities:
             names = " ".join(plain(shape.schema.class_text(label)) for label in shape.classes)
@@ -59,30 +60,43 @@ class PredictionWriter:
         line = " ".join(
             ["%s" if shape.schema.classes else "%.17g"] + ["%g"] * chances + ["%.17g"] * (details.shape[1] - chances)
         )
-        labels = named(found.labels, shape.schema._replace(classes=tuple(map(plain, shape.schema.classes))))
-        yield "".join(
-            [line % (label, *rest) + "\n" for label, rest in zip(labels.tolist(), details.tolist(), strict=True)]
-        )
+        labels = named(found.labels, shape.schema._replace(classes=tuple(map(as_text, shape.schema.classes))))
+        texts = [line % (label, *rest) + "\n" for label, rest in zip(labels.tolist(), details.tolist(), strict=True)]
+        if self._with_ids and (ids := _ids(rows)):
+            texts = [f"{as_text(name)}\t{text}" for name, text in zip(ids, texts, strict=True)]
+        yield "".join(texts)
 
-    def _delimited(self, shape: Shape, found: Predictions) -> Iterator[str]:
-        if self._is_first:
-            yield lines([["prediction", *_detail_titles(shape)]], DELIMITERS[self._form])
+    def _delimited(self, shape: Shape, rows: Dataset, found: Predictions) -> Iterator[str]:
+        titles = ["prediction", *_detail_titles(shape)]
         columns = [named(found.labels, shape.schema).tolist(), *_details(shape, found).T.tolist()]
+        if ids := _ids(rows):
+            titles, columns = [str(rows.schema.id), *titles], [ids, *columns]
+        if self._is_first:
+            yield lines([titles], DELIMITERS[self._form])
         yield lines(zip(*columns, strict=True), DELIMITERS[self._form])
 
-    def _json(self, shape: Shape, found: Predictions) -> Iterator[str]:
+    def _json(self, shape: Shape, rows: Dataset, found: Predictions) -> Iterator[str]:
         if self._is_first:
             yield json.dumps(documents.opening("predict")).removesuffix("}") + ', "predictions": ['
         comma = "" if self._is_first else ", "
         yield comma + _items(named(found.labels.astype(int) if shape.classes else found.labels, shape.schema).tolist())
-        for key, wanted in (("probabilities", shape.probabilities), ("decisions", shape.decisions)):
-            if wanted:
+        lists = {
+            "probabilities": found.probabilities.tolist() if shape.probabilities else None,
+            "decisions": found.decisions.tolist() if shape.decisions else None,
+            "ids": _ids(rows),
+        }
+        for key, values in lists.items():
+            if values is not None:
                 if self._is_first:
                     self._spools[key] = TemporaryFile("w+")  # noqa: SIM115
-                self._spools[key].write(comma + _items(getattr(found, key).tolist()))
+                self._spools[key].write(comma + _items(values))
 
 
-def _items(values: list[object]) -> str:
+def _ids(rows: Dataset) -> list[str] | None:
+    return None if rows.ids is None or rows.schema.id is None else list(rows.ids)
+
+
+def _items(values: Sequence[object]) -> str:
     """A JSON list without its brackets."""
     return json.dumps(values)[1:-1]
 

@@ -38,7 +38,17 @@ def spread_text(scores: Scores, metric: Metric, *, unit: bool = True) -> str:
 
 def data_text(data: Summary) -> str:
     classes = f", {counted(data.classes, 'class')}" if data.classes else ""
-    return f"{data.name}: {counted(data.rows, 'row')}, {counted(data.features, 'feature')}{classes}"
+    if not data.schema.columns:
+        return f"{data.name}: {counted(data.rows, 'row')}, {counted(data.features, 'feature')}{classes}"
+    label = (
+        ""
+        if data.schema.label is None
+        else f"{classes} of {data.schema.label}"
+        if classes
+        else f", to predict {data.schema.label}"
+    )
+    left_out = f"; {counted(data.unlabelled, 'row')} without a label left out" if data.unlabelled else ""
+    return f"{data.name}: {counted(data.rows, 'row')}, {counted(data.features, 'feature')}{label}{left_out}"
 
 
 def share_text(share: float) -> str:

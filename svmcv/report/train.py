@@ -5,7 +5,7 @@ from svmcv.learners.spelling import plain_values
 from svmcv.report import documents
 from svmcv.report.documents import Document
 from svmcv.report.page import Page
-from svmcv.report.parts import setting_text
+from svmcv.report.parts import show_setting
 from svmcv.report.show import Report
 from svmcv.report.text import data_text
 from svmcv.words import counted
@@ -13,7 +13,7 @@ from svmcv.words import counted
 
 def show_train(page: Page, result: TrainResult) -> None:
     page.line(data_text(result.data), "bold")
-    page.line(setting_text(result.svm, result.recipe, result.data.schema))
+    show_setting(page, result.svm, result.recipe, result.data.schema)
     vectors = counted(result.model.support_vectors, "support vector")
     page.line(f"Wrote {result.request.output}, with {vectors}{' and the recipe' if result.recipe else ''}.")
 

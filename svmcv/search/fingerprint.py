@@ -23,6 +23,11 @@ def data_fingerprint(
     """`inner` is the number of inner folds of a nested search."""
     return {
         "command": "nested" if inner else "grid",
+        **(
+            {"columns": _digest([[len(column.categories or ()) for column in data.schema.columns]])}
+            if data.schema.columns
+            else {}
+        ),
         "data": f"{len(data)} rows {_digest([data.labels, data.sizes, data.indices, data.values])}",
         **{key: getattr(resampling, key) for key in ("folds", "loo", "holdout", "repeats", "shuffle", "seed")},
         "groups": None if splitter.groups is None else _digest([splitter.groups]),

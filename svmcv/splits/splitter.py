@@ -19,7 +19,8 @@ _SIBLINGS = 20
 class Splitter:
     """`groups` has each row's group, if rows must stay together."""
 
-    def __init__(self, data: Dataset, groups: Ints | None, stratified: bool) -> None:
+    def __init__(self, data: Dataset, groups: Ints | None, stratified: bool, group_names: Sequence[str] = ()) -> None:
+        self.group_names = group_names
         self._data, self.groups, self.stratified = data, groups, stratified
 
     def partitions(self, resampling: Resampling, rows: Ints | None = None) -> list[Partition]:

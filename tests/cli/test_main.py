@@ -8,10 +8,21 @@ import sys
 import pytest
 
 from svmcv import __version__
-from tests.support import IRIS, SMALL_GRID, SVMCV, result, run, spawn
+from tests.support import IRIS, PENGUINS, SMALL_GRID, SVMCV, result, run, spawn
 
 COMMANDS = ["cv", "grid", "nested", "compare", "train", "predict", "inspect", "scale", "split", "check"]
-HEAVY = {"scipy", "sklearn", "matplotlib", "dask", "distributed", "libsvm.svm", "rich"}
+HEAVY = {
+    "scipy",
+    "sklearn",
+    "matplotlib",
+    "dask",
+    "distributed",
+    "libsvm.svm",
+    "rich",
+    "pyarrow",
+    "pandas",
+    "python_calamine",
+}
 
 
 def test_help_lists_every_command():
@@ -109,6 +120,7 @@ def test_each_shell_gets_a_completion_script(shell):
     [
         (["--help"], set()),
         (["cv", IRIS], {"rich"}),
+        (["cv", PENGUINS, "--label", "sex", "-f", "json"], {"pyarrow"}),
         (["grid", IRIS, "--search", "climb", "--scale", "-f", "json"], set()),
         (["nested", IRIS, *SMALL_GRID, "-f", "csv"], set()),
         (["compare", IRIS, "--model", "rbf", "--model", "linear", "-f", "json"], {"scipy"}),

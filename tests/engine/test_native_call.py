@@ -5,12 +5,12 @@ import subprocess
 import pytest
 
 from svmcv.engine.plan import choice
-from svmcv.formats.svmlight.reader import read_dataset
 from svmcv.learners.libsvm.svm import Svm
 from svmcv.settings import Kernel, SvmType
 from tests import official
 from tests.engine.processes import write_noise
 from tests.engine.running import ONE_CORE, command, in_file_order, outcomes
+from tests.samples import read_dataset
 from tests.support import CANCER, DIABETES, IRIS, WINE, needs_libsvm_tools, run
 
 

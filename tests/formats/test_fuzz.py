@@ -11,13 +11,12 @@ import pytest
 from svmcv.errors import SvmcvError
 from svmcv.formats.ranges import parse_ranges
 from svmcv.formats.source import Source
-from svmcv.formats.svmlight.reader import read_dataset
 from svmcv.formats.text import read_text
 from svmcv.jobs.check import CheckRequest, check_file
 from svmcv.learners.libsvm.svm import Svm
 from svmcv.search.journal import Journal
 from tests.libsvm_programs import binding_train
-from tests.samples import kernel_text, plain_rows, rows_of, write
+from tests.samples import kernel_text, plain_rows, read_dataset, rows_of, write
 from tests.stored import JOURNAL, MODEL, ROWS
 from tests.support import IRIS, run
 

@@ -10,8 +10,7 @@ import pytest
 from sklearn.datasets import dump_svmlight_file, load_svmlight_file
 
 from svmcv.errors import DataError
-from svmcv.formats.svmlight.reader import read_blocks, read_dataset
-from tests.samples import MEMORY, plain_rows, random_rows, rows_of, text_of, write
+from tests.samples import MEMORY, plain_rows, random_rows, read_blocks, read_dataset, rows_of, text_of, write
 from tests.support import CANCER, DIABETES, IRIS, WINE
 
 PACKERS = {"gz": gzip.compress, "bz2": bz2.compress, "xz": lzma.compress}

@@ -5,11 +5,11 @@ from hypothesis import given
 from hypothesis import settings as budget
 from hypothesis import strategies as st
 
-from svmcv.formats.svmlight.reader import read_dataset
 from svmcv.learners.libsvm.svm import Svm
 from svmcv.settings import Kernel
 from tests import official
 from tests.engine.running import ONE_CORE, predictions
+from tests.samples import read_dataset
 from tests.support import CANCER, IRIS
 
 

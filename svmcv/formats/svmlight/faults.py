@@ -1,7 +1,6 @@
 """Words for what is wrong with a line. The parser decides that it is wrong."""
 
 import re
-from typing import NamedTuple
 
 from svmcv.data.dataset import MAX_INDEX
 from svmcv.words import dash_problem
@@ -10,22 +9,8 @@ _FORM = "Write each row as: label index:value index:value ..."
 _NOT_FINITE = re.compile(r"[-+]?(nan|inf|infinity|[\d.]+e\+?\d+)", re.IGNORECASE)
 _NUMBER = r"[-+]?[\d.]+(?:e[-+]?\d+)?"
 _LABEL_LIST = re.compile(r"\s*[-+]?\d+(\s*,\s*[-+]?\d+)+,?(\s|$)")
-_LONGEST_TOKEN = 40
 _NO_WEIGHTS = "LIBSVM has no weights for single rows. Remove them; -w and --balanced weight whole classes."
 WEIGHTED_LABEL = f"the label carries a weight (label:weight), and {_NO_WEIGHTS}"
-
-
-class Fault(NamedTuple):
-    line: int
-    token: str
-    problem: str
-
-    def __str__(self) -> str:
-        return f"line {self.line}: '{self.token}': {self.problem}"
-
-
-def fault(line: int, token: str, problem: str) -> Fault:
-    return Fault(line, token if len(token) <= _LONGEST_TOKEN else token[:_LONGEST_TOKEN] + "...", problem)
 
 
 def diagnose(line: str, token: str, is_first: bool) -> str:

@@ -7,7 +7,8 @@ import numpy as np
 
 from svmcv.data.dataset import MAX_INDEX, Dataset, Ints, Mask, Texts
 from svmcv.errors import DataError
-from svmcv.formats.svmlight.faults import WEIGHTED_LABEL, Fault, comma_problem, diagnose, fault, has_weighted_label
+from svmcv.formats.fault import Fault, fault
+from svmcv.formats.svmlight.faults import WEIGHTED_LABEL, comma_problem, diagnose, has_weighted_label
 from svmcv.formats.svmlight.fields import Fields, scan
 from svmcv.formats.text import unify_line_ends
 

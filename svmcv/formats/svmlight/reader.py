@@ -6,37 +6,27 @@ from itertools import chain
 
 from svmcv.data.dataset import Dataset
 from svmcv.errors import DataError
-from svmcv.formats.blocks import gathered, join_blocks
-from svmcv.formats.svmlight.faults import Fault
+from svmcv.formats.fault import Fault
 from svmcv.formats.svmlight.parser import Parser
-from svmcv.formats.text import display_name, read_chunks, room
+from svmcv.formats.text import room
 
 _FEWEST_COUNTED = 4  # a smaller number on top is too likely to be a label
 
 
-def read_dataset(
-    path: str, memory: int, *, chunks: list[str] | None = None, on_fault: Callable[[Fault], None] | None = None
-) -> Dataset:
-    """All rows of a file. `chunks` is its text, for a caller that has read it already."""
-    parser = Parser(display_name(path), on_fault=on_fault)
-    blocks = _blocks(parser, read_chunks(path, memory) if chunks is None else chunks, memory)
-    return join_blocks(blocks, path, memory, held=2 * sum(map(len, chunks or ())))
-
-
-def read_blocks(path: str, memory: int, *, rows: int = 1, kernel_rows: bool = False) -> Iterator[Dataset]:
-    """Blocks of at least `rows` rows, unless those are huge. The rows need no labels."""
-    chunks = read_chunks(path, memory, cost=0)
-    if kernel_rows:  # LIBSVM's README writes the serial number of a test row as a question mark
-        chunks = (chunk.replace("0:?", "0:0") for chunk in chunks)
-    return gathered(_blocks(Parser(display_name(path), need_labels=False), chunks, memory), rows, path, memory)
-
-
-def _blocks(parser: Parser, chunks: Iterable[str], memory: int) -> Iterator[Dataset]:
-    """The parser's blocks, without a first line that only counts the rows.
+def svmlight_blocks(
+    chunks: Iterable[str],
+    name: str,
+    memory: int,
+    *,
+    need_labels: bool = True,
+    on_fault: Callable[[Fault], None] | None = None,
+) -> Iterator[Dataset]:
+    """The rows in these chunks of text, without a first line that only counts them.
 
     A lone number on top is a row of zeros, unless exactly that many rows follow. Until that is known, the blocks
     are held back.
     """
+    parser = Parser(name, need_labels=need_labels, on_fault=on_fault)
     blocks = filter(len, parser.parse(chunks))
     first = next(blocks, None)
     if first is None:

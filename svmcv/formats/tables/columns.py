@@ -1,0 +1,147 @@
+"""One column's texts as numbers: a number itself, or a category's position. Nothing is retyped without a word."""
+
+import re
+from collections.abc import Callable, Collection, Iterator, Sequence
+
+import numpy as np
+
+from svmcv.data.dataset import Floats, Ints
+from svmcv.formats.fault import Fault, fault
+from svmcv.formats.tables import cells
+from svmcv.formats.tables.parsing import Texts
+from svmcv.words import listed
+
+MAX_CATEGORIES = 1000
+UNSEEN = -1.0
+_NEARLY_ALL = 0.8
+_FEWEST_DISTINCT = 8  # fewer texts are categories even if each occurs once
+_SUBTOTAL = re.compile(r"(.*\b)?(sub)?totals?:?", re.IGNORECASE)
+_LEAVE_OUT = "Leave the column out with --drop, or carry it along with --id."
+
+
+def holds_numbers(texts: Sequence[str]) -> bool | None:
+    """Whether most of the cells that have a value are numbers. None if none has one."""
+    present = [text for text in texts if text.lower() not in cells.MISSING_NUMBER]
+    return 2 * sum(map(cells.is_number, present)) >= len(present) if present else None
+
+
+def number_values(name: str, texts: Texts, lines: Ints, mark: str, on_fault: Callable[[Fault], None]) -> Floats:
+    """A stray cell is a fault, and gives NaN."""
+    numbers = [cells.read_number(text, mark) for text in texts.distinct]
+    strays = np.array([number is None for number in numbers], bool)
+    for row in np.flatnonzero(strays[texts.places]).tolist():
+        text = texts.distinct[texts.places[row]]
+        if text.lower() == name.lower():
+            problem = "the header is repeated here, as when files are joined. Remove the line."
+        elif _SUBTOTAL.fullmatch(text):
+            problem = "this is a row of totals. Remove it."
+        else:
+            problem = cells.why_no_number(text)
+        on_fault(fault(int(lines[row]), text, f"in column {name}, {problem}"))
+    return np.array(numbers, np.float64)[texts.places]
+
+
+class Categories:
+    """The categories of one column, numbered as they are met. `missing` are the texts that are none."""
+
+    def __init__(self, name: str, missing: Collection[str], *, as_written: bool, known: Sequence[str] = ()) -> None:
+        self.name, self._missing, self._as_written = name, missing, as_written
+        self.codes = {text: code for code, text in enumerate(known)}
+        self.unseen: str | None = None  # the first text that `look_up` did not know
+        self._counts, self._first_lines = dict[str, int](), dict[str, int]()
+
+    def add(self, texts: Texts, lines: Ints) -> Floats:
+        """Each row's code, with a new one for each new category."""
+        codes = np.full(len(texts.distinct), np.nan)
+        for place, text, line, count in self._present(texts, lines):
+            codes[place] = self.codes.setdefault(text, len(self.codes))
+            self._counts[text] = self._counts.get(text, 0) + count
+            self._first_lines.setdefault(text, line)
+        return codes[texts.places]
+
+    def look_up(self, texts: Texts, lines: Ints, on_fault: Callable[[Fault], None], *, extend: bool = False) -> Floats:
+        """Each row's code among the known categories. Another is UNSEEN, or with `extend` gets a new code."""
+        codes, folded = np.full(len(texts.distinct), np.nan), {cells.folded(text): text for text in self.codes}
+        for place, text, line, _ in self._present(texts, lines):
+            if text not in self.codes and (twin := folded.get(cells.folded(text))):
+                if twin.lower() in ("true", "false"):  # each program has its own spelling of these
+                    text = twin
+                elif not self._as_written:
+                    on_fault(fault(line, text, self._about_case([twin, text])))
+            if extend:
+                self.codes.setdefault(text, len(self.codes))
+            codes[place] = self.codes.get(text, UNSEEN)
+            if codes[place] == UNSEEN and self.unseen is None:
+                self.unseen = text
+        return codes[texts.places]
+
+    def in_order(self) -> tuple[tuple[str, ...], Floats]:
+        """The categories sorted, so that the order of the rows does not matter, and each code's new one."""
+        numeric = all(map(cells.is_number, self.codes))
+        names = sorted(
+            self.codes, key=lambda text: (cells.read_number(text, ".") or 0 if numeric else 0, text.lower(), text)
+        )
+        places = {text: place for place, text in enumerate(names)}
+        return tuple(names), np.array([places[text] for text in self.codes], np.float64)
+
+    def objection(self, *, is_label: bool) -> Fault | None:
+        """Why these texts should not be taken for categories, if there is a reason."""
+        found = None if self._as_written else self._doubt(is_label)
+        if found is None and len(self.codes) > MAX_CATEGORIES:
+            remedy = "Is it the right --label?" if is_label else f"Merge the rare ones. Or: {_LEAVE_OUT}"
+            found = (
+                list(self.codes)[MAX_CATEGORIES],
+                f"in column {self.name}, the categories pass the limit of {MAX_CATEGORIES:,}. {remedy}",
+            )
+        return found and fault(self._first_lines[found[0]], *found)
+
+    def _doubt(self, is_label: bool) -> tuple[str, str] | None:
+        texts, rows = list(self.codes), sum(self._counts.values())
+        where = f"in column {self.name},"
+
+        def mostly(test: Callable[[str], bool]) -> bool:
+            return 2 * sum(self._counts[text] for text in texts if test(text)) > rows
+
+        strays = [text for text in texts if not cells.is_number(text)]
+        errors = [text for text in texts if re.fullmatch(r"#[A-Z/0]+[!?]", text)]
+        if errors or (strays and mostly(cells.is_number)) or mostly(cells.is_formatted):
+            return (errors or strays)[0], f"{where} {cells.why_no_number((errors or strays)[0])}"
+        if mostly(cells.is_date):
+            return texts[
+                0
+            ], f"{where} the cells are dates or times, which svmcv does not turn into numbers. {_LEAVE_OUT}"
+        if len(texts) >= _FEWEST_DISTINCT and mostly(cells.has_unit):
+            return texts[
+                0
+            ], f"{where} the numbers carry a unit. Remove it; or, if they are categories, add --categorical."
+        if len(texts) >= _FEWEST_DISTINCT and len(texts) > _NEARLY_ALL * rows:
+            remedy = "Is it the right --label?" if is_label else _LEAVE_OUT
+            return texts[
+                0
+            ], f"{where} nearly every row has a text of its own, so there is nothing to learn from. {remedy}"
+        for text in texts:
+            if _SUBTOTAL.fullmatch(text) and (self._counts[text] == 1 or "sub" in text.lower()):
+                return (
+                    text,
+                    f"{where} this looks like a row of totals. Remove it; or, if it is a category, add --categorical.",
+                )
+        spellings: dict[str, list[str]] = {}
+        for text in texts:
+            spellings.setdefault(cells.folded(text), []).append(text)
+        twins = next((each for each in spellings.values() if len(each) > 1), None)
+        return (twins[1], self._about_case(twins)) if twins else None
+
+    def _about_case(self, twins: Sequence[str]) -> str:
+        return (
+            f"in column {self.name}, {listed([repr(text) for text in twins])} differ only in letter case or typing. "
+            f"Spell them alike; or, if they are different, add --categorical {self.name}."
+        )
+
+    def _present(self, texts: Texts, lines: Ints) -> Iterator[tuple[int, str, int, int]]:
+        """For each distinct text that has a value: its place, itself, its first line, and its number of rows."""
+        places, firsts, counts = np.unique(texts.places, return_index=True, return_counts=True)
+        for place, line, count in zip(places.tolist(), lines[firsts].tolist(), counts.tolist(), strict=True):
+            text = texts.distinct[place]
+            if text not in self._missing:
+                # pandas writes 2007 as 2007.0 once the column has a missing value.
+                yield place, text.removesuffix(".0") if re.fullmatch(r"-?\d+\.0", text) else text, line, count

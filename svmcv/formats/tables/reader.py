@@ -1,0 +1,250 @@
+"""A table's rows as a dataset: all of them to learn from, or block by block for a model."""
+
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from svmcv.data.dataset import Dataset, Floats, Ints
+from svmcv.data.schema import Column, Remarks, Schema
+from svmcv.errors import DataError
+from svmcv.formats.blocks import join_blocks
+from svmcv.formats.fault import Fault, fault
+from svmcv.formats.source import Source
+from svmcv.formats.tables import cells
+from svmcv.formats.tables.columns import MAX_CATEGORIES, Categories, holds_numbers, number_values
+from svmcv.formats.tables.grid import TableText
+from svmcv.formats.tables.parsing import Cells
+from svmcv.formats.tables.roles import LABEL_NAMES, Roles, model_roles, training_roles
+from svmcv.formats.tables.scan import Scan
+from svmcv.formats.tables.suspects import counts_rows, is_sum_row
+
+
+class Table(NamedTuple):
+    data: Dataset
+    names: list[str]  # of all its columns, also those that are not used
+    header: range  # its lines
+    last_lines: Ints  # of each row, the unlabelled ones too
+
+
+def read_table(
+    text: TableText,
+    source: Source,
+    memory: int,
+    *,
+    features: bool = True,
+    keep_unlabelled: bool = False,
+    need_label: bool = True,
+    on_fault: Callable[[Fault], None] | None = None,
+) -> Table:
+    """Without `features`, only the label and the groups are read."""
+    scan = Scan(text, LABEL_NAMES if source.label is None else [source.label], memory, on_fault)
+    roles = training_roles(scan.columns, scan.layout, source, need_label=need_label)
+    roles = roles if features else roles._replace(features=[], id=None, ids=())
+    declared = {position for position, name in enumerate(scan.layout.names) if name in text.categorical}
+    reader = _LearningReader(scan, roles, declared - roles.numeric)
+    data = join_blocks(reader.blocks(), source.path, memory)
+    _require_rows(len(data), text.name)
+    data = reader.finish(data)
+    if features and on_fault is None and not data.schema.columns:
+        raise DataError(
+            f"{text.name}: no column is left as a feature. To use one that looks like an id, add --numeric."
+        )
+    if not keep_unlabelled:
+        data = data.without_unlabelled()
+    header = scan.layout.header
+    return Table(
+        data,
+        scan.columns.names,
+        range(header.start + text.first_line, header.stop + text.first_line),
+        np.concatenate(reader.last_lines),
+    )
+
+
+def new_table_rows(text: TableText, source: Source, schema: Schema, memory: int) -> Iterator[Dataset]:
+    """Blocks of rows with the columns and the categories of the model's `schema`."""
+    scan = Scan(text, [column.name for column in schema.columns], memory)
+    rows = 0
+    for block in _ModelReader(scan, model_roles(scan.columns, scan.layout, source, schema, text.name), schema).blocks():
+        rows += len(block)
+        yield block
+    _require_rows(rows, text.name)
+
+
+def _require_rows(rows: int, name: str) -> None:
+    if not rows:
+        raise DataError(f"{name}: the table has a header but no rows.")
+
+
+class _Reader:
+    """Turns each block of cells into rows. Subclasses say what the texts of a column stand for."""
+
+    def __init__(self, scan: Scan, roles: Roles, numeric: set[int]) -> None:
+        self._scan, self._roles, self._numeric, self._names = scan, roles, numeric, scan.columns.names
+        self._mark = scan.decimal_mark(sorted(numeric))
+        self._categories: dict[int, Categories] = {}
+        self.last_lines: list[Ints] = []
+        # A word such as "none" is a missing category only in a file that has it among its numbers too.
+        among_numbers = {text for position in numeric for text in scan.layout.column(position)}
+        self._missing = cells.MISSING | {text for text in among_numbers if text.lower() in cells.MISSING_NUMBER}
+
+    def blocks(self) -> Iterator[Dataset]:
+        roles = self._roles
+        wanted = sorted({*roles.features, *(at for at in (roles.label, roles.id, roles.group) if at is not None)})
+        for block in self._scan.cells(wanted, self._numeric, self._mark, roles.id):
+            yield self._rows(block)
+
+    def _rows(self, block: Cells) -> Dataset:
+        roles, count = self._roles, len(block.lines)
+        places = {position: place for place, position in enumerate(block.numeric)}
+
+        def column(position: int | None) -> Floats:
+            if position is None:
+                return np.full(count, np.nan)
+            return block.numbers[:, places[position]] if position in places else self._values(position, block)
+
+        table = (
+            block.numbers.take([places.get(at, 0) for at in roles.features], axis=1)
+            if places
+            else np.empty((count, len(roles.features)))
+        )
+        for place, position in enumerate(roles.features):
+            if position not in places:
+                table[:, place] = column(position)
+        ids = (
+            None if roles.id is None else np.array(block.texts[roles.id].distinct, object)[block.texts[roles.id].places]
+        )
+        heads, nothing = (column(roles.label) + 0.0, column(roles.group), block.lines), np.zeros(0, np.int64)
+        rows = Dataset(self._scan.name, *heads, nothing, nothing, np.zeros(0), tuple(self._scan.skipped), ids)
+        return replace(rows.with_table(table), schema=self._schema(), remarks=self._remarks())
+
+    def _name(self, position: int | None) -> str | None:
+        return None if position is None else self._names[position]
+
+    def _new_categories(self, position: int, known: tuple[str, ...] = ()) -> Categories:
+        as_written = position in self._roles.categorical
+        # A category that the model knows is one, even if it is spelled like a missing value.
+        missing = self._missing.difference(known)
+        return Categories(self._names[position], missing, as_written=as_written, known=known)
+
+    def _numbers(self, position: int, block: Cells, on_fault: Callable[[Fault], None]) -> Floats:
+        return number_values(self._names[position], block.texts[position], block.lines, self._mark, on_fault)
+
+    def _values(self, position: int, block: Cells) -> Floats:
+        raise NotImplementedError
+
+    def _schema(self) -> Schema:
+        return Schema()
+
+    def _remarks(self) -> Remarks:
+        return Remarks()
+
+
+class _LearningReader(_Reader):
+    """A column's first values decide whether it holds numbers or categories."""
+
+    def __init__(self, scan: Scan, roles: Roles, declared: Collection[int]) -> None:
+        self._textual = {*roles.categorical, *declared, roles.group}
+        used = [at for at in (*roles.features, roles.label) if at is not None and at not in self._textual]
+        super().__init__(
+            scan, roles, {at for at in used if at in roles.numeric or holds_numbers(scan.layout.column(at))}
+        )
+
+    def _rows(self, block: Cells) -> Dataset:
+        self.last_lines.append(block.last_lines)
+        return super()._rows(block)
+
+    def _values(self, position: int, block: Cells) -> Floats:
+        if position not in self._numeric and position not in self._categories:
+            kind = False if position in self._textual else holds_numbers(block.texts[position].distinct)
+            if kind is None:
+                return np.full(len(block.lines), np.nan)
+            if kind and holds_numbers(self._scan.layout.column(position)) is None:
+                self._numeric.add(position)
+            else:
+                self._categories[position] = self._new_categories(position)
+        if position in self._numeric:
+            return self._numbers(position, block, self._scan.on_fault)
+        codes = self._categories[position].add(block.texts[position], block.lines)
+        if len(self._categories[position].codes) > MAX_CATEGORIES and position != self._roles.group:
+            self._vet(position)
+        return codes
+
+    def _vet(self, position: int) -> None:
+        if objection := self._categories[position].objection(is_label=position == self._roles.label):
+            self._scan.on_fault(objection)
+
+    def finish(self, data: Dataset) -> Dataset:
+        """Judge the columns now that all rows are known, sort their categories, and drop those that are no features."""
+        roles, table = self._roles, data.values.reshape(len(data), len(self._roles.features))
+        names: dict[int | None, tuple[str, ...]] = {}
+        views = {roles.label: data.labels, roles.group: data.qids} | dict(zip(roles.features, table.T, strict=True))
+        for position, categories in self._categories.items():
+            if position != roles.group:
+                self._vet(position)
+            names[position], new_codes = categories.in_order()
+            codes, present = views[position], ~np.isnan(views[position])
+            codes[present] = new_codes[codes[present].astype(np.intp)] + (position == roles.label)
+        if roles.group is not None and (ungrouped := np.isnan(data.qids) & ~np.isnan(data.labels)).any():
+            problem = f"in column {self._names[roles.group]}, the row has no group. Give it one, or remove the row."
+            self._scan.on_fault(fault(int(data.lines[ungrouped.argmax()]), "", problem))
+        if roles.features and is_sum_row([views[at] for at in self._numeric]):
+            problem = "this last row holds the sums of the rows above it. Remove the row of totals."
+            self._scan.on_fault(fault(int(data.lines[-1]), "", problem))
+
+        empty = [at for at in roles.features if np.isnan(views[at][0]) and np.isnan(views[at]).all()]
+        counters = [at for at in roles.features if at in self._numeric - roles.numeric and counts_rows(views[at])]
+        gone = {*empty, *counters}
+        kept = [place for place, at in enumerate(roles.features) if at not in gone]
+        if counters and roles.id is None:
+            roles = roles._replace(id=counters[0])
+            data = replace(data, ids=views[counters[0]].astype(np.int64).astype(str).astype(object))
+        columns = tuple(Column(self._names[at], names.get(at)) for at in roles.features if at not in gone)
+        schema = Schema(
+            columns,
+            self._name(roles.label),
+            names.get(roles.label, ()),
+            self._name(roles.id),
+            self._name(roles.group),
+            names.get(roles.group, ()),
+        )
+        remarks = Remarks(
+            ids=tuple(self._names[at] for at in (*roles.ids, *counters)),
+            empty=tuple(self._names[at] for at in empty if self._scan.layout.names[at]),
+        )
+        data = data.with_table(table[:, kept]) if gone else data
+        return replace(data, schema=schema, remarks=remarks, skipped=tuple(self._scan.skipped))
+
+
+class _ModelReader(_Reader):
+    """The model's schema decides what each column holds."""
+
+    def __init__(self, scan: Scan, roles: Roles, schema: Schema) -> None:
+        known = {at: column.categories for at, column in zip(roles.features, schema.columns, strict=True)}
+        numeric = {at for at, categories in known.items() if categories is None}
+        super().__init__(scan, roles, numeric)
+        if roles.label is not None and schema.classes:
+            known[roles.label] = schema.classes
+        self._categories = {at: self._new_categories(at, names) for at, names in known.items() if names is not None}
+        self._model_schema = schema
+        self._numeric.discard(-1 if roles.id is None else roles.id)  # it is needed as text too
+
+    def _values(self, position: int, block: Cells) -> Floats:
+        is_label = position == self._roles.label
+        if position not in self._categories:
+            # In the label's place, a word such as "unknown" only says that the row has no label.
+            return self._numbers(position, block, (lambda _: None) if is_label else self._scan.on_fault)
+        codes = self._categories[position].look_up(
+            block.texts[position], block.lines, self._scan.on_fault, extend=is_label
+        )
+        return codes + 1 if is_label else codes
+
+    def _schema(self) -> Schema:
+        roles, schema = self._roles, self._model_schema
+        classes = tuple(self._categories[roles.label].codes) if roles.label in self._categories else schema.classes
+        id_name = None if roles.id is None else self._scan.layout.names[roles.id] or "id"
+        return schema._replace(classes=classes, label=self._name(roles.label), id=id_name)
+
+    def _remarks(self) -> Remarks:
+        return Remarks(unseen=tuple((each.name, each.unseen) for each in self._categories.values() if each.unseen))

@@ -1,0 +1,82 @@
+"""The setting that the options mean for some data. A table gets a recipe unasked; an svmlight file only on request."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from svmcv.data.dataset import Dataset
+from svmcv.errors import UsageError
+from svmcv.jobs.requests import ModelOptions
+from svmcv.learners.libsvm.svm import Svm
+from svmcv.notes import data as data_notes
+from svmcv.notes import suitability
+from svmcv.notes.note import Note
+from svmcv.recipe.encode import Encode
+from svmcv.recipe.fill import Fill, numeric_places
+from svmcv.recipe.recipe import Recipe, find_step, recipe_of
+from svmcv.recipe.scale import Scale, measure_ranges
+from svmcv.recipe.target import ScaleTarget
+from svmcv.scoring.scorer import find_class
+from svmcv.settings import Kernel, SvmType
+
+_MANY_CATEGORIES = 10  # features for each column
+
+
+def check_options(options: ModelOptions) -> None:
+    """Refuse what is wrong whatever the data."""
+    if options.no_scale and options.scale:
+        raise UsageError("--no-scale cannot be combined with --scale or --scale-range.")
+    suitability.require_coherent(_svm_as_given(options), recipe_of(options.scale))
+
+
+def choose_setting(options: ModelOptions, data: Dataset) -> tuple[Svm, Recipe]:
+    """What the options leave open takes svm-train's defaults."""
+    if options.svm_type is None and data.schema.columns:
+        options = options._replace(svm_type=suitability.svm_type_for(data))
+    check_options(options)
+    svm = _svm_as_given(options)
+    suitability.require_trainable(data, svm.svm_type)
+    if options.scale_target and not svm.svm_type.regresses:
+        raise UsageError(f"--scale-target applies only to regression, and not to -s {svm.svm_type.word}.")
+    weights = {int(find_class("-w", name, data.classes, data.schema)): factor for name, factor in options.weights or ()}
+    if len(weights) < len(options.weights or ()):
+        raise UsageError("-w is given twice for one label.")
+    svm = svm._replace(gamma=svm.gamma or 1 / data.features, weights=tuple(sorted(weights.items())))
+    return svm, _recipe(options, svm.svm_type, data)
+
+
+def for_any_rows(recipe: Recipe, data: Dataset) -> Recipe:
+    """The recipe of a model that is kept. New rows may lack a number even where no training row does."""
+    if data.schema.columns and len(numeric_places(data)) and not find_step(recipe, Fill):
+        return recipe_of(Fill(), *recipe)
+    return recipe
+
+
+def vet_scaling(svm: Svm, recipe: Recipe, data: Dataset, memory: int) -> Iterator[Note]:
+    """Refuse a scaling of svmlight rows that cannot be held, and remark on one that is missing or wasteful."""
+    if data.schema.columns:
+        return
+    if scale := find_step(recipe, Scale):
+        scaling = scale.fit(data)
+        suitability.require_room_to_scale(scaling, data, memory)
+        yield from data_notes.fills_in(scaling, data)
+    elif svm.kernel is not Kernel.PRECOMPUTED:
+        yield from data_notes.unscaled(data, measure_ranges(data))
+
+
+def _svm_as_given(options: ModelOptions) -> Svm:
+    return Svm(**{field: getattr(options, field) for field in options.given if field in Svm._fields})
+
+
+def _recipe(options: ModelOptions, svm_type: SvmType, data: Dataset) -> Recipe:
+    columns = data.schema.columns
+    scales = bool(columns) and not options.no_scale
+    target = ScaleTarget() if options.scale_target or (scales and svm_type.regresses) else None
+    if not columns:
+        return recipe_of(options.scale, target)
+    fill = Fill() if np.isnan(data.table.max(axis=0)[numeric_places(data)]).any() else None
+    encode = Encode() if any(column.categories is not None for column in columns) else None
+    # From 0, the many zeros of a one-hot encoding stay zeros and take no memory.
+    features = sum(len(column.categories or [column]) for column in columns)
+    default = Scale(0.0, 1.0) if features > _MANY_CATEGORIES * len(columns) else Scale()
+    return recipe_of(fill, encode, options.scale or (default if scales else None), target)
