@@ -32,7 +32,7 @@ def sniff(head: str, *, expect_table: bool) -> Format:
 def _has_pairs(lines: list[str]) -> bool:
     """Whether some line is mostly index:value pairs. A table's times, such as 12:30, are not."""
     has_header = ":" not in lines[0] and bool(re.search(r"[,;\t|]", lines[0]))
-    for line in lines:
+    for line in (line for line in lines if ":" in line):
         fields = re.split(r"[\s;]+|,(?=\S*:)|,(?!\d+(?:\s|$))", line.partition("#")[0].strip())
         pairs = [field for field in fields if re.fullmatch(r"(qid|[-+]?\d+):[^:]*", field)]
         times = has_header and all(re.fullmatch(r"\d\d?:[0-5]\d(,\d+)?", pair) for pair in pairs)

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from svmcv.formats.tables.grid import TableText
 
 _FAULT_BYTES = 1000
+_PART_VALUES = 1 << 16
 
 
 class CheckRequest(NamedTuple):
@@ -125,7 +126,13 @@ def _read_table(
 
 
 def _summaries(role: str, columns: Sequence[Column], table: Floats) -> dict[str, ColumnSummary]:
-    missing, lows, highs = np.isnan(table).sum(axis=0), np.fmin.reduce(table), np.fmax.reduce(table)
+    missing, lows, highs = np.zeros(len(columns), int), np.full(len(columns), np.nan), np.full(len(columns), np.nan)
+    # numpy reduces along a row far faster than down a column.
+    for part in np.array_split(table, 1 + table.size // _PART_VALUES):
+        turned = part.T.copy() if len(part) > len(columns) else part.T
+        missing += np.count_nonzero(np.isnan(turned), axis=1)
+        lows = np.fmin(lows, np.fmin.reduce(turned, axis=1, initial=np.nan))
+        highs = np.fmax(highs, np.fmax.reduce(turned, axis=1, initial=np.nan))
     return {
         name: ColumnSummary(name, role, count, categories, None if categories else (low, high))
         for (name, categories), count, low, high in zip(

@@ -27,6 +27,7 @@ MISSING_NUMBER = frozenset(
     }
 )
 
+_CLEAR_LEAD = 50
 _PLAIN = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE | re.ASCII)
 _GROUPED = {
     mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}([{other} '\N{{RIGHT SINGLE QUOTATION MARK}}]\d{{3}})+(\{mark}\d*)?")
@@ -78,9 +79,9 @@ def read_number(text: str, mark: str) -> float | None:
 
 def is_number(text: str) -> bool:
     """With either decimal mark."""
-    return text.lower() not in MISSING_NUMBER and (
-        read_number(text, ".") is not None or read_number(text, ",") is not None
-    )
+    if _PLAIN.fullmatch(text):
+        return True
+    return text.lower() not in MISSING_NUMBER and any(read_number(text, mark) is not None for mark in ".,")
 
 
 def decimal_mark(texts: Iterable[str]) -> str | None:
@@ -90,6 +91,8 @@ def decimal_mark(texts: Iterable[str]) -> str | None:
         if ("." in text or "," in text) and not _MAYBE_THOUSANDS.fullmatch(text):
             for mark in votes:
                 votes[mark] += read_number(text, mark) is not None
+            if abs(votes["."] - votes[","]) >= _CLEAR_LEAD:
+                break
     return None if votes["."] == votes[","] else max(votes, key=votes.__getitem__)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from svmcv.words import listed
 
 MAX_CATEGORIES = 1000
 UNSEEN = -1.0
+_TELLING_CELLS = 25
 _NEARLY_ALL = 0.8
 _FEWEST_DISTINCT = 8  # fewer texts are categories even if each occurs once
 _SUBTOTAL = re.compile(r"(.*\b)?(sub)?totals?:?", re.IGNORECASE)
@@ -20,8 +22,8 @@ _LEAVE_OUT = "Leave the column out with --drop, or carry it along with --id."
 
 
 def holds_numbers(texts: Sequence[str]) -> bool | None:
-    """Whether most of the cells that have a value are numbers. None if none has one."""
-    present = [text for text in texts if text.lower() not in cells.MISSING_NUMBER]
+    """Whether most of the first cells that have a value are numbers. None if none has one."""
+    present = list(islice((text for text in texts if text.lower() not in cells.MISSING_NUMBER), _TELLING_CELLS))
     return 2 * sum(map(cells.is_number, present)) >= len(present) if present else None
 
 
@@ -139,9 +141,14 @@ class Categories:
 
     def _present(self, texts: Texts, lines: Ints) -> Iterator[tuple[int, str, int, int]]:
         """For each distinct text that has a value: its place, itself, its first line, and its number of rows."""
-        places, firsts, counts = np.unique(texts.places, return_index=True, return_counts=True)
-        for place, line, count in zip(places.tolist(), lines[firsts].tolist(), counts.tolist(), strict=True):
-            text = texts.distinct[place]
-            if text not in self._missing:
+        counts, first_lines = (
+            np.bincount(texts.places, minlength=len(texts.distinct)),
+            np.full(len(texts.distinct), lines[-1]),
+        )
+        np.minimum.at(first_lines, texts.places, lines)
+        for place, (text, line, count) in enumerate(
+            zip(texts.distinct, first_lines.tolist(), counts.tolist(), strict=True)
+        ):
+            if count and text not in self._missing:
                 # pandas writes 2007 as 2007.0 once the column has a missing value.
                 yield place, text.removesuffix(".0") if re.fullmatch(r"-?\d+\.0", text) else text, line, count

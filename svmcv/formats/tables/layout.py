@@ -1,7 +1,6 @@
 """How a delimited text is laid out: its delimiter, its header, and the lines around its rows that are no rows."""
 
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
@@ -15,9 +14,12 @@ from svmcv.formats.tables.grid import TableText
 MAX_COLUMNS = 100_000
 _DELIMITERS = "\t;,|"  # of two that fit equally, the rarer in ordinary text wins
 _SAMPLE_ROWS = 200
-_SAMPLE_CELLS = 40_000
+_SAMPLE_CELLS = 10_000
+_FEWEST_ROWS = 5
 _MAX_TITLE_ROWS = 50
 _MAX_FOOTER_LINES = 12
+_TELLING_COLUMNS = 200
+_SNIFFED = 1 << 19
 _SUMMARY = re.compile(r"(grand |sub)?totals?|sum|summe|gesamt|mean|average|avg|median|sd|std|stdev|min|max|count", re.I)
 
 
@@ -93,13 +95,20 @@ def footer_lines(lines: Sequence[str], layout: Layout, id_position: int | None) 
     return found[::-1]
 
 
+def _lines(text: str) -> Iterator[str]:
+    return (line[0] for line in re.finditer(r"[^\n]*\n|[^\n]+", text))
+
+
 def _records(head: str, delimiter: str) -> Iterator[Record]:
     """The first records, as many as make a fair sample."""
-    reader, line, size = csv.reader(io.StringIO(head), delimiter=delimiter, skipinitialspace=delimiter != "\t"), 0, 0
+    reader, line, size = csv.reader(_lines(head), delimiter=delimiter, skipinitialspace=delimiter != "\t"), 0, 0
+    full = 0
     try:
-        for number, texts in enumerate(islice(reader, _SAMPLE_ROWS)):
-            yield Record(line, line := reader.line_num, list(map(cells.tidy, texts)))
-            if (size := size + len(texts)) > _SAMPLE_CELLS and number > _MAX_TITLE_ROWS // 5:
+        for texts in islice(reader, _SAMPLE_ROWS):
+            record = Record(line, line := reader.line_num, list(map(cells.tidy, texts)))
+            yield record
+            full += 2 * record.filled > len(texts) > 1
+            if (size := size + len(texts)) > _SAMPLE_CELLS and full >= _FEWEST_ROWS:
                 return
     except csv.Error:  # a quote that never closes, which the reader of the rows reports
         return
@@ -115,7 +124,7 @@ def _choose_delimiter(head: str) -> str:
         [(width, count)] = Counter([width for width in widths if width > 1] or [0]).most_common(1)
         return count / len(widths) if width else 0
 
-    lines = [line for line in head.split("\n", _MAX_TITLE_ROWS + 10)[:-1] if line.strip()] or [head]
+    lines = [line for line in islice(_lines(head[:_SNIFFED]), _MAX_TITLE_ROWS + 10) if line.strip()]
     try:
         best = max(_DELIMITERS, key=lambda delimiter: fit(delimiter) * (1 if delimiter == "," else 1.1))
         return best if fit(best) > 0.3 or fit(" ") < 0.9 else " "
@@ -154,7 +163,8 @@ def _first_of_table(records: Sequence[Record], width: int, known: Collection[str
 
 
 def _numeric_columns(records: Sequence[Record]) -> list[int]:
-    columns = zip(*(record.texts for record in records[:20]), strict=True)
+    """Which of the first columns hold numbers. Those are enough to tell a header from a row."""
+    columns = islice(zip(*(record.texts for record in records[:20]), strict=True), _TELLING_COLUMNS)
     present = ([text for text in column if text.lower() not in cells.MISSING_NUMBER] for column in columns)
     return [at for at, texts in enumerate(present) if 2 * sum(map(cells.is_number, texts)) > len(texts)]
 

@@ -1,7 +1,7 @@
 """A table's text as blocks of cells, through Arrow's CSV parser."""
 
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import charset_normalizer
@@ -35,6 +35,7 @@ class Cells(NamedTuple):
     numbers: Floats  # a column for each of `numeric`
     numeric: Sequence[int]
     texts: dict[int, Texts]  # the other columns, by position
+    faults: list[Fault]
 
 
 def text_blocks(chunks: Iterator[str], size: int, name: str) -> Iterator[str]:
@@ -43,7 +44,7 @@ def text_blocks(chunks: Iterator[str], size: int, name: str) -> Iterator[str]:
     length = quotes = 0
     for chunk in chunks:
         pending.append(chunk)
-        length, quotes = length + len(chunk), quotes + chunk.count('"')
+        length, quotes = length + len(chunk), quotes + (chunk.count('"') if '"' in chunk else 0)
         if length >= size * (_MOST_JOINED if quotes % 2 else 1):
             yield _decoded(pending, name)
             pending, length, quotes = [], 0, 0
@@ -62,8 +63,10 @@ def _decoded(chunks: list[str], name: str) -> str:
 
 
 class BlockParser:
-    def __init__(self, layout: Layout, mark: str, on_fault: Callable[[Fault], None]) -> None:
-        self._layout, self._mark, self._on_fault = layout, mark, on_fault
+    """It may parse several blocks at a time, in threads."""
+
+    def __init__(self, layout: Layout, mark: str) -> None:
+        self._layout, self._mark = layout, mark
         self._blank = re.compile(rf"[\s{re.escape(layout.delimiter)}]*")
 
     def parse(self, text: str, first_line: int, wanted: Sequence[int], numeric: Collection[int]) -> Cells:
@@ -79,15 +82,18 @@ class BlockParser:
             numbers = np.zeros((len(table), 0))
         texts = {at: _as_texts(table[str(at)]) for at in set(wanted).difference(plain)}
 
-        heights = self._heights(text, len(table) + len(ragged), first_line)
+        heights, faults = self._heights(text, len(table) + len(ragged), first_line)
         starts = np.cumsum(heights) - heights
-        for row in ragged:
-            self._refuse_ragged(row, first_line + int(starts[row.number - 1]))
+        faults += [
+            self._ragged_fault(row, first_line + int(starts[row.number - 1]))
+            for row in ragged
+            if not (self._blank.fullmatch(row.text) or row.text.startswith("#"))
+        ]
         rows = np.delete(np.arange(len(heights)), [row.number - 1 for row in ragged])
         kept = self._without_blanks(text, starts[rows], numbers, texts)
         starts, heights = starts[rows][kept] + first_line, heights[rows][kept]
         texts = {at: Texts(column.distinct, column.places[kept]) for at, column in texts.items()}
-        return Cells(starts, starts + heights - 1, numbers[kept], plain, texts)
+        return Cells(starts, starts + heights - 1, numbers[kept], plain, texts, faults)
 
     def _read(self, content: bytes, wanted: Sequence[int], numeric: Sequence[int]) -> tuple[Any, list[Any]]:
         """The table, and the rows that have another number of cells than it."""
@@ -117,11 +123,11 @@ class BlockParser:
         )
         return table, ragged
 
-    def _heights(self, text: str, records: int, first_line: int) -> Ints:
+    def _heights(self, text: str, records: int, first_line: int) -> tuple[Ints, list[Fault]]:
         """How many lines each record takes. Only a quoted cell with a line break makes that more than one."""
-        heights = np.ones(records, np.int64)
-        if records == text.count("\n") + (not text.endswith("\n")):
-            return heights
+        heights, faults = np.ones(records, np.int64), list[Fault]()
+        if '"' not in text or records == text.count("\n") + (not text.endswith("\n")):
+            return heights, faults
         delimiter, line, seen, extra = self._layout.delimiter, 0, 0, 0
         for quoted in re.finditer(rf'(?<![^\n{re.escape(delimiter)}])"(?:[^"]+|"")*+"?', text):
             if breaks := quoted[0].rstrip("\n").count("\n"):
@@ -129,14 +135,12 @@ class BlockParser:
                 swallows = quoted[0].count(delimiter) >= max(len(self._layout.names) - 1, 1) * breaks
                 if swallows or not quoted[0].endswith('"'):
                     problem = "this quote is not closed, so it swallows the rows below. Close it, or remove it."
-                    self._on_fault(fault(first_line + line, quoted[0].partition("\n")[0], problem))
+                    faults.append(fault(first_line + line, quoted[0].partition("\n")[0], problem))
                 heights[min(line - extra, records - 1)] += breaks
                 extra += breaks
-        return heights
+        return heights, faults
 
-    def _refuse_ragged(self, row: Any, line: int) -> None:
-        if self._blank.fullmatch(row.text) or row.text.startswith("#"):
-            return
+    def _ragged_fault(self, row: Any, line: int) -> Fault:
         if row.actual_columns > row.expected_columns:
             remedy = (
                 f"Put quotes around a cell that holds the delimiter ({self._layout.delimiter!r}), or remove the rest."
@@ -144,7 +148,7 @@ class BlockParser:
         else:
             remedy = "Complete the row, or remove it."
         problem = f"the row has {counted(row.actual_columns, 'cell')}, but the table {row.expected_columns:,}. {remedy}"
-        self._on_fault(fault(line, row.text, problem))
+        return fault(line, row.text, problem)
 
     def _without_blanks(self, text: str, starts: Ints, numbers: Floats, texts: dict[int, Texts]) -> Ints | slice:
         """Which rows to keep: a line without anything is no row, but one that says NA everywhere is."""

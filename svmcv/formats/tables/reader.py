@@ -1,5 +1,6 @@
 """A table's rows as a dataset: all of them to learn from, or block by block for a model."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from typing import NamedTuple
@@ -77,7 +78,7 @@ def _require_rows(rows: int, name: str) -> None:
         raise DataError(f"{name}: the table has a header but no rows.")
 
 
-class _Reader:
+class _Reader(ABC):
     """Turns each block of cells into rows. Subclasses say what the texts of a column stand for."""
 
     def __init__(self, scan: Scan, roles: Roles, numeric: set[int]) -> None:
@@ -86,7 +87,7 @@ class _Reader:
         self._categories: dict[int, Categories] = {}
         self.last_lines: list[Ints] = []
         # A word such as "none" is a missing category only in a file that has it among its numbers too.
-        among_numbers = {text for position in numeric for text in scan.layout.column(position)}
+        among_numbers = {record.texts[position] for record in scan.layout.sample for position in numeric}
         self._missing = cells.MISSING | {text for text in among_numbers if text.lower() in cells.MISSING_NUMBER}
 
     def blocks(self) -> Iterator[Dataset]:
@@ -117,7 +118,7 @@ class _Reader:
         )
         heads, nothing = (column(roles.label) + 0.0, column(roles.group), block.lines), np.zeros(0, np.int64)
         rows = Dataset(self._scan.name, *heads, nothing, nothing, np.zeros(0), tuple(self._scan.skipped), ids)
-        return replace(rows.with_table(table), schema=self._schema(), remarks=self._remarks())
+        return self._filled(rows, table)
 
     def _name(self, position: int | None) -> str | None:
         return None if position is None else self._names[position]
@@ -131,14 +132,13 @@ class _Reader:
     def _numbers(self, position: int, block: Cells, on_fault: Callable[[Fault], None]) -> Floats:
         return number_values(self._names[position], block.texts[position], block.lines, self._mark, on_fault)
 
+    @abstractmethod
     def _values(self, position: int, block: Cells) -> Floats:
-        raise NotImplementedError
+        """A column that came as texts, as numbers or codes."""
 
-    def _schema(self) -> Schema:
-        return Schema()
-
-    def _remarks(self) -> Remarks:
-        return Remarks()
+    @abstractmethod
+    def _filled(self, rows: Dataset, table: Floats) -> Dataset:
+        """The rows with these values for their features."""
 
 
 class _LearningReader(_Reader):
@@ -154,6 +154,10 @@ class _LearningReader(_Reader):
     def _rows(self, block: Cells) -> Dataset:
         self.last_lines.append(block.last_lines)
         return super()._rows(block)
+
+    def _filled(self, rows: Dataset, table: Floats) -> Dataset:
+        """The indices are the same in every row, so they wait for `finish`."""
+        return rows.with_entries(np.full(len(rows), table.shape[1]), rows.indices, table.ravel())
 
     def _values(self, position: int, block: Cells) -> Floats:
         if position not in self._numeric and position not in self._categories:
@@ -184,8 +188,9 @@ class _LearningReader(_Reader):
             if position != roles.group:
                 self._vet(position)
             names[position], new_codes = categories.in_order()
-            codes, present = views[position], ~np.isnan(views[position])
-            codes[present] = new_codes[codes[present].astype(np.intp)] + (position == roles.label)
+            # Classes are numbered from 1. A missing value takes the last code, which keeps it missing.
+            new_codes = np.append(new_codes + (position == roles.label), np.nan)
+            views[position][:] = new_codes[np.fmin(views[position], len(new_codes) - 1).astype(np.intp)]
         if roles.group is not None and (ungrouped := np.isnan(data.qids) & ~np.isnan(data.labels)).any():
             problem = f"in column {self._names[roles.group]}, the row has no group. Give it one, or remove the row."
             self._scan.on_fault(fault(int(data.lines[ungrouped.argmax()]), "", problem))
@@ -194,7 +199,9 @@ class _LearningReader(_Reader):
             self._scan.on_fault(fault(int(data.lines[-1]), "", problem))
 
         empty = [at for at in roles.features if np.isnan(views[at][0]) and np.isnan(views[at]).all()]
-        counters = [at for at in roles.features if at in self._numeric - roles.numeric and counts_rows(views[at])]
+        counters = [
+            at for at in roles.features if at in self._numeric and at not in roles.numeric and counts_rows(views[at])
+        ]
         gone = {*empty, *counters}
         kept = [place for place, at in enumerate(roles.features) if at not in gone]
         if counters and roles.id is None:
@@ -213,7 +220,7 @@ class _LearningReader(_Reader):
             ids=tuple(self._names[at] for at in (*roles.ids, *counters)),
             empty=tuple(self._names[at] for at in empty if self._scan.layout.names[at]),
         )
-        data = data.with_table(table[:, kept]) if gone else data
+        data = data.with_table(table.take(kept, axis=1) if gone else table)
         return replace(data, schema=schema, remarks=remarks, skipped=tuple(self._scan.skipped))
 
 
@@ -240,11 +247,10 @@ class _ModelReader(_Reader):
         )
         return codes + 1 if is_label else codes
 
-    def _schema(self) -> Schema:
+    def _filled(self, rows: Dataset, table: Floats) -> Dataset:
         roles, schema = self._roles, self._model_schema
         classes = tuple(self._categories[roles.label].codes) if roles.label in self._categories else schema.classes
         id_name = None if roles.id is None else self._scan.layout.names[roles.id] or "id"
-        return schema._replace(classes=classes, label=self._name(roles.label), id=id_name)
-
-    def _remarks(self) -> Remarks:
-        return Remarks(unseen=tuple((each.name, each.unseen) for each in self._categories.values() if each.unseen))
+        schema = schema._replace(classes=classes, label=self._name(roles.label), id=id_name)
+        unseen = tuple((each.name, each.unseen) for each in self._categories.values() if each.unseen)
+        return replace(rows.with_table(table), schema=schema, remarks=Remarks(unseen=unseen))
