@@ -1,4 +1,4 @@
-"""How far a run has come. The work updates this record and whoever shows it is called back."""
+"""How far a run has come. The work updates this record, and whoever shows it is called back."""
 
 from collections.abc import Callable
 from typing import Any
@@ -10,10 +10,17 @@ class Progress:
         self.when_waiting: Callable[[], None] = lambda: None  # a chore for when the workers have their tasks
         self.stage = ""
         self.best: tuple[float | None, Any] | None = None  # the best score so far, and its metric
-        self.done = 0.0
+        self.done = 0.0  # settings, or parts of one
         self.total = 0.0
+        # Settings differ a thousandfold in time. This gives `done` as if they were all alike, where that is known.
+        self.weighed: Callable[[], float] | None = None
 
     def advance(self, settings: float = 0.0) -> None:
         """Count settings, or parts of one, as scored. With no argument, only show that time passes."""
         self.done += settings
         self.listener(self)
+
+    def share(self) -> float:
+        """Of the run's time."""
+        done = self.weighed() if self.weighed else self.done
+        return min(done / self.total, 1) if self.total else 0

@@ -55,6 +55,8 @@ class EngineName(StrEnum):
     AUTO = "auto"
     NATIVE = "native"
     FOLDS = "folds"
+    SCREENED = "screened"
+    PAIRS = "pairs"  # never requested: svmcv chooses it when the matrix does not fit
 
 
 class Resources(NamedTuple):

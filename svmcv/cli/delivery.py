@@ -1,7 +1,7 @@
 """What happens around a job: its files are checked, it is watched as it runs, and its result is delivered."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
 from svmcv.errors import INTERRUPTED, RunError, UsageError, require_extra
@@ -12,9 +12,10 @@ from svmcv.jobs.observer import Observer
 from svmcv.jobs.requests import Experiment
 from svmcv.jobs.run import Run
 from svmcv.notes.note import Note
+from svmcv.progress import Progress
 from svmcv.report.delimited import prediction_lines
 from svmcv.report.page import load_tables
-from svmcv.report.progress_bar import progress_bar
+from svmcv.report.progress import ProgressDisplay
 from svmcv.report.show import Report, Result, show
 from svmcv.report.stderr import tell
 from svmcv.scoring.assessment import Assessment
@@ -44,20 +45,23 @@ class NoteTeller:
 
     def __init__(self, delivery: Delivery) -> None:
         self._quiet, self._told = delivery.quiet, set[Note]()
+        self._display = ProgressDisplay()
         self._needs_tables = delivery.form == "table"
 
     def tell(self, *notes: Note) -> None:
         for note in notes:
             if note not in self._told and not self._quiet:
+                self._display.close()
                 tell(note.message, "note")
             self._told.add(note)
 
     @contextmanager
     def watching(self) -> Iterator[Observer]:
-        with progress_bar(self._quiet) as progress:
-            if self._needs_tables:
-                progress.when_waiting = load_tables
-            yield Observer(progress, self.tell)
+        progress = Progress() if self._quiet else Progress(self._display.show)
+        if self._needs_tables:
+            progress.when_waiting = load_tables
+        with closing(self._display):
+            yield Observer(progress, self.tell, self._display.follow)
 
 
 def check_files(delivery: Delivery, inputs: Mapping[str, str | None], written: Iterable[Output] = ()) -> None:

@@ -25,7 +25,11 @@ from svmcv.report.stderr import tell
         options.formats("json", "csv", "tsv", "libsvm"),
     ],
     options.TABLES,
-    options.SEARCH,
+    options.SEARCH.plus(
+        valued(
+            "--time-limit", values.DURATION, "End the search after 90s, 10m or 2h, say, and go on with the best so far."
+        )
+    ),
     options.SPLITS,
     options.MODEL,
     options.RECIPE,

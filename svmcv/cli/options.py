@@ -5,6 +5,7 @@ import click
 from svmcv.cli import values
 from svmcv.cli.command import Option, Section, flag, repeatable, valued
 from svmcv.scoring.metrics import METRICS
+from svmcv.search.space import MAX_EXPONENT
 from svmcv.search.strategies import STRATEGIES
 from svmcv.settings import EngineName, Kernel, SvmType
 
@@ -118,7 +119,7 @@ FORCE = flag("--force", "Replace an existing output file, whatever it holds.")
 QUIET = flag("-q --quiet", "No progress and no notes.")
 OUTPUT = Section("Output", [PREDICTIONS, PLOT, FORCE, QUIET])
 
-_LOG2 = values.steps("in exponents up to 1000 (such as -5,15,2)", 2, lambda exponent: abs(exponent) <= 1000)
+_LOG2 = values.steps("in exponents up to 1000 (such as -5,15,2)", 2, lambda exponent: abs(exponent) <= MAX_EXPONENT)
 LOG2C = valued("--log2c -log2c", _LOG2, "begin,end,step for log2 C (default -5,15,2), or null. -c fixes C.")
 LOG2G = valued("--log2g -log2g", _LOG2, "The same for γ (default 3,-15,-2).")
 STRATEGY = valued(
@@ -139,6 +140,8 @@ SEARCH = Section(
             values.steps("above 0 and up to 1 (such as 0.1,0.9,0.1)", 0.1, lambda nu: 1e-9 < nu <= 1),
             "ν, which nu-svc and one-class search in place of C (default 0.1,0.9,0.1).",
         ),
+        flag("--refine", "Go on past an edge while the score improves, then score a finer grid around the winner."),
+        valued("--sample", values.whole(2), "Search on this many rows, and refit on all."),
         valued("--budget", values.whole(1), "How many settings evolve scores (default 60)."),
         valued("--resume", values.FILE, "Keep finished cells in this journal, and skip those that it has.", "FILE"),
     ],
@@ -156,8 +159,9 @@ RUNNING = Section(
         CACHE,
         valued(
             "--engine",
-            values.one_of(EngineName),
-            "native is one svm_cross_validation call, folds trains each split, auto (default) chooses.",
+            values.one_of(EngineName.AUTO, EngineName.NATIVE, EngineName.FOLDS, EngineName.SCREENED),
+            "auto (default) chooses. native is one svm_cross_validation call, and folds trains each split. "
+            "screened solves only the rows near the margin, for two classes whose matrix does not fit.",
         ),
         valued(
             "--cell-timeout",

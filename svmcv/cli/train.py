@@ -9,6 +9,7 @@ from svmcv.formats.outputs import MODEL, STANDARD_OUTPUT, Output, write_files
 from svmcv.jobs.train import TrainRequest, train_model
 from svmcv.report.show import show
 from svmcv.report.train import REPORT
+from svmcv.settings import EngineName
 
 
 @click.command(cls=Command)
@@ -25,7 +26,22 @@ from svmcv.report.train import REPORT
     options.TABLES,
     options.MODEL,
     options.RECIPE,
-    Section("Running", [options.SEED, options.JOBS, options.MEMORY, options.CACHE, options.FORCE, options.QUIET]),
+    Section(
+        "Running",
+        [
+            options.SEED,
+            options.JOBS,
+            options.MEMORY,
+            options.CACHE,
+            valued(
+                "--engine",
+                values.one_of(EngineName.AUTO, EngineName.SCREENED),
+                "screened solves only the rows near the margin, for two classes whose matrix does not fit.",
+            ),
+            options.FORCE,
+            options.QUIET,
+        ],
+    ),
 )
 def train(**given: Any) -> None:
     """Train on all rows, and write a LIBSVM model.

@@ -74,8 +74,9 @@ def numbered(kind: type[Numbered], **aliases: Numbered) -> Parsed:
     return Parsed("name", expected, lambda text: known[text.lower().replace("_", "-")], words)
 
 
-def one_of(kind: type[StrEnum]) -> Parsed:
-    return Parsed("name", f"one of {', '.join(kind)}", lambda text: kind(text.lower()), tuple(kind))
+def one_of(*choices: StrEnum) -> Parsed:
+    known = {choice.value: choice for choice in choices}
+    return Parsed("name", f"one of {', '.join(known)}", lambda text: known[text.lower()], tuple(known))
 
 
 def steps(example: str, default_step: float, accepts: Callable[[float], bool]) -> Parsed:
@@ -125,6 +126,13 @@ def _share(text: str) -> float:
     return value
 
 
+def _duration(text: str) -> float:
+    [(amount, unit)] = re.findall(r"^([\d.]+) *(s|sec|m|min|h|)$", text.lower())
+    seconds = float(amount) * {"": 1, "s": 1, "m": 60, "h": 3600}[unit[:1]]
+    _require(0 < seconds < 1e8)
+    return seconds
+
+
 def _size(text: str) -> int:
     [(amount, unit)] = re.findall(r"^([\d.e+]+) *([kmgt]?)i?b?$", text.lower())
     size = int(float(amount) * 1024 ** " kmgt".index(unit or " "))
@@ -140,6 +148,7 @@ SWITCH = Parsed("0|1", "0 or 1", {"0": False, "1": True}.__getitem__, ("0", "1")
 SCALE = Parsed("low,high", "lower,upper with lower below upper, such as 0,1", _scale)
 WEIGHT = Parsed("label=w", "a label and a weight above 0, as in -w1 10", _weight)
 SHARE = Parsed("share", "a share between 0 and 1, such as 0.25, or a number of rows", _share)
+DURATION = Parsed("time", "a time such as 90s, 10m or 2h", _duration)
 SIZE = Parsed("size", "a size with a unit, such as 500MB or 2GB", _size)
 TOP = Parsed(
     "n|all", "a count or all", lambda text: sys.maxsize if text == "all" else whole(1).convert(text, None, None)

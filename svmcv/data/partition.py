@@ -79,3 +79,15 @@ class Partition(NamedTuple):
     def split(self, fold: int) -> "Partition":
         """One fold as a partition of its own."""
         return Partition.of(np.concatenate((self.test(fold), self.train(fold))), [len(self.test(fold))], self.seed)
+
+    def restricted(self, places: Ints) -> "Partition":
+        """The same folds on only the rows at these ascending places of `order`, which are numbered 0, 1, 2..."""
+        part = Partition(np.arange(len(places)), np.searchsorted(places, self.bounds), self.seed, False, next(_KEYS))
+        if not len(self.dropped):
+            return part
+        rows = self.order[places]
+        return part.dropping([np.flatnonzero(np.isin(rows, self._dropped_by(fold))) for fold in range(self.folds)])
+
+    def renumbered(self, rows: Ints) -> "Partition":
+        """The same partition, with each row numbered by its place among these ascending `rows`."""
+        return self._replace(order=np.searchsorted(rows, self.order), dropped=np.searchsorted(rows, self.dropped))

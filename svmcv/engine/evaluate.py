@@ -1,7 +1,6 @@
 """The one evaluation path: settings and partitions in, predictions out."""
 
-from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,16 +8,19 @@ import numpy as np
 from svmcv.data.dataset import Dataset
 from svmcv.data.partition import Partition
 from svmcv.engine.outcome import Outcome, Trial
-from svmcv.engine.plan.choice import Cutting, choose_cutting, choose_engine, native_obstacle
-from svmcv.engine.plan.memory import make_plan, require_room, solve_seconds
-from svmcv.engine.plan.order import Piece, Queue
-from svmcv.engine.plan.pilot import measured_support, needs_pilot, pilot_task
-from svmcv.engine.plan.workload import measure_load
+from svmcv.engine.plan.choice import (
+    Cutting,
+    choose_cutting,
+    choose_engine,
+    native_obstacle,
+    pairs_pay,
+    require_screenable,
+)
+from svmcv.engine.plan.memory import Load, memory_for_matrix, own_seconds
 from svmcv.engine.preparation import Preparation
+from svmcv.engine.runner import OutOfTime, Runner
 from svmcv.engine.tasks import Task
-from svmcv.engine.workers.dispatch import run_queue
-from svmcv.engine.workers.pool import LocalPool, Pool
-from svmcv.kernels.cache import KernelCache, Layout
+from svmcv.kernels.cache import Layout, Subset
 from svmcv.learners.learner import Answer, Details, Mode
 from svmcv.learners.setting import Setting
 from svmcv.progress import Progress
@@ -29,6 +31,10 @@ from svmcv.settings import EngineName, Machine, Resources
 _BATCH_TASKS = 10_000
 # On a kernel column that takes fewer nanoseconds, waking OpenMP's threads costs more than they save.
 _THREADED_COLUMN = 2e5
+_LONG_SECONDS = 5.0
+
+Tasks = dict[int, list[Task]]  # by trial
+Answers = Iterator[tuple[int, Task, Answer]]  # each with its trial, and the task or the part of one that it answers
 
 
 class Batch(NamedTuple):
@@ -38,134 +44,180 @@ class Batch(NamedTuple):
     details: Details = Details()
     in_search: bool = False  # they are cells, and more may follow on the same rows
     is_refit: bool = False  # they score a winner again, so --cell-timeout and --engine native are not for them
+    urgent: Callable[[], Sequence[int]] = tuple  # asked after each outcome: the trials to run before the others
+    deadline: float | None = None  # by time.monotonic; then OutOfTime is raised
+
+
+class Shortfall(NamedTuple):
+    """A long run that lacks the memory for its kernel matrix."""
+
+    rows: int
+    needed: int  # the limit that would do
+    can_screen: bool
 
 
 class Engine:
     """Runs trials on its workers. Close it to end them."""
 
-    def __init__(self, data: Dataset, resources: Resources, machine: Machine, progress: Progress) -> None:
+    def __init__(
+        self,
+        data: Dataset,
+        resources: Resources,
+        machine: Machine,
+        progress: Progress,
+        on_shortfall: Callable[[Shortfall], None] = lambda _: None,
+    ) -> None:
         self.used = EngineName.NATIVE
-        self.deaths: list[tuple[str, str]] = []  # the learner, and how its worker was lost
-        self.refused_workers: list[str] = []
+        self.shortfall: Shortfall | None = None  # the first
         self.unfinished: dict[int, Outcome] = {}  # by trial, after an interrupt
-        self._resources, self._progress = resources, progress
-        self._kernels, self._preparation = KernelCache(data), Preparation(data)
-        self._pool: Pool = LocalPool(self._kernels, machine)
-        if resources.scheduler:
-            from svmcv.engine.workers.cluster import ClusterPool
-
-            self._pool = ClusterPool(data, resources, self.refused_workers.append)
+        self.runner = Runner(data, resources, machine, progress)
+        self._data, self._resources, self._progress, self._on_shortfall = data, resources, progress, on_shortfall
+        self._preparation = Preparation(data)
 
     def close(self) -> None:
-        self._pool.close()
+        self.runner.pool.close()
 
-    def evaluate(self, batch: Batch, urgent: deque[int] | None = None) -> Iterator[tuple[int, Outcome]]:
-        """Each trial's number and outcome, as it finishes.
-
-        The caller may add trials' numbers to `urgent` at any time, to have them run before the others.
-        """
+    def evaluate(self, batch: Batch) -> Iterator[tuple[int, Outcome]]:
+        """Each trial's number and outcome, as it finishes."""
         for learner in {type(trial.setting.learner): trial.setting.learner for trial in batch.trials}.values():
             learner.load()
-        self._preparation.forget()
-        tasks: dict[int, list[Task]] = {}
-        count = 0
-        # Trials with one kernel are kept together, so that no part of a large batch builds another part's matrix.
-        for number, trial in sorted(enumerate(batch.trials), key=lambda item: _kernel_of(item[1])):
-            tasks[number] = self._tasks(trial, batch)
-            count += len(tasks[number])
-            if count >= _BATCH_TASKS:
-                yield from self._run(batch, tasks, urgent)
-                tasks, count = {}, 0
-        if tasks:
-            yield from self._run(batch, tasks, urgent)
+        self.runner.deadline = batch.deadline
+        try:
+            for tasks in self._portions(batch):
+                yield from self._outcomes(batch, tasks)
+        except OutOfTime:
+            self.runner.pool.rest()
+            raise
+        finally:
+            self.runner.deadline, self._progress.weighed = None, None
 
     def fit(self, setting: Setting, seed: int) -> tuple[FittedRecipe, Answer]:
         """Train on all rows."""
         setting.learner.load()
-        data = self._kernels.data
-        partition = Partition.untested(np.arange(len(data)), seed)
-        [recipe] = self._preparation.folds_by_recipe(setting.recipe, partition)
-        layout = Layout(partition.key, partition.order, setting.learner.classifies)
-        task = Task(setting.learner, recipe, partition, range(1), layout, Mode.FIT)
-        load = measure_load([task], self._kernels.features(FittedRecipe()), cuttable=False, in_search=False)
-        column = load.own_cost * len(data) * (2 / len(data.classes) if setting.learner.classifies else 1)
-        threads = self._pool.cores if not self._resources.scheduler and column > _THREADED_COLUMN else 1
-        return recipe, self._answer(task._replace(threads=threads))
+        batch = Batch([Trial(setting, [Partition.untested(np.arange(len(self._data)), seed)])], is_refit=True)
+        task = self._tasks(batch.trials[0], batch)[0]._replace(mode=Mode.FIT)
+        column = self.runner.measure([task], Cutting()).own_cost * len(self._data)
+        column *= 2 / len(self._data.classes) if setting.learner.classifies else 1
+        threads = self.runner.pool.cores if not self._resources.scheduler and column > _THREADED_COLUMN else 1
+        self.unfinished = {}
+        [(_, _, answer)] = self._answers(batch, {0: [task._replace(threads=threads)]})
+        return task.recipe, answer
 
     def _requested(self, batch: Batch) -> EngineName:
-        return EngineName.AUTO if batch.is_refit else self._resources.engine
+        requested = self._resources.engine
+        return EngineName.AUTO if batch.is_refit and requested is not EngineName.SCREENED else requested
+
+    def _portions(self, batch: Batch) -> Iterator[Tasks]:
+        """The batch's tasks, a limited number at a time. Trials with one kernel stay together, to share its matrix."""
+        self._preparation.forget()
+        tasks, count = dict[int, list[Task]](), 0
+        for number, trial in sorted(
+            enumerate(batch.trials), key=lambda item: item[1].setting.learner.kernel_function or ()
+        ):
+            tasks[number] = self._tasks(trial, batch)
+            count += len(tasks[number])
+            if count >= _BATCH_TASKS:
+                yield tasks
+                tasks, count = {}, 0
+        if tasks:
+            yield tasks
 
     def _tasks(self, trial: Trial, batch: Batch) -> list[Task]:
-        learner, tasks = trial.setting.learner, []
+        learner, requested, tasks = trial.setting.learner, self._requested(batch), []
         limit = None if batch.is_refit else self._resources.cell_timeout
         for partition in trial.partitions:
-            layout = Layout(partition.key, partition.order, learner.classifies)
+            own, subset = partition, None
+            if 2 * len(partition.order) < len(self._data):  # a sample: the other rows need no preparing
+                subset = Subset(np.sort(partition.order))
+                own = partition.renumbered(subset.rows)
+            layout = Layout(own.key, own.order, learner.classifies)
             for recipe, folds in self._preparation.folds_by_recipe(trial.setting.recipe, partition).items():
-                task = Task(learner, recipe, partition, folds, layout, Mode.FOLDS, batch.details, limit)
-                engine = choose_engine(self._requested(batch), native_obstacle(task, self._requested(batch)))
-                if engine is not EngineName.NATIVE and not batch.is_refit:
+                task = Task(learner, recipe, own, folds, layout, Mode.FOLDS, batch.details, limit, subset=subset)
+                engine = choose_engine(requested, native_obstacle(task, requested))
+                if engine is EngineName.SCREENED:
+                    require_screenable(task, len(self._data.classes))
+                if engine is not EngineName.NATIVE and not batch.is_refit and self.used is not EngineName.PAIRS:
                     self.used = engine
                 tasks.append(task._replace(mode=Mode.NATIVE) if engine is EngineName.NATIVE else task)
         return tasks
 
-    def _run(
-        self, batch: Batch, by_trial: dict[int, list[Task]], urgent: deque[int] | None
-    ) -> Iterator[tuple[int, Outcome]]:
-        tasks, owners, places = list[Task](), list[int](), dict[int, range]()
-        for number, own in by_trial.items():
-            places[number] = range(len(tasks), len(tasks) + len(own))
-            tasks += own
-            owners += [number] * len(own)
-        cutting = choose_cutting(self._requested(batch), self._pool.cores, in_search=batch.in_search)
-        queue = self._queue(tasks, cutting, in_search=batch.in_search)
-        self.unfinished = {n: Outcome(batch.trials[n].partitions, own[0].time_limit) for n, own in by_trial.items()}
+    def _outcomes(self, batch: Batch, tasks: Tasks) -> Iterator[tuple[int, Outcome]]:
+        self.unfinished = {n: Outcome(batch.trials[n].partitions, own[0].time_limit) for n, own in tasks.items()}
+        for number, task, answer in self._answers(batch, tasks):
+            if outcome := self.unfinished.get(number):
+                before = outcome.share_done
+                outcome.add(task, answer)
+                self._progress.advance(outcome.share_done - before)
+                if outcome.share_done == 1:
+                    yield number, self.unfinished.pop(number)
 
-        def hurry() -> None:
-            if urgent:
-                queue.hurry([place for number in urgent for place in places.get(number, ())])
-                urgent.clear()
+    def _answers(self, batch: Batch, by_trial: Tasks) -> Answers:
+        """From whichever engine suits these tasks and the memory."""
+        requested, tasks = self._requested(batch), [task for own in by_trial.values() for task in own]
+        if requested is EngineName.SCREENED:
+            from svmcv.engine.screening import solve_screened
 
-        hurry()
-        for piece, answer in self._answers(queue):
+            return self._kernel_by_kernel(batch, by_trial, solve_screened, together=False)
+        cutting = choose_cutting(requested, self.runner.pool.cores, in_search=batch.in_search)
+        load = self.runner.measure(tasks, cutting, in_search=batch.in_search, pilot=not batch.in_search)
+        if (needed := memory_for_matrix(load, self.runner.pool.machine)) is not None:
+            users = {n: own for n, own in by_trial.items() if own[0].matrix_key}
+            if pairs_pay(next(iter(users.values()))[0], load, len(self._data.classes), requested):
+                return self._pair_by_pair(batch, users, {n: own for n, own in by_trial.items() if n not in users})
+            self._note_shortfall(tasks[0], load, needed)
+        return self._queued(batch, by_trial, load, cutting)
+
+    def _queued(self, batch: Batch, by_trial: Tasks, load: Load, cutting: Cutting) -> Answers:
+        owners = [number for number, own in by_trial.items() for _ in own]
+        places: dict[int, list[int]] = {}
+        for place, number in enumerate(owners):
+            places.setdefault(number, []).append(place)
+        queue = self.runner.line_up([task for own in by_trial.values() for task in own], load, cutting)
+        if batch.in_search:
+            before = self._progress.done
+            self._progress.weighed = lambda: before + len(by_trial) * queue.share_done()
+        queue.hurry(place for number in batch.urgent() for place in places.get(number, ()))
+        for piece, answer in self.runner.run(queue):
             number = owners[piece.number]
-            if not (outcome := self.unfinished.get(number)):
-                continue
             if piece.task.mode is Mode.FOLDS and not (batch.in_search or batch.is_refit):
                 self.used = EngineName.FOLDS
-            before = outcome.share_done
-            outcome.add(piece.task, answer)
-            self._progress.advance(outcome.share_done - before)
-            if not outcome.verdict.ok:
+            yield number, piece.task, answer
+            if number not in self.unfinished:  # it has finished, or failed
                 queue.drop(places[number])
-            if outcome.share_done == 1:
-                yield number, self.unfinished.pop(number)
-                hurry()
+                queue.hurry(place for number in batch.urgent() for place in places.get(number, ()))
 
-    def _answer(self, task: Task) -> Answer:
-        [(_, answer)] = self._answers(self._queue([task], Cutting(), in_search=False))
-        return answer
+    def _pair_by_pair(self, batch: Batch, svms: Tasks, others: Tasks) -> Answers:
+        from svmcv.engine.pairs import solve_in_pairs
 
-    def _answers(self, queue: Queue) -> Iterator[tuple[Piece, Answer]]:
-        def on_death(task: Task, reason: str) -> None:
-            self.deaths.append((task.learner.describe(), reason))
+        self.used = self.used if batch.is_refit else EngineName.PAIRS
+        yield from self._kernel_by_kernel(batch, svms, solve_in_pairs, together=True)
+        if others:
+            yield from self._answers(batch, others)
 
-        return run_queue(self._pool, queue, self._progress, on_death)
+    def _kernel_by_kernel(
+        self,
+        batch: Batch,
+        by_trial: Tasks,
+        solve: Callable[[Sequence[Task], Runner], Iterator[Answer]],
+        *,
+        together: bool,
+    ) -> Answers:
+        """The urgent trials first. `solve` takes those of one kernel `together`, or else each alone."""
+        waiting = dict(by_trial)
+        while waiting:
+            candidates = [number for number in batch.urgent() if number in waiting] or list(waiting)
+            kernel = waiting[candidates[0]][0].learner.kernel_function
+            group = (
+                [n for n in candidates if waiting[n][0].learner.kernel_function == kernel]
+                if together
+                else candidates[:1]
+            )
+            owners, tasks = zip(
+                *((number, task) for number in dict.fromkeys(group) for task in waiting.pop(number)), strict=True
+            )
+            yield from zip(owners, tasks, solve(tasks, self.runner), strict=True)
 
-    def _queue(self, tasks: Sequence[Task], cutting: Cutting, *, in_search: bool) -> Queue:
-        """Plan these tasks' memory, and line them up."""
-        cuttable = cutting != Cutting() or tasks[0].mode is not Mode.NATIVE
-        load = measure_load(tasks, self._kernels.features(FittedRecipe()), cuttable=cuttable, in_search=in_search)
-        machine = self._pool.machine
-        require_room(load, machine)
-        typical = solve_seconds(load) / len(tasks)
-        if not in_search and needs_pilot(load, machine):
-            pilot = pilot_task(next(task for task in tasks if task.matrix_key))
-            for fit in self._answer(pilot).fits:
-                load = load._replace(support=measured_support(pilot, fit.solution))
-        plan, cap = make_plan(load, machine), self._resources.cache_mb
-        plan = plan._replace(cache_mb=min(plan.cache_mb, cap)) if cap else plan
-        return Queue([task._replace(plan=plan) for task in tasks], cutting, typical)
-
-
-def _kernel_of(trial: Trial) -> tuple[float, ...]:
-    return trial.setting.learner.kernel_function or ()
+    def _note_shortfall(self, task: Task, load: Load, needed: int) -> None:
+        if self.shortfall is None and own_seconds(load) > _LONG_SECONDS:
+            self.shortfall = Shortfall(load.rows, needed, task.learner.classifies and len(self._data.classes) == 2)
+            self._on_shortfall(self.shortfall)

@@ -23,24 +23,38 @@ class FoldResult(NamedTuple):
     recipe: FittedRecipe
 
 
+class Account:
+    """The verdict and the seconds of some work, from those of its parts."""
+
+    def __init__(self, time_limit: float | None) -> None:
+        self.verdict, self.seconds, self._time_limit = Verdict(), 0.0, time_limit
+
+    def add(self, answer: Answer) -> None:
+        self.seconds += answer.seconds
+        if self.verdict.ok:
+            self.verdict = answer.verdict._replace(capped=self.verdict.capped or answer.verdict.capped)
+        if self.verdict.ok and self._time_limit is not None and self.seconds > self._time_limit:
+            self.verdict = TIMED_OUT
+
+
 class Outcome:
     """It fills up as the answers come. `time_limit` is for the solving of all its folds together."""
 
     def __init__(self, partitions: Sequence[Partition], time_limit: float | None) -> None:
-        self.partitions, self.verdict = partitions, Verdict()
-        self._time_limit, self._seconds = time_limit, 0.0
+        self.partitions, self._account = partitions, Account(time_limit)
         self._total = sum(partition.folds for partition in partitions)
         self._folds: dict[tuple[int, int], tuple[Predictions, FittedRecipe]] = {}
+
+    @property
+    def verdict(self) -> Verdict:
+        return self._account.verdict
 
     @property
     def share_done(self) -> float:
         return len(self._folds) / self._total if self.verdict.ok else 1.0
 
     def add(self, task: Task, answer: Answer) -> None:
-        self._seconds += answer.seconds
-        self.verdict = answer.verdict._replace(capped=self.verdict.capped or answer.verdict.capped)
-        if self.verdict.ok and self._time_limit is not None and self._seconds > self._time_limit:
-            self.verdict = TIMED_OUT
+        self._account.add(answer)
         if not self.verdict.ok:
             return
         end, bounds = 0, task.partition.bounds

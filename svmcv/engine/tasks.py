@@ -3,8 +3,9 @@
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
+from svmcv.data.dataset import Floats, Ints
 from svmcv.data.partition import Partition
-from svmcv.kernels.cache import Layout, MatrixKey
+from svmcv.kernels.cache import Layout, MatrixKey, Subset, View
 from svmcv.learners.learner import Details, Learner, Mode
 from svmcv.recipe.recipe import FittedRecipe
 
@@ -34,14 +35,29 @@ class Task(NamedTuple):
     time_limit: float | None = None
     plan: Plan = Plan(1)
     threads: int = 1
+    subset: Subset | None = None
+    labels: Floats | None = None  # in place of the rows' own
+    first_draw: int | None = None  # under -b 1, how often rand() has been called before its one fold
+
+    @property
+    def view(self) -> View:
+        return View(self.recipe.for_features, self.subset)
 
     @property
     def matrix_key(self) -> MatrixKey | None:
         """The kernel matrix that could serve it."""
         function = self.learner.kernel_function
-        return function and MatrixKey(function, self.recipe.for_features, self.layout)
+        return function and MatrixKey(function, self.view, self.layout)
 
     @property
     def rows_key(self) -> Hashable:
         """Tasks with equal keys read the same matrix or, without one, the same prepared rows."""
-        return self.matrix_key or self.recipe.for_features
+        return self.matrix_key or self.view
+
+    def within(self, places: Ints) -> "Task":
+        """The same folds on only the rows at these ascending places of the partition's order."""
+        rows, partition = self.partition.order[places], self.partition.restricted(places)
+        layout = Layout(partition.key, partition.order, self.layout.by_class)
+        subset = Subset(self.subset.rows[rows] if self.subset else rows)
+        labels = None if self.labels is None else self.labels[rows]
+        return self._replace(partition=partition, layout=layout, subset=subset, labels=labels)

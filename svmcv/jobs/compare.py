@@ -73,7 +73,7 @@ def compare_models(request: CompareRequest, observer: Observer) -> CompareResult
     trials = [Trial(setting, each.partitions) for setting in settings.values() for each in (single, division)]
     observer.progress.total, interrupted = len(trials), False
     assessed: dict[int, Assessment] = {}
-    with setup.engine(observer.progress) as engine:
+    with setup.engine(observer) as engine:
         try:
             for number, outcome in engine.evaluate(Batch(trials, setup.scorer.details)):
                 assessed[number] = assess_outcome(outcome, data, (division if number % 2 else single).scorer)

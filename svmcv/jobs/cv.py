@@ -33,7 +33,7 @@ def cross_validate(request: CvRequest, observer: Observer) -> CvResult:
     notes = list(observer.announce([*setup.notes(), *division_notes(setup, splitter, division)]))
     trial, masks = Trial(Setting(setup.svm, setup.recipe), division.partitions), find_copies(setup, division)
     observer.progress.total, ending = 1, Ending()
-    with setup.engine(observer.progress) as engine:
+    with setup.engine(observer) as engine:
         try:
             outcome = evaluate_one(engine, Batch([trial], division.scorer.details))
         except KeyboardInterrupt:

@@ -53,8 +53,9 @@ def divide(
     rows: Ints | None = None,
     *,
     one_setting: bool = True,
+    is_inner: bool = False,
 ) -> Division:
-    """Split all rows or, for a search inside an outer fold, these `rows`.
+    """Split these `rows`, by default all.
 
     An inner search is never refused for its class counts, because the outer score does not depend on them.
     Without `one_setting`, each fold will have a setting of its own.
@@ -75,7 +76,7 @@ def divide(
     imbalance = measure_imbalance(splitter.siblings(resampling, partitions), data.labels)
     cause = pooling or next(filter(None, (learner.reads_class_counts for learner in learners)), None)
     required = forced or (cause is not None and imbalance.leak > _CLEAR_LEAK)
-    if imbalance.is_costly and required and rows is None:
+    if imbalance.is_costly and required and not is_inner:
         raise split_notes.too_costly_to_rebalance(None if resampling.rebalance else cause, resampling, imbalance)
     if imbalance.is_costly or not (required or _is_worthwhile(imbalance, partitions[0], cause, learners)):
         return Division(partitions, scorer, leaks=imbalance.leak > _CLEAR_LEAK)

@@ -1,5 +1,6 @@
 """`grid`: search for the best setting, and if asked refit it and test it."""
 
+import time
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -52,10 +53,13 @@ class GridResult(NamedTuple):
 
 
 def search_grid(request: GridRequest, observer: Observer) -> GridResult:
+    deadline = request.search.time_limit and time.monotonic() + request.search.time_limit
     setup, progress = set_up(request.experiment), observer.progress
     space = choose_space(request.search, setup.svm, setup.experiment.model.given)
     splitter = make_splitter(setup)
-    division = divide(setup.data, splitter, setup.experiment.resampling, setup.scorer, [setup.svm])
+    resampling = setup.experiment.resampling
+    sample = splitter.sample(request.search.sample, resampling.seed)
+    division = divide(setup.data, splitter, resampling, setup.scorer, [setup.svm], sample)
     test_rows = request.test and read_test_rows(request.test, setup, trusted=request.trust_indices)
     early = [*setup.notes(), *division_notes(setup, splitter, division), *search_notes.about_space(space)]
     notes = list(observer.announce([*early, *(test_rows.notes if test_rows else ())]))
@@ -64,12 +68,14 @@ def search_grid(request: GridRequest, observer: Observer) -> GridResult:
     progress.total = expected_cells(space)
     with (
         open_journal(request.search.resume, setup, splitter, division, space) as journal,
-        setup.engine(progress) as engine,
+        setup.engine(observer) as engine,
     ):
         quest = Quest(space, setup.svm, setup.recipe, scorer)
         search = Search(quest, setup.data, division.partitions, progress, journal, journal_scope("", division))
+        observer.on_search(conclude(setup, division, engine, (), ending), space, search)
         try:
-            search.run(engine)
+            search.run(engine, deadline)
+            ending = Ending(out_of_time=not search.is_finished)
             if not (best := winner(search.ranking())):
                 ending = Ending(failure=why_no_winner(search.ranking(), scorer.metric.name))
             if best and (request.assess or division.leaks or _has_many(masks)):
@@ -87,10 +93,14 @@ def search_grid(request: GridRequest, observer: Observer) -> GridResult:
         except SvmcvError as error:
             if not search.ranking():
                 raise
-            ending = Ending(None if search.is_finished else counted(len(search.ranking()), "cell"), str(error))
+            ending = Ending(
+                None if search.is_finished or ending.out_of_time else counted(len(search.ranking()), "cell"), str(error)
+            )
     ranking = search.ranking()
     copies = assessment and score_without_copies(assessment, masks)
     notes += [*search_notes.about_cells(ranking), *(model.notes if model else ()), *(test.notes if test else ())]
+    if ending.out_of_time:
+        notes.append(search_notes.time_limit(len(ranking), has_journal=bool(request.search.resume)))
     if winner(ranking) and not ending.interrupted:
         notes += about_score(setup, division, ranking[0].scores.score, [assessment.pooled] if assessment else [])
         notes += search_notes.about_winner(space, scorer.metric, ranking)

@@ -41,6 +41,7 @@ class NestedResult(NamedTuple):
     run: Run
     space: Space
     inner: int
+    sample: int | None
     assessment: Assessment
     copies: Copies
     winners: Sequence[Cell | None]  # by fold; None for an empty one
@@ -74,6 +75,7 @@ class Nesting(NamedTuple):
     engine: Engine
     progress: Progress
     journal: Journal | None = None
+    sample: int | None = None  # of each outer training set, to search on
 
 
 def nest(request: NestedRequest, observer: Observer) -> NestedResult:
@@ -85,9 +87,19 @@ def nest(request: NestedRequest, observer: Observer) -> NestedResult:
     notes, masks = list(observer.announce(early)), find_copies(setup, division)
     folds, ending = list[OuterFold](), Ending()
     progress.total = (expected_cells(space) + 1) * len(masks)
-    journaling = open_journal(request.search.resume, setup, splitter, division, space, request.inner)
-    with journaling as journal, setup.engine(progress) as engine:
-        nesting = Nesting(setup.data, splitter, inner_resampling(resampling, request.inner), engine, progress, journal)
+    journaling = open_journal(
+        request.search.resume, setup, splitter, division, space, request.inner, request.search.sample
+    )
+    with journaling as journal, setup.engine(observer) as engine:
+        nesting = Nesting(
+            setup.data,
+            splitter,
+            inner_resampling(resampling, request.inner),
+            engine,
+            progress,
+            journal,
+            request.search.sample,
+        )
         try:
             for fold in outer_folds(nesting, Quest(space, setup.svm, setup.recipe, division.scorer), division):
                 folds.append(fold)
@@ -103,7 +115,13 @@ def nest(request: NestedRequest, observer: Observer) -> NestedResult:
         notes.append(score_notes.iteration_limit("when it refitted a winner"))
     notes += search_notes.about_winners(space, list(filter(None, winners)))
     return NestedResult(
-        conclude(setup, division, engine, notes, ending), space, request.inner, assessment, copies, winners
+        conclude(setup, division, engine, notes, ending),
+        space,
+        request.inner,
+        request.search.sample,
+        assessment,
+        copies,
+        winners,
     )
 
 
@@ -113,7 +131,7 @@ def inner_resampling(outer: Resampling, folds: int) -> Resampling:
 
 def outer_folds(nesting: Nesting, quest: Quest, outer: Division) -> Iterator[OuterFold]:
     """For each fold, search its training rows, refit the winner on them, and predict its test rows."""
-    data, splitter, inner, engine, progress, journal = nesting
+    data, splitter, inner, engine, progress, journal, sample = nesting
     places = [(repeat, fold) for repeat, each in enumerate(outer.partitions) for fold in range(each.folds)]
     for number, (repeat, fold) in enumerate(places, 1):
         progress.stage = f"fold {number}/{len(places)}"
@@ -122,8 +140,9 @@ def outer_folds(nesting: Nesting, quest: Quest, outer: Division) -> Iterator[Out
         if not len(test):
             yield OuterFold(Tested(repeat + 1, fold + 1, len(train), test, np.zeros(0), Predictions.join([])), [])
             continue
+        rows = splitter.sample(sample, partition.seed, np.sort(train))
         division = divide(
-            data, splitter, inner._replace(seed=partition.seed), quest.scorer, [quest.svm], np.sort(train)
+            data, splitter, inner._replace(seed=partition.seed), quest.scorer, [quest.svm], rows, is_inner=True
         )
         scope = journal_scope(f"{repeat + 1}.{fold + 1}", outer, division)
         search = Search(quest._replace(scorer=division.scorer), data, division.partitions, progress, journal, scope)

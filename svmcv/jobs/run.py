@@ -48,6 +48,7 @@ class Summary(NamedTuple):
 class Ending(NamedTuple):
     interrupted_after: str | None = None  # how far the run had come, such as "3 of 5 folds"
     failure: str | None = None  # the run ends in this error, after showing what it has
+    out_of_time: bool = False  # the search was cut short, and all else went on as usual
 
     @property
     def interrupted(self) -> bool:
@@ -70,10 +71,11 @@ class Run(NamedTuple):
     notes: tuple[Note, ...]
     ending: Ending
     rows: Dataset
+    split_rows: int  # how many of them the splits divide: all, or a sample
 
 
 def conclude(setup: Setup, division: Division, engine: Engine, notes: Iterable[Note], ending: Ending) -> Run:
-    all_notes = [*notes, *score_notes.about_workers(engine.deaths, engine.refused_workers)]
+    all_notes = [*notes, *score_notes.about_engine(engine)]
     if ending.interrupted_after is not None:
         all_notes.append(score_notes.interrupted(ending.interrupted_after))
     return Run(
@@ -88,6 +90,7 @@ def conclude(setup: Setup, division: Division, engine: Engine, notes: Iterable[N
         tuple(all_notes),
         ending,
         setup.data,
+        len(division.partitions[0].order),
     )
 
 

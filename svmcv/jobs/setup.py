@@ -4,18 +4,19 @@ from contextlib import closing
 from typing import NamedTuple
 
 from svmcv.data.dataset import Dataset
-from svmcv.engine.evaluate import Engine
+from svmcv.engine.evaluate import Engine, Shortfall
 from svmcv.engine.workers.limits import local_machine
 from svmcv.errors import UsageError
 from svmcv.formats.source import Source, read_rows
 from svmcv.formats.svmlight.precomputed import kernel_rows
+from svmcv.jobs.observer import Observer
 from svmcv.jobs.requests import Experiment
 from svmcv.jobs.setting import check_options, choose_setting, vet_scaling
 from svmcv.learners.libsvm.svm import Svm
 from svmcv.notes import data as data_notes
 from svmcv.notes import suitability
 from svmcv.notes.note import Note
-from svmcv.progress import Progress
+from svmcv.notes.scores import no_matrix
 from svmcv.recipe.recipe import Recipe
 from svmcv.scoring.scorer import Scorer, choose_scorer
 from svmcv.settings import Kernel, Machine
@@ -29,8 +30,11 @@ class Setup(NamedTuple):
     recipe: Recipe
     scorer: Scorer
 
-    def engine(self, progress: Progress) -> closing[Engine]:
-        return closing(Engine(self.data, self.experiment.resources, self.machine, progress))
+    def engine(self, observer: Observer) -> closing[Engine]:
+        def warn(shortfall: Shortfall) -> None:
+            observer.announce([no_matrix(shortfall)])
+
+        return closing(Engine(self.data, self.experiment.resources, self.machine, observer.progress, warn))
 
     def notes(self) -> list[Note]:
         """On the data and the setting."""

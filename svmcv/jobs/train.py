@@ -47,9 +47,9 @@ def train_model(request: TrainRequest, observer: Observer) -> TrainResult:
     setup = set_up(request.experiment)
     early = observer.announce([*setup.notes(), *data_notes.quantities_as_classes(setup.data, setup.svm.svm_type)])
     observer.progress.stage = "training"
-    with setup.engine(observer.progress) as engine:
+    with setup.engine(observer) as engine:
         model = fit_model(setup, engine, setup.svm)
-    notes = (*early, *model.notes, *score_notes.about_workers(engine.deaths, engine.refused_workers))
+    notes = (*early, *model.notes, *score_notes.about_engine(engine))
     summary = Summary.of(setup.data, has_classes=not setup.svm.svm_type.regresses)
     return TrainResult(request, summary, setup.svm, setup.recipe, model, notes)
 

@@ -24,6 +24,29 @@ _THREADED_ROWS = 1000
 Tick = Callable[[], None]
 
 
+class Subset:
+    """Some of the dataset's rows, for tasks that need no others. Those tasks number the rows by their place here."""
+
+    def __init__(self, rows: Ints) -> None:
+        self.rows, self._bytes = rows, rows.tobytes()
+
+    def __hash__(self) -> int:
+        return hash(self._bytes)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Subset) and self._bytes == other._bytes
+
+    def __reduce__(self) -> tuple[type, tuple[Ints]]:
+        return Subset, (self.rows,)
+
+
+class View(NamedTuple):
+    """The rows as a task sees them."""
+
+    recipe: FittedRecipe = FittedRecipe()
+    subset: Subset | None = None
+
+
 @dataclass(frozen=True)
 class Layout:
     """The rows of a matrix. In the order in which LIBSVM visits them, they are read sequentially."""
@@ -37,18 +60,18 @@ class MatrixKey(NamedTuple):
     """All that decides a kernel matrix."""
 
     function: KernelFunction
-    recipe: FittedRecipe
+    view: View
     layout: Layout
 
     @property
-    def products(self) -> tuple[bool, FittedRecipe]:
+    def products(self) -> tuple[bool, View]:
         """All that decides the distances, or dot products, from which it is computed."""
-        return self.function.takes_distances, self.recipe
+        return self.function.takes_distances, self.view
 
 
 class _Matrix(NamedTuple):
     values: KernelMatrix
-    addresses: Addresses  # by row number in the dataset
+    addresses: Addresses  # by row number
 
 
 class _Square:
@@ -70,18 +93,29 @@ class KernelCache:
     def __init__(self, data: Dataset) -> None:
         self.data = data
         self._unprepared = Features(data)
-        self._prepared: dict[FittedRecipe, Features] = {}
+        self._prepared: dict[View, Features] = {}
         self._distances: dict[object, Floats] = {}
         self._matrices: dict[MatrixKey, _Matrix | None] = {}  # None where only LIBSVM's own kernel is exact
 
-    def features(self, recipe: FittedRecipe) -> Features:
-        if not recipe:
+    def features(self, view: View) -> Features:
+        if view == View():
             return self._unprepared
-        if recipe not in self._prepared:
+        if view not in self._prepared:
             if sum(features.data.nbytes for features in self._prepared.values()) > _KEPT_FEATURE_BYTES:
                 self._prepared.clear()
-            self._prepared[recipe] = Features(recipe.apply(self.data))
-        return self._prepared[recipe]
+            self._prepared[view] = Features(view.recipe.apply(self.rows(view.subset)))
+        return self._prepared[view]
+
+    def rows(self, subset: Subset | None) -> Dataset:
+        return self.data.take(subset.rows) if subset else self.data
+
+    def labels(self, subset: Subset | None) -> Floats:
+        return self.data.labels[subset.rows] if subset else self.data.labels
+
+    def clear(self) -> None:
+        """Free all that is kept."""
+        for kept in (self._prepared, self._distances, self._matrices):
+            kept.clear()
 
     def addresses(self, key: MatrixKey, keep: int) -> Addresses | None:
         """Each row of this matrix, for a worker. It holds one of its own, and builds the next in its place."""
@@ -110,11 +144,11 @@ class KernelCache:
                 self._matrices[key] = self._build(key, keep, spares.pop() if spares else None, threads, tick)
 
     def _build(self, key: MatrixKey, keep: int, spare: _Matrix | None, threads: int, tick: Tick) -> _Matrix | None:
-        function, features, order = key.function, self.features(key.recipe), key.layout.rows
+        function, features, order = key.function, self.features(key.view), key.layout.rows
         if function.loses_digits(features.squares.max(), features.routes.whole):
             return None
         if key.layout.by_class:
-            order = order[np.argsort(self.data.labels[order], kind="stable")]
+            order = order[np.argsort(features.data.labels[order], kind="stable")]
         source = _gather(self._kept_distances(key, keep, threads, tick), order) if keep else self._products(key, order)
         matrix = KernelMatrix(len(order), spare.values if spare else None)
         _fill(len(order), source, function.apply, matrix, threads, tick)
@@ -122,7 +156,7 @@ class KernelCache:
             # LIBSVM keeps the diagonal in double precision, where numpy's tanh and C's differ.
             inner = function.gamma * features.squares[order] + function.coef0
             matrix.put_diagonal(list(map(math.tanh, inner.tolist())))
-        addresses = np.zeros(len(self.data), np.uintp)
+        addresses = np.zeros(len(features.data), np.uintp)
         addresses[order] = matrix.addresses
         return _Matrix(matrix, addresses)
 
@@ -131,13 +165,13 @@ class KernelCache:
         if key.products not in self._distances:
             if len(self._distances) >= keep:
                 del self._distances[next(iter(self._distances))]
-            square = _Square(len(self.data))
-            _fill(len(self.data), self._products(key, None), lambda tile: tile, square, threads, tick)
+            square = _Square(size := len(self.features(key.view).data))
+            _fill(size, self._products(key, None), lambda tile: tile, square, threads, tick)
             self._distances[key.products] = square.values
         return self._distances[key.products]
 
     def _products(self, key: MatrixKey, order: Ints | None) -> Callable[[slice], Tiles]:
-        features = self.features(key.recipe)
+        features = self.features(key.view)
         vectors = Vectors(features.data, features.routes, order)
         return lambda rows: vectors.tiles(rows, vectors, rows.stop, key.function.takes_distances)
 

@@ -104,6 +104,7 @@ class Lesson(NamedTuple):
     features: Callable[[], Features]  # prepared on demand, since a matrix may make them needless
     matrix: Addresses | None  # each row of the kernel matrix, if one was precomputed
     cache_mb: float
+    first_draw: int | None = None  # under -b 1, how often rand() has been called before its one fold
 
 
 class Answer(NamedTuple):

@@ -37,6 +37,8 @@ class Code(StrEnum):
     OUT_OF_RANGE = "out-of-range"
     UNSEEN_LABELS = "unseen-labels"
     UNSCORED = "unscored"
+    NO_MATRIX = "no-matrix"
+    TIME_LIMIT = "time-limit"
     INTERRUPTED = "interrupted"
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 
+from svmcv.engine.evaluate import Engine, Shortfall
 from svmcv.learners.learner import Status, Verdict
 from svmcv.learners.libsvm.svm import SYMBOLS, Svm
 from svmcv.notes.note import Code, Note
@@ -79,7 +80,7 @@ def missing_extra(hint: str) -> Note:
     return Note(Code.MISSING_EXTRA, f"Only the SVMs are compared. For the rest, add the compare extra: {hint}.")
 
 
-def about_workers(deaths: Sequence[tuple[str, str]], refused: Sequence[str]) -> Iterator[Note]:
+def _about_workers(deaths: Sequence[tuple[str, str]], refused: Sequence[str]) -> Iterator[Note]:
     if deaths:
         cases = list(dict.fromkeys(f"At the cell {learner}, {reason}." for learner, reason in deaths))
         if len(cases) > _SHOWN_DEATHS:
@@ -87,6 +88,22 @@ def about_workers(deaths: Sequence[tuple[str, str]], refused: Sequence[str]) -> 
         yield Note(Code.WORKER_DIED, f"{' '.join(cases)} Such a cell is tried up to three times.")
     if refused:
         yield Note(Code.WORKER_REFUSED, f"These Dask workers were not used: {'; '.join(refused)}.")
+
+
+def no_matrix(shortfall: Shortfall) -> Note:
+    needed = f"{math.ceil(shortfall.needed / 2**30 * 10) / 10:g}G"
+    screened = "--engine screened (which can flip a row on the boundary), or " if shortfall.can_screen else ""
+    return Note(
+        Code.NO_MATRIX,
+        f"The kernel matrix of {shortfall.rows:,} rows does not fit the memory limit, so this will be several times "
+        f"slower. --memory {needed} would do. Otherwise try {screened}--sample 4000 in a search.",
+    )
+
+
+def about_engine(engine: Engine) -> Iterator[Note]:
+    if engine.shortfall:
+        yield no_matrix(engine.shortfall)
+    yield from _about_workers(engine.runner.deaths, engine.runner.refused_workers)
 
 
 def interrupted(finished: str) -> Note:

@@ -42,7 +42,12 @@ def about_winner(space: Space, metric: Metric, ranking: Sequence[Cell]) -> Itera
         )
     if all(_edges(space, cell) for cell in tied):
         where = " and ".join(_edges(space, ranking[0]))
-        yield Note(Code.EDGE, f"The best cell is on the edge, at {where}. Widen the range to see if it goes on.")
+        yield Note(Code.EDGE, f"The best cell is on the edge, at {where}. Widen the range, or add --refine.")
+
+
+def time_limit(cells: int, *, has_journal: bool) -> Note:
+    remedy = "Run it again to go on." if has_journal else "With --resume, a later run could go on from here."
+    return Note(Code.TIME_LIMIT, f"--time-limit ended the search after {counted(cells, 'cell')}. {remedy}")
 
 
 def optimistic(cells: int) -> Note:
@@ -61,17 +66,13 @@ def about_winners(space: Space, winners: Sequence[Cell]) -> Iterator[Note]:
         yield Note(
             Code.EDGE,
             f"In {on_edge:,} of {len(winners):,} folds the best cell is on the edge, most often at {commonest}. "
-            "Widen that range.",
+            "Widen that range, or add --refine.",
         )
 
 
 def _edges(space: Space, cell: Cell) -> list[str]:
     """The ends of ranges at which the cell lies, in words."""
-    found = []
-    for axis, at in zip(space.axes, cell.point, strict=True):
-        ticks = axis.bounds if space.continuous else axis.steps.values()
-        low, high = ticks[0], ticks[-1]
-        margin = (high - low) / 100 if space.continuous else 0
-        if low < high and min(at - low, high - at) <= margin:
-            found.append(f"the {'lower' if at - low < high - at else 'upper'} end of {axis.option}")
-    return found
+    if space.refine:  # it went on past any edge until that gained nothing
+        return []
+    ends = ((axis, space.edge(axis, at)) for axis, at in zip(space.axes, cell.point, strict=True))
+    return [f"the {'lower' if end < 0 else 'upper'} end of {axis.option}" for axis, end in ends if end]

@@ -21,8 +21,10 @@ def about_splits(
 ) -> Iterator[Note]:
     first = partitions[0]
     one_by_one = first.folds == len(first.order)
-    if one_by_one and not resampling.loo and resampling.folds > len(data):
-        yield Note(Code.LEAVE_ONE_OUT, f"There are only {len(data):,} rows, so this is leave-one-out, as in LIBSVM.")
+    if one_by_one and not resampling.loo and resampling.folds > len(first.order):
+        yield Note(
+            Code.LEAVE_ONE_OUT, f"There are only {len(first.order):,} rows, so this is leave-one-out, as in LIBSVM."
+        )
     if empty := np.count_nonzero(np.diff(first.bounds) == 0):
         yield Note(
             Code.EMPTY_FOLDS,
@@ -31,14 +33,20 @@ def about_splits(
         )
     if not classifies:
         return
-    if small := list(_small_classes(data, 2 if one_by_one or resampling.loo or resampling.holdout else first.folds)):
+    if small := list(
+        _small_classes(
+            data,
+            count_labels(data.labels[first.order]),
+            2 if one_by_one or resampling.loo or resampling.holdout else first.folds,
+        )
+    ):
         yield from small
     elif resampling.groups or not resampling.shuffle:
         yield from islice(_untrained_classes(data, partitions), 1)
 
 
-def _small_classes(data: Dataset, needed: int) -> Iterator[Note]:
-    if small := {label: size for label, size in data.classes.items() if size < needed}:
+def _small_classes(data: Dataset, sizes: dict[float, int], needed: int) -> Iterator[Note]:
+    if small := {label: size for label, size in sizes.items() if size < needed}:
         label = min(small, key=small.__getitem__)
         others = f" (one of {len(small):,} such classes)" if len(small) > 1 else ""
         remedy = "Add rows, or use a smaller -k." if small[label] > 1 else "Add rows, or check the label."

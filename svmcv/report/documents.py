@@ -55,6 +55,7 @@ def scored(command: str, run: Run, space: Space | None = None) -> Document:
             "budget": space.budget if space.continuous else None,
             "cell_timeout": run.experiment.resources.cell_timeout,
             **{axis.key: list(axis.steps) for axis in space.axes},
+            "refine": space.refine,
         }
     return {
         **opening(command),

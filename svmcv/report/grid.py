@@ -25,6 +25,7 @@ _MAX_FOLD_COLUMNS = 20
 def show_grid(page: Page, result: GridResult, top: int) -> None:
     run, space, best = result.run, result.space, result.best
     detail = "" if space.strategy == "grid" else f"; {space.strategy} search"
+    detail += "; refined" if space.refine else ""
     show_heading(page, run, [axis.field for axis in space.axes], f"{detail}; {counted(len(result.ranking), 'cell')}")
     if result.ranking and not space.continuous:
         show_map(page, space, run.scorer, result.ranking)
@@ -32,8 +33,15 @@ def show_grid(page: Page, result: GridResult, top: int) -> None:
         return
     _show_best_cells(page, space, run.scorer, result.ranking[:top])
     metric = run.scorer.metric
-    title = f"Best {metric.name} so far" if run.ending.interrupted else f"Best {metric.name}"
-    facts = [(title, score_text(best.scores.score, metric), f"at {_place_text(space, best)}")]
+    title = f"Best {metric.name} so far" if run.ending.interrupted or run.ending.out_of_time else f"Best {metric.name}"
+    is_sampled = run.split_rows < run.data.rows
+    facts = [
+        (
+            title,
+            score_text(best.scores.score, metric),
+            f"at {_place_text(space, best)}{', on the sample' if is_sampled else ''}",
+        )
+    ]
     facts += [*copies_facts(result.copies, metric), baseline_fact(run)]
     if result.test:
         facts += _test_facts(result.test)
@@ -48,7 +56,7 @@ def show_grid(page: Page, result: GridResult, top: int) -> None:
         page.line("The winner in the test")
         show_confusion(page, result.test.assessment.pooled, result.test.data.schema)
     page.line()
-    page.line("To score the winner again, or to train it:")
+    page.line(f"To score the winner {'on all rows' if is_sampled else 'again'}, or to train it:")
     for command in winner_commands(result, best).values():
         page.line(command, "bold", wrap=False)
 
@@ -113,7 +121,12 @@ def grid_document(result: GridResult) -> Document:
             **documents.confusion_if_asked(run, test.assessment, test.data.schema),
             **documents.copies_keys(test.copies),
         }
-    return document | documents.method_keys(run) | documents.copies_keys(result.copies)
+    return (
+        document
+        | {"sample": run.split_rows if run.split_rows < run.data.rows else None}
+        | documents.method_keys(run)
+        | documents.copies_keys(result.copies)
+    )
 
 
 def grid_lines(result: GridResult) -> Iterator[str]:

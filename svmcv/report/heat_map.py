@@ -1,7 +1,7 @@
 """The heat map of a search on a terminal."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import product
 
 from svmcv.report.page import Entry, Page, Styled
@@ -51,19 +51,33 @@ def show_map(page: Page, space: Space, scorer: Scorer, ranking: Sequence[Cell]) 
         return Styled(f"*{text}", f"{style} bold") if cell is ranking[0] else Styled(text, style)
 
     page.line(f"{'Pooled' if scorer.pools(metric) else 'Mean'} {caption(scorer)}; * marks the best")
+    coarse = [point for point in cells if all(axis.is_tick(at) for axis, at in zip(space.axes, point, strict=True))]
+    # --refine adds ticks past the ends of the axes, and then cells between the ticks.
+    _show_tables(
+        page, space, {axis: {*axis.steps.values(), *(p[n] for p in coarse)} for n, axis in enumerate(space.axes)}, entry
+    )
+    if fine := cells.keys() - set(coarse):
+        page.line()
+        page.line("The finer grid around the winner")
+        _show_tables(page, space, {axis: {point[n] for point in fine} for n, axis in enumerate(space.axes)}, entry)
+
+
+def _show_tables(
+    page: Page, space: Space, ticks: Mapping[Axis, set[float]], entry: Callable[[dict[Axis, float]], Entry]
+) -> None:
     down, across, layers = space.layout()
     if across is None:
-        page.table([down.title, metric.name], [[number_text(at), entry({down: at})] for at in down.steps.values()])
+        page.table([down.title, "score"], [[number_text(at), entry({down: at})] for at in sorted(ticks[down])])
         return
-    ticks = across.steps.values()
-    header = [(across.title, down.title), *((number_text(tick), "") for tick in ticks)]
-    for layer in product(*(axis.steps.values() for axis in layers)):
+    columns = sorted(ticks[across])
+    header = [(across.title, down.title), *((number_text(tick), "") for tick in columns)]
+    for layer in product(*(sorted(ticks[axis]) for axis in layers)):
         place = dict(zip(layers, layer, strict=True))
         if place:
             page.line()
             page.line(", ".join(f"{axis.title} = {number_text(at)}" for axis, at in place.items()))
         rows = [
-            [number_text(at), *(entry({down: at, across: tick, **place}) for tick in ticks)]
-            for at in down.steps.values()
+            [number_text(at), *(entry({down: at, across: tick, **place}) for tick in columns)]
+            for at in sorted(ticks[down])
         ]
         page.table(header, rows, gap=1)

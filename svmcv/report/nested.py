@@ -14,6 +14,8 @@ from svmcv.words import number_text
 def show_nested(page: Page, result: NestedResult) -> None:
     space, metric = result.space, result.run.scorer.metric
     detail = f"; in each, {space.strategy} search on {result.inner} inner folds"
+    detail += f" of a sample of {result.sample:,} rows" if result.sample else ""
+    detail += ", refined" if space.refine else ""
     show_heading(page, result.run, [axis.field for axis in space.axes], detail)
     chosen: Columns = {
         axis.title: [number_text(cell.point[place]) if cell else "" for cell in result.winners]
@@ -37,7 +39,7 @@ def nested_document(result: NestedResult) -> Document:
         fold |= documents.coordinates(result.space, cell) | {"inner_score": cell and cell.scores.score}
     return (
         document
-        | {"inner_mean": result.inner_mean, "optimism": result.optimism}
+        | {"inner_mean": result.inner_mean, "optimism": result.optimism, "sample": result.sample}
         | documents.method_keys(run)
         | documents.copies_keys(result.copies)
     )

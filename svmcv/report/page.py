@@ -28,10 +28,11 @@ def load_tables() -> None:
 
 
 class Page:
-    def __init__(self, file: TextIO) -> None:
+    def __init__(self, file: TextIO, into: TextIO | None = None) -> None:
+        """The text suits `file`, and goes there or else `into` another stream."""
         from rich.console import Console
 
-        self._file = file
+        self._file, self._target = file, into or file
         width = terminal_width(file) or 80
         self._console = Console(file=file, width=width, markup=False, highlight=False, emoji=False)
 
@@ -40,8 +41,8 @@ class Page:
 
     def log(self, lines: Iterable[str]) -> None:
         """Lines as they are, quickly enough for millions."""
-        self._file.writelines(f"{plain(line)}\n" for line in lines)
-        self._file.flush()
+        self._target.writelines(f"{plain(line)}\n" for line in lines)
+        self._target.flush()
 
     def facts(self, facts: Sequence[Fact]) -> None:
         """A name, a value and a remark on each line. The first value is the headline."""
@@ -110,5 +111,5 @@ class Page:
         # Written here, because rich would answer a closed pipe with an exit status of its own.
         with self._console.capture() as captured:
             self._console.print(content, soft_wrap=not wrap)
-        self._file.write("\n".join(line.rstrip(" ") for line in captured.get().split("\n")))
-        self._file.flush()
+        self._target.write("\n".join(line.rstrip(" ") for line in captured.get().split("\n")))
+        self._target.flush()

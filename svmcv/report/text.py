@@ -59,12 +59,14 @@ def splits_text(run: Run) -> str:
     resampling = run.experiment.resampling
     if resampling.holdout:
         parts = [f"{share_text(resampling.holdout)} hold-out"]
-    elif resampling.loo or resampling.folds >= run.data.rows:
+    elif resampling.loo or resampling.folds >= run.split_rows:
         parts = ["leave one group out" if resampling.groups else "leave-one-out"]
     else:
         parts = [f"{resampling.folds} folds"]
     if resampling.repeats > 1:
         parts[0] += f" × {resampling.repeats} repeats"
+    if run.split_rows < run.data.rows:
+        parts[0] += f" of a sample of {run.split_rows:,} rows"
     if resampling.groups:
         parts.append(f"groups from {resampling.groups}")
     if run.rebalanced:

@@ -13,7 +13,7 @@ from svmcv.learners.learner import Status, Verdict
 from svmcv.learners.libsvm.svm import Svm
 from svmcv.scoring.assessment import Scores
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _OPENING = b'{"format": "svmcv-journal", "version": '
 _LONGEST_LINE = 1 << 28
 

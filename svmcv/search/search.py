@@ -1,12 +1,15 @@
 """A search: scores the points that a strategy asks for, each once, and ranks them."""
 
+import math
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from svmcv.data.dataset import Dataset
 from svmcv.data.partition import Partition
 from svmcv.engine.evaluate import Batch, Engine
 from svmcv.engine.outcome import Outcome, Trial
+from svmcv.engine.runner import OutOfTime
 from svmcv.learners.libsvm.svm import Svm
 from svmcv.learners.setting import Setting
 from svmcv.progress import Progress
@@ -14,10 +17,12 @@ from svmcv.recipe.recipe import Recipe
 from svmcv.scoring.assessment import Scores, assess_outcome
 from svmcv.scoring.scorer import Scorer
 from svmcv.search.journal import Journal
+from svmcv.search.refine import refine
 from svmcv.search.space import Point, Space
-from svmcv.search.strategies import STRATEGIES
+from svmcv.search.strategies import STRATEGIES, climb_starts, neighbours
 
 _TYPICAL_CLIMB = 18
+_TYPICAL_REFINEMENT = 24
 
 
 class Cell(NamedTuple):
@@ -36,7 +41,8 @@ class Quest(NamedTuple):
 
 
 def expected_cells(space: Space) -> int:
-    return min(space.cells, _TYPICAL_CLIMB) if space.strategy == "climb" else space.cells
+    cells = min(space.cells, _TYPICAL_CLIMB) if space.strategy == "climb" else space.cells
+    return cells + _TYPICAL_REFINEMENT if space.refine else cells
 
 
 class Search:
@@ -56,14 +62,28 @@ class Search:
         self._cells: dict[Point, Cell] = {}
         self._best: Cell | None = None
         self.best_outcome: Outcome | None = None  # None if the best cell came from the journal
-        self._expected = expected_cells(quest.space)
-        self.is_finished = False
+        self.expected = expected_cells(quest.space)
+        self.is_finished = self._has_run = False
+        self._starts: list[Point] | None = None
+        self._around_best: list[Point] = []
 
-    def run(self, engine: Engine) -> None:
+    def run(self, engine: Engine, deadline: float | None = None) -> None:
+        """At the `deadline`, by time.monotonic, it ends with the cells that have finished."""
         space, self._progress.best = self._quest.space, None
-        STRATEGIES[space.strategy](space, lambda points: self._losses(engine, points), self._partitions[0].seed)
+
+        def losses(points: Sequence[Point]) -> list[float]:
+            return self._losses(engine, points, deadline)
+
+        with suppress(OutOfTime):
+            STRATEGIES[space.strategy](space, losses, self._partitions[0].seed)
+            if space.refine and winner(self.ranking()):
+                refine(space, losses, lambda: self.ranking()[0].point)
+            self.is_finished = True
         self._expect(len(self._cells))
-        self.is_finished = True
+
+    @property
+    def finished(self) -> int:
+        return len(self._cells)
 
     def ranking(self) -> list[Cell]:
         """The cells that have finished, best first."""
@@ -73,7 +93,7 @@ class Search:
         """Among equal scores the smallest C wins, then the smallest γ."""
         return self._quest.scorer.metric.loss(cell.scores.score), cell.point
 
-    def _losses(self, engine: Engine, points: Sequence[Point]) -> list[float]:
+    def _losses(self, engine: Engine, points: Sequence[Point], deadline: float | None) -> list[float]:
         space, base, recipe, scorer = self._quest
         missing = []
         for point in points:
@@ -86,14 +106,39 @@ class Search:
                     self._progress.total -= 1  # so that it does not count as speed
                 else:
                     missing.append((point, svm))
-        self._expect(max(self._expected, len(self._cells) + len(missing)))
+        self._expect(max(self.expected, len(self._cells) + len(missing)))
         trials = [Trial(Setting(svm, recipe), self._partitions) for _, svm in missing]
-        for number, outcome in engine.evaluate(Batch(trials, scorer.details, in_search=True)):
+        numbers = {point: number for number, (point, _) in enumerate(missing)}
+        is_whole_grid = space.strategy == "grid" and not self._has_run
+
+        def urgent() -> list[int]:
+            return [numbers[point] for point in self._promising() if point in numbers] if is_whole_grid else []
+
+        self._has_run = True
+        for number, outcome in engine.evaluate(
+            Batch(trials, scorer.details, in_search=True, urgent=urgent, deadline=deadline)
+        ):
             cell = Cell(*missing[number], assess_outcome(outcome, self._data, scorer).scores())
             if self._journal and not outcome.verdict.died:
                 self._journal.record(self._scope, cell.svm, cell.scores)
             self._keep(cell, outcome)
         return [self._rank(self._cells[point])[0] for point in points]
+
+    def _promising(self) -> list[Point]:
+        """The cells of the grid that a climb would try next, so that a grid which is cut short has seen them."""
+        space, base = self._quest.space, self._quest.svm
+        if self._starts is None:
+            self._starts = sorted(
+                climb_starts(space), key=lambda at: abs(math.log(space.svm_at(base, at).gamma / base.gamma))
+            )
+        if self._best and self._best.scores.score is not None and self._best.point not in self._around_best[:1]:
+            best = self._best
+            # Those with its own γ need no other matrix, and those with a lower C are quicker.
+            others = sorted(
+                neighbours(space, best.point), key=lambda at: (space.svm_at(base, at).gamma != best.svm.gamma, at)
+            )
+            self._around_best = [best.point, *others]
+        return self._around_best + self._starts
 
     def _keep(self, cell: Cell, outcome: Outcome | None) -> None:
         self._cells[cell.point] = cell
@@ -102,8 +147,8 @@ class Search:
             self._progress.best = cell.scores.score, self._quest.scorer.metric
 
     def _expect(self, cells: int) -> None:
-        self._progress.total += cells - self._expected
-        self._expected = cells
+        self._progress.total += cells - self.expected
+        self.expected = cells
 
 
 def winner(ranking: Sequence[Cell]) -> Cell | None:
@@ -111,5 +156,7 @@ def winner(ranking: Sequence[Cell]) -> Cell | None:
 
 
 def why_no_winner(ranking: Sequence[Cell], metric: str) -> str:
+    if not ranking:
+        return "no cell finished within --time-limit. Allow more time, or search on fewer rows with --sample 4000."
     reasons = dict.fromkeys(cell.scores.verdict.reason or f"{metric} is undefined" for cell in ranking)
     return f"no cell has a score: {'; '.join(reasons)}."

@@ -8,7 +8,13 @@ from svmcv.errors import UsageError
 from svmcv.learners.libsvm.svm import LETTERS, SYMBOLS, Svm
 
 MAX_CELLS = 100_000
+MAX_EXPONENT = 1000
 Point = tuple[float, ...]  # a coordinate for each axis
+
+
+def tidied(at: float) -> float:
+    """A coordinate without the rounding errors of the sums that led to it."""
+    return round(at, 10) + 0.0
 
 
 class Steps(NamedTuple):
@@ -23,7 +29,7 @@ class Steps(NamedTuple):
 
     def values(self) -> list[float]:
         step = math.copysign(self.step, self.end - self.begin)
-        return sorted({round(self.begin + i * step, 10) + 0.0 for i in range(self.size)})
+        return sorted({tidied(self.begin + i * step) for i in range(self.size)})
 
 
 class Axis(NamedTuple):
@@ -39,6 +45,15 @@ class Axis(NamedTuple):
     @property
     def title(self) -> str:
         return f"log2 {SYMBOLS[self.field]}" if self.logarithmic else SYMBOLS[self.field]
+
+    def allows(self, at: float) -> bool:
+        """Whether LIBSVM can take the value at this coordinate."""
+        return abs(at) <= MAX_EXPONENT if self.logarithmic else 0 < at <= 1
+
+    def is_tick(self, at: float) -> bool:
+        """Whether the steps reach this coordinate, or would if they went on."""
+        steps = (at - self.steps.begin) / self.steps.step
+        return abs(steps - round(steps)) < 1e-6
 
     @property
     def bounds(self) -> tuple[float, float]:
@@ -61,6 +76,9 @@ class SearchOptions(NamedTuple):
     strategy: str = "grid"
     budget: int | None = None
     resume: str | None = None
+    sample: int | None = None
+    refine: bool = False
+    time_limit: float | None = None
 
 
 class Space(NamedTuple):
@@ -70,6 +88,7 @@ class Space(NamedTuple):
     strategy: str = "grid"
     budget: int = 60
     ignored: tuple[str, ...] = ()  # options that name an axis which the model does not have
+    refine: bool = False
 
     @property
     def continuous(self) -> bool:
@@ -80,6 +99,17 @@ class Space(NamedTuple):
     def cells(self) -> int:
         """The most that it scores."""
         return self.budget if self.continuous else math.prod(axis.steps.size for axis in self.axes)
+
+    def extent(self, axis: Axis) -> tuple[float, float]:
+        """The lowest and the highest coordinate that the strategy can try."""
+        ticks = axis.bounds if self.continuous else axis.steps.values()
+        return ticks[0], ticks[-1]
+
+    def edge(self, axis: Axis, at: float, extent: tuple[float, float] | None = None) -> int:
+        """-1 at the lower end of an axis that varies, 1 at its upper end, and otherwise 0."""
+        low, high = extent or self.extent(axis)
+        margin = (high - low) / 100 if self.continuous else 0
+        return 0 if low == high else -1 if at - low <= margin else 1 if high - at <= margin else 0
 
     def svm_at(self, base: Svm, point: Point) -> Svm:
         pairs = zip(self.axes, point, strict=True)
@@ -111,7 +141,7 @@ def choose_space(options: SearchOptions, svm: Svm, fixed: Collection[str]) -> Sp
             ignored.append(axis.option)
     if not axes:
         raise UsageError("nothing is left to search. To score one setting use `svmcv cv`.")
-    space = Space(tuple(axes), options.strategy, ignored=tuple(ignored))
+    space = Space(tuple(axes), options.strategy, ignored=tuple(ignored), refine=options.refine)
     if options.budget and not space.continuous:
         raise UsageError("--budget applies only to --search evolve.")
     space = space._replace(budget=options.budget or space.budget)

@@ -19,22 +19,33 @@ def full_grid(space: Space, losses: Losses, seed: int) -> None:
 
 def climb(space: Space, losses: Losses, seed: int) -> None:
     """Start from C = 2³ at every other γ, then move to the best neighbour until none is better."""
-    values = [axis.steps.values() for axis in space.axes]
-    starts = [
-        range(len(ticks) - 2, 0, -2) or [0]
-        if axis.field == "gamma"
-        else [int(np.abs(np.subtract(ticks, _CLIMB_START[axis.field])).argmin())]
-        for axis, ticks in zip(space.axes, values, strict=True)
-    ]
 
-    def best_of(places: list[tuple[int, ...]]) -> tuple[float, tuple[int, ...]]:
-        points = [tuple(ticks[at] for ticks, at in zip(values, place, strict=True)) for place in places]
-        return min(zip(losses(points), places, strict=True))
+    def best_of(points: Sequence[Point]) -> tuple[float, Point]:
+        return min(zip(losses(points), points, strict=True))
 
-    best, previous = best_of(list(product(*starts))), None
+    best, previous = best_of(climb_starts(space)), None
     while best != previous:
-        around = (range(max(at - 1, 0), min(at + 2, len(ticks))) for ticks, at in zip(values, best[1], strict=True))
-        best, previous = best_of(list(product(*around))), best
+        best, previous = best_of(neighbours(space, best[1])), best
+
+
+def climb_starts(space: Space) -> list[Point]:
+    starts = []
+    for axis in space.axes:
+        ticks = axis.steps.values()
+        if axis.field == "gamma":
+            starts.append(ticks[-2:0:-2] or ticks[:1])
+        else:
+            starts.append([ticks[int(np.abs(np.subtract(ticks, _CLIMB_START[axis.field])).argmin())]])
+    return list(product(*starts))
+
+
+def neighbours(space: Space, point: Point) -> list[Point]:
+    """A point of the grid, and those that are at most one step from it on every axis."""
+    around = []
+    for axis, at in zip(space.axes, point, strict=True):
+        ticks = axis.steps.values()
+        around.append(ticks[max(ticks.index(at) - 1, 0) : ticks.index(at) + 2])
+    return list(product(*around))
 
 
 def evolve(space: Space, losses: Losses, seed: int) -> None:

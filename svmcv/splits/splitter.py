@@ -33,6 +33,13 @@ class Splitter:
         make = self._folds if resampling.holdout is None else self._holdout
         return [make(resampling, rows, groups, resampling.seed + repeat) for repeat in range(resampling.repeats)]
 
+    def sample(self, size: int | None, seed: int, rows: Ints | None = None) -> Ints | None:
+        """About `size` of these rows (by default of all), with each class's share and whole groups. They ascend."""
+        if size is None or size >= (len(self._data) if rows is None else len(rows)):
+            return rows
+        [split] = self.partitions(Resampling(holdout=size, seed=seed), rows)
+        return split.test(0)
+
     def siblings(self, resampling: Resampling, partitions: Sequence[Partition]) -> Sequence[Partition]:
         """These partitions, and for a few hold-outs others like them, which show how the test rows could vary."""
         if resampling.holdout is None or len(partitions) >= _SIBLINGS:

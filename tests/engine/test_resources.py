@@ -5,7 +5,7 @@ from functools import cache
 
 import pytest
 
-from svmcv.engine import evaluate
+from svmcv.engine import runner
 from svmcv.engine.plan.memory import MB
 from svmcv.engine.tasks import Plan
 from svmcv.learners.libsvm.svm import Svm
@@ -51,7 +51,7 @@ def assert_official(settings, found):
     "base", [Svm(), Svm(SvmType.EPSILON_SVR, Kernel.POLYNOMIAL, 2, tolerance=0.1)], ids=["svc", "svr"]
 )
 def test_every_plan_gives_the_official_predictions(monkeypatch, calls, name, engine, base):
-    monkeypatch.setattr(evaluate, "make_plan", lambda *_: PLANS[name])
+    monkeypatch.setattr(runner, "make_plan", lambda *_: PLANS[name])
     assert_official(cells(base), outcomes(DATA, cells(base), 3, engine, ONE_CORE._replace(cores=3)))
     assert {call["kernel"] for call in calls.take()} == {Kernel.PRECOMPUTED if PLANS[name].precompute else base.kernel}
 
@@ -59,7 +59,7 @@ def test_every_plan_gives_the_official_predictions(monkeypatch, calls, name, eng
 def test_every_plan_gives_the_same_predictions_when_each_split_is_scaled(monkeypatch):
     found = []
     for plan in PLANS.values():
-        monkeypatch.setattr(evaluate, "make_plan", lambda *_, plan=plan: plan)
+        monkeypatch.setattr(runner, "make_plan", lambda *_, plan=plan: plan)
         found.append([in_file_order(each).tolist() for each in outcomes(DATA, cells(Svm()), 3, recipe=(Scale(),))])
     assert found == found[:1] * len(PLANS)
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from tests.support import IRIS, SMALL_GRID, SVMCV, WINE, run, spawn
+from tests.support import CANCER, IRIS, SMALL_GRID, SVMCV, WINE, run, spawn
 
 termios = pytest.importorskip("termios")
 
@@ -82,17 +82,23 @@ def test_a_narrow_terminal_gets_narrower_tables_with_the_same_numbers():
 
 
 def test_a_long_search_shows_progress_time_left_and_the_best_so_far():
-    with on_terminal(["nested", IRIS, "--repeats", 1000, "-j", 1], "stderr") as (process, read):
+    with on_terminal(["nested", IRIS, "--repeats", 30, "-j", 1], "stderr") as (process, read):
         assert re.search(r"\d+%.*left.*best \d+\.\d\d%", read(until=rb"left.*best [\d.]+%"))
         process.terminate()
         assert "\x1b[?25h" in read()  # the cursor is back
         assert b"\x1b" not in process.stdout.read()
 
 
+def test_the_heat_map_fills_in_under_the_heading():
+    with on_terminal(["grid", CANCER, "--repeats", 50, "-j", 1], "stderr") as (_, read):
+        frame = re.sub(r"\x1b\[[\d;?]*[a-zA-Z]", "", read(until=rb" [2-9] of 110 cells"))
+    assert re.search(r"569 rows.*log2 C.*·.*\*\d\d\.\d\d.*·.*of 110 cells", frame, re.DOTALL)
+
+
 LASTING = "nested", IRIS, "-k", 10, "-j", 1, "--log2c", "1,15,2", "-f", "json"
 
 
-def test_a_pipe_gets_no_progress():
+def test_a_pipe_gets_no_progress_bar():
     done = spawn(*LASTING, env=ENVIRONMENT | {"FORCE_COLOR": "1"})
     assert all(line.startswith("note: ") for line in done.stderr.splitlines())
 

@@ -1,15 +1,19 @@
-"""Which engine runs a task: one call of svm_cross_validation, or a training for each split."""
+"""Which engine runs a task: one call of svm_cross_validation, a training for each split, or one of their stand-ins."""
 
 import math
 from typing import NamedTuple
 
+from svmcv.engine.plan.memory import Load, own_seconds
 from svmcv.engine.tasks import Task
 from svmcv.errors import UsageError
-from svmcv.settings import EngineName
+from svmcv.learners.libsvm.svm import Svm
+from svmcv.settings import EngineName, SvmType
 
 _SLOW_SECONDS = 0.5
 _PATIENCE_SECONDS = 2.0
 _IDLE_CORE_SECONDS = 0.25
+# What Python spends on each pair of classes, and on each of its folds.
+_PAIR_SECONDS, _PAIR_FOLD_SECONDS = 1e-3, 2e-4
 
 
 class Cutting(NamedTuple):
@@ -42,6 +46,26 @@ def choose_engine(requested: EngineName, obstacle: str | None) -> EngineName:
     if requested is EngineName.AUTO:
         return EngineName.FOLDS if obstacle else EngineName.NATIVE
     return requested
+
+
+def require_screenable(task: Task, classes: int) -> None:
+    svm = task.learner
+    if not isinstance(svm, Svm) or svm.svm_type is not SvmType.C_SVC or svm.probability or not svm.kernel_function:
+        raise UsageError("--engine screened applies only to c-svc, without -b 1 or -t 4. Leave out --engine.")
+    if classes != 2:
+        raise UsageError(
+            f"--engine screened applies only to two classes, not {classes:,}. Leave it out: more classes are solved "
+            "pair by pair when their matrix does not fit."
+        )
+
+
+def pairs_pay(task: Task, load: Load, classes: int, requested: EngineName) -> bool:
+    """Whether to solve each pair of classes on its own matrix, given that the matrix of all rows does not fit."""
+    if requested is EngineName.NATIVE or not isinstance(task.learner, Svm) or not task.learner.classifies:
+        return False
+    # Leave-one-out skips most trainings, which it could not do pair by pair.
+    handling = classes * (classes - 1) / 2 * (load.tasks * _PAIR_SECONDS + load.trainings * _PAIR_FOLD_SECONDS)
+    return classes > 2 and not task.partition.leaves_one_out and handling < own_seconds(load) / 2
 
 
 def choose_cutting(requested: EngineName, cores: int, *, in_search: bool) -> Cutting:

@@ -10,6 +10,7 @@ Answers = list[tuple[Sequence[int], Answer]]  # one task's, each with its folds
 _FEWEST_TIERED = 4
 _USUAL_GROWTH = 0.5  # the time of a cell grows about as this power of C, and at most as C itself
 _MOST_GROWTH = 100
+_LEAST_SECONDS = 1e-6
 
 
 class Ladder:
@@ -21,7 +22,7 @@ class Ladder:
 
     def __init__(self, costs: dict[int, float]) -> None:
         """`costs` has each task's C, by its number."""
-        self._costs = costs
+        self.costs = costs
         self.waiting = sorted(costs, key=costs.__getitem__)
         # The top third of a long ladder holds the slowest cells, and seldom the winner.
         tiered = len(costs) >= _FEWEST_TIERED
@@ -30,7 +31,7 @@ class Ladder:
         self._paths: dict[object, float] = {}  # the lowest C that took each
 
     def is_dear(self, number: int) -> bool:
-        return self._costs[number] >= self._lowest_dear
+        return self.costs[number] >= self._lowest_dear
 
     @property
     def levels_off(self) -> bool:
@@ -38,24 +39,19 @@ class Ladder:
         return bool(self._paths)
 
     def expected_seconds(self, number: int, typical: float) -> float:
-        """From the nearest finished rungs. Without any, from the `typical` seconds at C = 1."""
-        cost = self._costs[number]
-        lower = sorted(other for other in self._seconds if other <= cost)
-        if not lower and self._seconds:
-            return min(typical, self._seconds[min(self._seconds)])
-        if not lower:
-            growth = max(cost, 1) ** _USUAL_GROWTH if len(self._costs) > 1 else 1
-            return typical * min(growth, _MOST_GROWTH)
-        near, power = lower[-1], 0.0 if self.levels_off else _USUAL_GROWTH
-        if len(lower) > 1 and near > 1 and not self.levels_off:
-            slope = math.log(self._seconds[near] / self._seconds[lower[-2]]) / math.log(near / lower[-2])
-            power = min(max(slope, _USUAL_GROWTH / 2), 1)
-        return float(self._seconds[near] * min((max(cost, 1) / max(near, 1)) ** power, _MOST_GROWTH))
+        """From its own finished rungs. Without any, from the `typical` seconds at C = 1."""
+        if self._seconds:
+            return _extrapolated(self._seconds, self.costs[number], flat=self.levels_off)
+        return _extrapolated({1.0: typical}, self.costs[number], flat=len(self.costs) == 1)
+
+    def foreseen_seconds(self, number: int, others: dict[float, float]) -> float:
+        """The same; but without finished rungs of its own, from the seconds that `others` took at each C."""
+        return _extrapolated(self._seconds or others or {1.0: 0.0}, self.costs[number], flat=self.levels_off)
 
     def record(self, number: int, answers: Answers) -> list[int]:
         """Take a finished task's answers. Returns the waiting tasks that are now known to have the same."""
-        cost = self._costs[number]
-        self._seconds[cost] = max(sum(answer.seconds for _, answer in answers), 1e-6)
+        cost = self.costs[number]
+        self._seconds[cost] = sum(answer.seconds for _, answer in answers)
         if any(answer.path is None for _, answer in answers):
             return []
         path = frozenset(
@@ -65,6 +61,21 @@ class Ladder:
             self._paths[path] = cost
             return []
         lowest = self._paths[path] = min(cost, self._paths[path])
-        spared = [other for other in self.waiting if self._costs[other] > lowest]
+        spared = [other for other in self.waiting if self.costs[other] > lowest]
         del self.waiting[len(self.waiting) - len(spared) :]
         return spared
+
+
+def _extrapolated(seconds: dict[float, float], cost: float, *, flat: bool) -> float:
+    """The time at this C, from the nearest known one below it and the growth that led there."""
+    lower = sorted(other for other in seconds if other <= cost)
+    if not lower:
+        return seconds[min(seconds)]
+    near, power = lower[-1], _USUAL_GROWTH
+    if len(lower) > 1 and near > 1:
+        slope = math.log(max(seconds[near], _LEAST_SECONDS) / max(seconds[lower[-2]], _LEAST_SECONDS)) / math.log(
+            near / lower[-2]
+        )
+        power = min(max(slope, _USUAL_GROWTH / 2), 1)
+    growth = 1 if flat else (max(cost, 1) / max(near, 1)) ** power
+    return float(seconds[near] * min(growth, _MOST_GROWTH))

@@ -62,6 +62,18 @@ def make_plan(load: Load, machine: Machine) -> Plan:
     return min(options)[1]
 
 
+def memory_for_matrix(load: Load, machine: Machine) -> int | None:
+    """The memory limit at which this load would get a kernel matrix, if it lacks one only for want of memory."""
+    if make_plan(load, machine).precompute:
+        return None
+    room, each = _room(load, machine)
+    workers, matrix = min(machine.cores, load.pieces), 8 * load.rows**2 + load.vector_bytes
+    needed = (
+        machine.memory - room + workers * (each + _cache_bytes(load)) + matrix * (1 if machine.can_share else workers)
+    )
+    return needed if make_plan(load, machine._replace(memory=needed)).precompute else None
+
+
 def require_room(load: Load, machine: Machine) -> None:
     """Refuse a load that one worker cannot hold. Small data always runs, since Python itself is what exceeds."""
     room, each = _room(load, machine)
@@ -86,13 +98,14 @@ def _seconds(load: Load, cost: float) -> float:
     return load.rows**2 * cost * 1e-9
 
 
-def _own_seconds(load: Load) -> float:
+def own_seconds(load: Load) -> float:
+    """The same without a matrix."""
     return _seconds(load, load.trainings * load.support * (_LOOKUP + load.own_cost))
 
 
 def _matrix_pays(load: Load, keep: bool) -> bool:
     build = build_seconds(load, keep)
-    return build < _FREE_SECONDS or solve_seconds(load) + load.matrices * build < _own_seconds(load)
+    return build < _FREE_SECONDS or solve_seconds(load) + load.matrices * build < own_seconds(load)
 
 
 def _room(load: Load, machine: Machine) -> tuple[int, int]:
@@ -115,7 +128,7 @@ def _own_kernels(load: Load, machine: Machine) -> tuple[float, Plan]:
     room, each = _room(load, machine)
     workers = max(1, _workers(load, machine, room, each + _cache_bytes(load)))
     cache = min((room / workers - each) * 2 / 3, 4 * load.rows**2 + MB)
-    return _own_seconds(load) / workers, Plan(workers, cache_mb=max(1, int(cache / MB)))
+    return own_seconds(load) / workers, Plan(workers, cache_mb=max(1, int(cache / MB)))
 
 
 def _distances(load: Load, keep: bool) -> tuple[int, float]:

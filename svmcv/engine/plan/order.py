@@ -75,20 +75,29 @@ class Queue:
         self._answers: dict[int, Answers] = {}  # of the tasks that are partly done
         self._attempts = Counter[object]()
         self._finished, self._seconds = 0, 0.0
+        self._unfinished = set(self._waiting)
+        self._seconds_by_cost: dict[float, list[float]] = {}
 
     def __bool__(self) -> bool:
         return bool(self._waiting or self._pieces or self._urgent_pieces)
 
     def hurry(self, numbers: Iterable[int]) -> None:
-        """Run these tasks before all others, also before those that were urgent until now."""
-        self._urgent = [number for number in dict.fromkeys([*numbers, *self._urgent]) if number in self._waiting]
+        """Run these tasks before all others, in place of those that were urgent until now."""
+        self._urgent = [number for number in dict.fromkeys(numbers) if number in self._waiting]
+
+    def share_done(self) -> float:
+        """Of the solver's time, as far as the finished rungs let it be foreseen."""
+        typical = {cost: sum(times) / len(times) for cost, times in self._seconds_by_cost.items()}
+        left = sum(self._ladders[number].foreseen_seconds(number, typical) for number in self._unfinished)
+        return self._seconds / (self._seconds + left) if self._seconds else 0.0
 
     def drop(self, numbers: Iterable[int]) -> None:
         """These tasks are no longer wanted."""
         dropped = set(numbers)
+        self._unfinished -= dropped
         for number in dropped & self._waiting:
             self._take(number)
-        for pieces in (self._urgent_pieces, self._pieces):
+        for pieces in filter(None, (self._urgent_pieces, self._pieces)):
             kept = [piece for piece in pieces if piece.number not in dropped]
             pieces.clear()
             pieces += kept
@@ -136,11 +145,14 @@ class Queue:
         if answer.verdict.ok and sum(len(folds) for folds, _ in answers) == len(self._tasks[number].folds):
             del self._answers[number]
             self._finished += 1
-            self._seconds += sum(each.seconds for _, each in answers)
+            self._seconds += (seconds := sum(each.seconds for _, each in answers))
+            self._seconds_by_cost.setdefault(self._ladders[number].costs[number], []).append(seconds)
+            self._unfinished.discard(number)
             for spared in self._ladders[number].record(number, answers):
                 self._waiting.remove(spared)
+                self._unfinished.discard(spared)
                 yield from ((Piece(spared, self._tasks[spared]._replace(folds=folds)), each) for folds, each in answers)
-            self.hurry(())
+            self.hurry(self._urgent)
 
     def _is_held(self, key: Hashable) -> bool:
         return self._held is None or key in self._held

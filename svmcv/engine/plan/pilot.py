@@ -26,7 +26,17 @@ def pilot_task(task: Task) -> Task:
     sample = Partition.untested(order[:: max(8, len(order) // _PILOT_ROWS)], 1)
     learner = task.learner._replace(probability=False) if isinstance(task.learner, Svm) else task.learner
     layout = Layout(sample.key, sample.order, learner.classifies)
-    return Task(learner, task.recipe, sample, range(1), layout, Mode.FIT, time_limit=_PILOT_SECONDS)
+    return Task(
+        learner,
+        task.recipe,
+        sample,
+        range(1),
+        layout,
+        Mode.FIT,
+        time_limit=_PILOT_SECONDS,
+        subset=task.subset,
+        labels=task.labels,
+    )
 
 
 def measured_support(pilot: Task, solution: Solution) -> float:

@@ -6,6 +6,7 @@ import numpy as np
 
 from svmcv.engine.plan.memory import Load
 from svmcv.engine.tasks import Task
+from svmcv.kernels.cache import KernelCache, View
 from svmcv.kernels.features import Features
 from svmcv.recipe.recipe import FittedRecipe
 
@@ -16,8 +17,10 @@ _PREPARED_BYTES = 24  # for each entry that a recipe makes: itself, and as much 
 _SAMPLE_ROWS = 500
 
 
-def measure_load(tasks: Sequence[Task], unprepared: Features, *, cuttable: bool, in_search: bool) -> Load:
+def measure_load(tasks: Sequence[Task], kernels: KernelCache, *, cuttable: bool, in_search: bool) -> Load:
     """In a search, later batches will use the same distances again."""
+    largest = max(tasks, key=lambda task: len(task.layout.rows))
+    unprepared = kernels.features(View(subset=largest.subset))
     data = unprepared.data
     keys = {key for task in tasks if (key := task.matrix_key)}
     recipes = {task.recipe.for_features for task in tasks}
@@ -31,10 +34,10 @@ def measure_load(tasks: Sequence[Task], unprepared: Features, *, cuttable: bool,
         for learner in {type(task.learner): task.learner for task in tasks}.values()
     )
     log_bytes = _LOG_BYTES * max(len(task.folds) for task in tasks) * classes * (classes - 1) // 2
-    split_bytes = _SPLIT_BYTES * len(data) * len({task.partition.key for task in tasks})
+    split_bytes = _SPLIT_BYTES * sum({task.partition.key: len(task.partition.order) for task in tasks}.values())
     varies_gamma = in_search and not any(recipes) and any(key.function.gamma for key in keys)
     return Load(
-        rows=max(len(task.layout.rows) for task in tasks),
+        rows=len(largest.layout.rows),
         all_rows=len(data),
         tasks=len(tasks),
         pieces=sum(len(task.folds) for task in tasks) if cuttable else len(tasks),
@@ -45,8 +48,11 @@ def measure_load(tasks: Sequence[Task], unprepared: Features, *, cuttable: bool,
         support=TYPICAL_SUPPORT,
         product_cost=sample.routes.cost,
         own_cost=sample.routes.own_cost,
-        data_bytes=data.nbytes + split_bytes + sum(recipe.nbytes for recipe in recipes),
-        task_bytes=learner_bytes + log_bytes + (_PREPARED_BYTES * entries if any(recipes) else 0),
+        data_bytes=kernels.data.nbytes + split_bytes + sum(recipe.nbytes for recipe in recipes),
+        task_bytes=learner_bytes
+        + log_bytes
+        + (_PREPARED_BYTES * entries if any(recipes) else 0)
+        + (data.nbytes if largest.subset else 0),
         vector_bytes=int(growth * sample.routes.nbytes(sample.data)),
     )
 

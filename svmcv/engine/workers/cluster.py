@@ -128,6 +128,12 @@ class ClusterPool:
                     self._step(slot, [])
         return answers
 
+    def rest(self) -> None:
+        """Dask drops each Host with its processes, and the next roll call starts new ones."""
+        self._running.clear()
+        self._members.clear()
+        self._last_had_workers = time.monotonic()
+
     def close(self) -> None:
         with suppress(Exception):
             self._client.close(timeout=0.3)

@@ -6,13 +6,16 @@ from svmcv.engine.plan.order import Piece, Queue
 from svmcv.engine.tasks import Task
 from svmcv.engine.workers.pool import Pool
 from svmcv.learners.learner import Answer
-from svmcv.progress import Progress
 
 
 def run_queue(
-    pool: Pool, queue: Queue, progress: Progress, on_death: Callable[[Task, str], None]
+    pool: Pool,
+    queue: Queue,
+    tick: Callable[[], None],
+    when_waiting: Callable[[], None],
+    on_death: Callable[[Task, str], None],
 ) -> Iterator[tuple[Piece, Answer]]:
-    """Each piece with its answer, as they come."""
+    """Each piece with its answer, as they come. `tick` is called several times a second."""
     running: dict[Hashable, Piece] = {}
     finished: list[tuple[Piece, Answer]] = []
 
@@ -24,11 +27,11 @@ def run_queue(
 
     while queue or running:
         if not running:
-            pool.prepare(queue.next_wave(), progress.advance)
+            pool.prepare(queue.next_wave(), tick)
         supply()
-        progress.when_waiting()
+        when_waiting()
         while running:
-            progress.advance()
+            tick()
             for slot, answer in pool.collect():
                 if answer.error:
                     raise answer.error

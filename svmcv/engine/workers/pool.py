@@ -32,6 +32,9 @@ class Pool(Protocol):
     def collect(self) -> list[tuple[Hashable, Answer]]:
         """The answers that arrive within a tick."""
 
+    def rest(self) -> None:
+        """Stop whatever is running, and free the workers' memory. The pool can be used again."""
+
     def close(self) -> None: ...
 
 
@@ -66,6 +69,10 @@ class LocalPool:
         finished = [slot for slot in self._busy if self._crew[slot].connection in ready]
         self._busy.difference_update(finished)
         return [(slot, self._crew[slot].receive()) for slot in finished]
+
+    def rest(self) -> None:
+        self.close()
+        self._kernels.clear()
 
     def close(self) -> None:
         self._busy.clear()

@@ -130,9 +130,19 @@ def _serve(connection: Connection, inherited: KernelCache | None) -> None:
 def _run(task: Task, kernels: KernelCache) -> Answer:
     key = task.matrix_key if task.plan.precompute else None
     matrix = kernels.addresses(key, task.plan.keep_distances) if key else None
-    labels = task.recipe.targets(kernels.data.labels)
-    features = partial(kernels.features, task.recipe.for_features)
-    lesson = Lesson(task.partition, task.folds, task.mode, task.details, labels, features, matrix, task.plan.cache_mb)
+    labels = task.recipe.targets(kernels.labels(task.subset) if task.labels is None else task.labels)
+    features = partial(kernels.features, task.view)
+    lesson = Lesson(
+        task.partition,
+        task.folds,
+        task.mode,
+        task.details,
+        labels,
+        features,
+        matrix,
+        task.plan.cache_mb,
+        task.first_draw,
+    )
     # Over a matrix, OpenMP's threads cost more than the look-ups that they would share.
     threaded = task.threads > 1 and matrix is None
     # The clock starts here, because the matrix serves other cells too.

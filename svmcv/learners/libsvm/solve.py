@@ -82,6 +82,8 @@ class _Solver:
     def _rand_mover(self) -> Callable[[int], None]:
         """With -b 1, each fold starts where LIBSVM's own programs would be in rand()'s sequence."""
         seed_rand(self._partition.seed)
+        if self._lesson.first_draw is not None:
+            return lambda _: skip_rand(self._lesson.first_draw or 0)
         if not self._as_called.probability or not len(self._partition.tested):
             return lambda _: None
         draws, drawn = draws_before(self._partition, self._lesson.labels), 0

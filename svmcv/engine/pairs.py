@@ -1,0 +1,175 @@
+"""Many classes in little memory: LIBSVM solves each pair of classes on that pair's own matrix.
+
+It solves the pairs one by one anyway. Given each pair's rows in its own order, it takes the very same steps, so the
+models and the predictions are its own. With ten equal classes, a pair's matrix is 1/25 of the whole.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+import numpy as np
+
+from svmcv.data.dataset import Floats, Ints, first_seen_codes
+from svmcv.engine.outcome import Account
+from svmcv.engine.parts import svm_of, with_own_weights
+from svmcv.engine.runner import Runner
+from svmcv.engine.tasks import Task
+from svmcv.learners.learner import Answer, Details, Fit, Mode, Predictions, Solution
+from svmcv.learners.libsvm.predict import BlockPredictor
+from svmcv.learners.libsvm.rand import draws_before
+from svmcv.learners.libsvm.solve import in_order_of
+
+_PARTS_AT_A_TIME = 4000
+Pair = tuple[int, int]  # of classes, by their ascending ranks
+
+
+def solve_in_pairs(tasks: Sequence[Task], runner: Runner) -> Iterator[Answer]:
+    """The tasks have one kernel, so each pair's matrix serves all of them. Their answers come in their order."""
+    classes = np.array(list(runner.kernels.data.classes))
+    wholes = [
+        _Whole(task, runner.kernels.labels(task.subset) if task.labels is None else task.labels, classes)
+        for task in tasks
+    ]
+    parts: list[tuple[_Whole, Pair, Task]] = []
+    pairs, done = list(combinations(range(len(classes)), 2)), runner.progress.done
+    for number, pair in enumerate(pairs):
+        shared: dict[int, Task] = {}
+        parts += [(whole, pair, part) for whole in wholes for part in whole.parts(pair, shared)]
+        if parts and (len(parts) >= _PARTS_AT_A_TIME or pair == pairs[-1]):
+            _solve(parts, runner, done, len({task.learner for task in tasks}) * (number + 1) / len(pairs))
+            parts = []
+    runner.pool.rest()  # the predictions need the memory
+    for whole in wholes:
+        yield whole.answer(runner)
+    runner.progress.weighed = None
+
+
+def _solve(parts: Sequence[tuple["_Whole", Pair, Task]], runner: Runner, done: float, worth: float) -> None:
+    """When these parts are finished, the work will be worth `worth` settings more than `done`."""
+    queue = runner.line_up([part for _, _, part in parts])
+    start = runner.progress.weighed() if runner.progress.weighed else done
+    runner.progress.weighed = lambda: start + (done + worth - start) * queue.share_done()
+    for piece, answer in runner.run(queue):
+        whole, pair, _ = parts[piece.number]
+        whole.add(pair, piece.task, answer)
+        if not whole.account.verdict.ok:
+            queue.drop(number for number, part in enumerate(parts) if part[0] is whole)
+
+
+class _Whole:
+    """One task, and the solutions of its pairs as they come."""
+
+    def __init__(self, task: Task, labels: Floats, classes: Floats) -> None:
+        self.account, self._task, self._labels, self._classes = Account(task.time_limit), task, labels, classes
+        partition, self._svm = task.partition, svm_of(task)
+        # The parts see ranks for labels, since on two classes LIBSVM would put +1 before -1.
+        self._ranks = np.searchsorted(classes, labels)
+        ranks = self._ranks[partition.order]
+        self._places = np.split(np.argsort(ranks, kind="stable"), np.cumsum(np.bincount(ranks, minlength=len(classes))))
+        self._folds = [fold for fold in task.folds if task.mode is Mode.FIT or len(partition.test(fold))]
+        self._sizes = {
+            fold: np.bincount(self._ranks[partition.train(fold)], minlength=len(classes)) for fold in self._folds
+        }
+        self._svms = {fold: with_own_weights(task, labels, fold) for fold in self._folds}
+        self._first_draws = {fold: self._draws_of_pairs(fold) for fold in self._folds} if self._svm.probability else {}
+        self._fits: dict[int, dict[Pair, Fit]] = {fold: {} for fold in self._folds}
+        self._wins = np.zeros(len(labels), np.int64)  # for each test row, the pairs that its own class has won
+
+    def parts(self, pair: Pair, shared: dict[int, Task]) -> Iterator[Task]:
+        """The tasks that solve this pair in each fold that has both classes. `shared` lets them share a matrix."""
+        task = self._task
+        folds = [fold for fold in self._folds if self._sizes[fold][pair[0]] and self._sizes[fold][pair[1]]]
+        if not folds or not self.account.verdict.ok:
+            return
+        if task.partition.key not in shared:
+            part = task.within(self._pair_places(pair))
+            shared[task.partition.key] = part._replace(
+                labels=self._ranks[task.partition.order[self._pair_places(pair)]].astype(float)
+            )
+        part = shared[task.partition.key]._replace(recipe=task.recipe, mode=Mode.FIT, details=Details(), threads=1)
+        alike = not (self._svm.balanced or self._svm.probability)
+        for group in [tuple(folds)] if alike else [(fold,) for fold in folds]:
+            svm = self._svms[group[0]]
+            weights = tuple((int(np.searchsorted(self._classes, label)), factor) for label, factor in svm.weights)
+            draw = self._first_draws[group[0]][pair] if svm.probability else None
+            yield part._replace(learner=svm._replace(weights=weights), folds=group, first_draw=draw)
+
+    def add(self, pair: Pair, part: Task, answer: Answer) -> None:
+        self.account.add(answer)
+        if not self.account.verdict.ok:
+            return
+        rows = self._task.partition.order[self._pair_places(pair)]
+        for fold, fit in zip(part.folds, answer.fits, strict=True):
+            self._fits[fold][pair] = fit._replace(support=rows[fit.support])
+        tested = rows[np.concatenate([part.partition.test(fold) for fold in part.folds])]
+        self._wins[tested] += answer.predictions.labels == self._ranks[tested]
+
+    def answer(self, runner: Runner) -> Answer:
+        if not self.account.verdict.ok:
+            return Answer(self.account.verdict)
+        predictions, fits = [], []
+        for fold in self._folds:
+            fit = self._assembled(fold)
+            predictions.append(self._predict(fold, fit, runner))
+            fits += [fit] if self._task.mode is Mode.FIT else []
+        return Answer(self.account.verdict, Predictions.join(predictions), tuple(fits), seconds=self.account.seconds)
+
+    def _pair_places(self, pair: Pair) -> Ints:
+        return np.sort(np.concatenate((self._places[pair[0]], self._places[pair[1]])))
+
+    def _class_order(self, fold: int) -> list[int]:
+        """LIBSVM numbers the classes as it meets them in the training rows."""
+        return list(dict.fromkeys(self._ranks[self._task.partition.train(fold)].tolist()))
+
+    def _draws_of_pairs(self, fold: int) -> dict[Pair, int]:
+        """Where in rand()'s sequence each pair would start. Under -b 1, a pair draws once for each of its rows."""
+        partition, draws = self._task.partition, {}
+        drawn = draws_before(partition, self._labels)[fold] if len(partition.tested) else 0
+        for one, other in combinations(self._class_order(fold), 2):
+            draws[min(one, other), max(one, other)] = drawn
+            drawn += int(self._sizes[fold][one] + self._sizes[fold][other])
+        return draws
+
+    def _assembled(self, fold: int) -> Fit:
+        """The model of all classes, laid out as svm_train lays it out."""
+        order, train, fits = self._class_order(fold), self._task.partition.train(fold), self._fits.pop(fold)
+        is_vector = np.zeros(len(self._labels), bool)
+        for fit in fits.values():
+            is_vector[fit.support] = True
+        codes = first_seen_codes(self._ranks[train])[is_vector[train]]
+        support = train[is_vector[train]][np.argsort(codes, kind="stable")]
+        columns = np.zeros(len(self._labels), np.int64)
+        columns[support] = np.arange(len(support))
+        # LIBSVM negates the coefficients of the second class of a pair, and writes those that are zero as -0.
+        coefficients, solutions = np.where(np.arange(len(order) - 1)[:, None] < np.sort(codes), -0.0, 0.0), []
+        for (i, one), (j, other) in combinations(enumerate(order), 2):
+            solution, vectors = fits[min(one, other), max(one, other)]
+            # A class's vectors have a coefficient against each other class, in the order of the classes.
+            coefficients[np.where(self._ranks[vectors] == one, j - 1, i), columns[vectors]] = solution.coefficients[0]
+            solutions.append(solution)
+        rho, prob_a, prob_b = (
+            np.concatenate([np.zeros(0), *(getattr(each, field) for each in solutions)])
+            for field in ("rho", "prob_a", "prob_b")
+        )
+        labels, sizes = self._classes[order].astype(np.intc), np.bincount(codes, minlength=len(order))
+        return Fit(Solution(coefficients, rho, labels, sizes, prob_a, prob_b, np.zeros(0)), support)
+
+    def _predict(self, fold: int, fit: Fit, runner: Runner) -> Predictions:
+        """A row whose class has won against every other needs no more votes. For the rest, BLAS computes all pairs."""
+        task, (solution, support) = self._task, fit
+        test = task.partition.test(fold)
+        labels, chances = self._labels[test].copy(), np.zeros((len(test), len(solution.labels)))
+        is_open = (self._wins[test] < max(len(solution.labels) - 1, 1)) | self._svm.probability
+        if is_open.any():
+            rows = task.subset.rows if task.subset else np.arange(len(self._labels))
+            vectors = task.recipe.apply(runner.kernels.data.take(rows[support]))
+            predictor = BlockPredictor(
+                self._svm, solution, vectors, runner.local, probability=self._svm.probability, all_pairs=False
+            )
+            for part in np.array_split(np.flatnonzero(is_open), 1 + int(is_open.sum()) // predictor.block_rows):
+                found = predictor.predict(task.recipe.apply(runner.kernels.data.take(rows[test[part]])))
+                labels[part] = found.labels
+                if self._svm.probability:
+                    chances[part] = found.probabilities
+                runner.tick()
+        return Predictions.of(labels, None, in_order_of(task.details.classes, solution.labels, chances))

@@ -1,0 +1,135 @@
+"""Progress on stderr, for runs that are long enough to need it: live on a terminal, elsewhere a line now and then."""
+
+import io
+import math
+import sys
+import threading
+import time
+from datetime import timedelta
+from typing import TYPE_CHECKING
+
+from svmcv.progress import Progress
+from svmcv.report.page import Page
+from svmcv.report.parts import show_heading
+from svmcv.report.stderr import tell
+from svmcv.report.text import score_text
+
+if TYPE_CHECKING:
+    from rich.live import Live
+    from rich.text import Text
+
+    from svmcv.jobs.run import Run
+    from svmcv.search.search import Search
+    from svmcv.search.space import Space
+
+_DELAY_SECONDS, _FRAME_SECONDS = 0.4, 0.2
+_FIRST_LINE_SECONDS, _LINE_SECONDS = 10.0, 30.0
+_LEAST_SHARE, _LEAST_SECONDS = 0.02, 60.0  # before either is reached, an estimate would be a guess
+_SMOOTHING = 0.15  # the estimate follows a change within about this share of the time so far
+
+
+class Countdown:
+    """The time left. The forecast jumps with every slow cell, so the expected end only drifts towards it."""
+
+    def __init__(self) -> None:
+        self._end: float | None = None
+        self._updated = 0.0
+
+    def seconds_left(self, elapsed: float, share: float) -> float | None:
+        if not 0 < share < 1 or (share < _LEAST_SHARE and elapsed < _LEAST_SECONDS):
+            return None
+        forecast = elapsed / share
+        weight = 1 - math.exp(-(elapsed - self._updated) / (_SMOOTHING * elapsed))
+        self._end = forecast if self._end is None else self._end + weight * (forecast - self._end)
+        self._updated = elapsed
+        return max(self._end - elapsed, (forecast - elapsed) / 4)
+
+
+class ProgressDisplay:
+    """It has no thread of its own, because the process forks its workers. Close it to clear the terminal."""
+
+    def __init__(self) -> None:
+        self._lock, self._countdown, self._is_live = threading.Lock(), Countdown(), sys.stderr.isatty()
+        self._started = time.monotonic()
+        self._due = self._started + (_DELAY_SECONDS if self._is_live else _FIRST_LINE_SECONDS)
+        self._live: Live | None = None
+        self._search: tuple[Run, Space, Search] | None = None
+        self._map: tuple[int, Text] | None = None  # as it was drawn for this many cells
+
+    def follow(self, run: "Run", space: "Space", search: "Search") -> None:
+        self._search = run, space, search
+
+    def show(self, progress: Progress) -> None:
+        with self._lock:
+            if (now := time.monotonic()) < self._due:
+                return
+            self._due = now + (_FRAME_SECONDS if self._is_live else _LINE_SECONDS)
+            share = progress.share()
+            words = self._words(progress, share, now - self._started)
+            if self._is_live:
+                self._draw(share, "  ".join(words))
+            else:
+                tell(", ".join(words), "progress")
+
+    def close(self) -> None:
+        """It starts again if there is more to show."""
+        if self._live:
+            self._live.stop()
+            self._live = None
+
+    def _words(self, progress: Progress, share: float, elapsed: float) -> list[str]:
+        words = [progress.stage] if progress.stage else []
+        if self._search and not progress.stage:
+            words.append(f"{self._search[2].finished:,} of {self._search[2].expected:,} cells")
+        elif 0 < share < 1:
+            words.append(f"{share:.0%}")
+        words.append(str(timedelta(seconds=round(elapsed))).removeprefix("0:"))
+        if (left := self._countdown.seconds_left(elapsed, share)) is not None:
+            words.append(f"about {_roughly(left)} left")
+        if progress.best is not None and progress.best[0] is not None:
+            words.append(f"best {score_text(*progress.best)}")
+        return words
+
+    def _draw(self, share: float, words: str) -> None:
+        from rich.console import Console, Group
+        from rich.live import Live
+        from rich.progress_bar import ProgressBar
+        from rich.table import Table
+
+        if self._live is None:
+            console = Console(stderr=True, highlight=False)
+            self._live = Live(
+                console=console, auto_refresh=False, transient=True, redirect_stdout=False, redirect_stderr=False
+            )
+            self._live.start()
+        row = Table.grid(padding=(0, 1))
+        row.add_row(ProgressBar(1, share, width=16, pulse=share == 0), words)
+        picture = self._picture()
+        fits = picture is not None and picture.plain.count("\n") + 2 < self._live.console.height
+        self._live.update(Group(picture, row) if picture and fits else row, refresh=True)
+
+    def _picture(self) -> "Text | None":
+        """The heading, and the heat map as far as it has come."""
+        from rich.text import Text
+
+        from svmcv.report.heat_map import show_map
+
+        if self._search is None or self._search[1].continuous:
+            return None
+        run, space, search = self._search
+        if self._map is None or self._map[0] != search.finished:
+            page = Page(sys.stderr, into=(text := io.StringIO()))
+            show_heading(page, run, [axis.field for axis in space.axes])
+            show_map(page, space, run.scorer, search.ranking())
+            self._map = search.finished, Text.from_ansi(text.getvalue())
+        return self._map[1]
+
+
+def _roughly(seconds: float) -> str:
+    """In steps that grow with the time, so that the figure does not flicker."""
+    if seconds < 55:
+        return f"{5 * math.ceil(seconds / 5)} s"
+    minutes = seconds / 60
+    if minutes < 100:
+        return f"{round(minutes) if minutes < 15 else 5 * round(minutes / 5)} min"
+    return f"{min(minutes / 60, 1e6):,.0f} h"

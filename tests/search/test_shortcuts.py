@@ -1,0 +1,136 @@
+"""--sample, --refine and --time-limit, and the order that makes a search worth cutting short."""
+
+import json
+import math
+from itertools import count
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from svmcv.engine import runner
+from svmcv.learners.libsvm.svm import Svm
+from svmcv.search.refine import refine
+from svmcv.search.space import SearchOptions, Steps, choose_space
+from svmcv.search.strategies import full_grid
+from tests.samples import blobs, write_rows
+from tests.support import CANCER, IRIS, SMALL_GRID, WINE, note_codes, points, predicted, refusal, result, run
+
+NARROW = "--log2c", "-7,-3,2", "--log2g", "-9,-5,2"
+STRATEGIES = [(), ("--search", "climb"), ("--search", "evolve", "--budget", 20)]
+
+
+def test_a_sample_keeps_the_class_shares_and_the_winner_is_refitted_on_all_rows(tmp_path):
+    path = write_rows(tmp_path / "rows", *blobs((300, 100)))
+    found, rows = predicted(tmp_path, "grid", path, *SMALL_GRID, "--sample", 80, "--refit", tmp_path / "model")
+    assert (found["sample"], found["data"]["rows"]) == (80, 400)
+    assert np.unique(rows["label"], return_counts=True)[1].tolist() == [20, 60]
+    alone = run("train", path, "-c", found["best"]["c"], "-g", found["best"]["gamma"], "-o", "-").stdout
+    assert (tmp_path / "model").read_text() == alone
+
+
+def test_the_scores_on_a_sample_are_those_of_a_file_of_its_rows(tmp_path):
+    found, rows = predicted(tmp_path, "grid", WINE, "--scale", *SMALL_GRID, "--sample", 60)
+    lines = WINE.read_text().splitlines(keepends=True)
+    (tmp_path / "part").write_text("".join(lines[int(row) - 1] for row in rows["row"]))
+    assert found["cells"] == result("grid", tmp_path / "part", "--scale", *SMALL_GRID)["cells"]
+
+
+def test_a_sample_follows_the_seed_and_takes_whole_groups(tmp_path):
+    path = write_rows(tmp_path / "rows", *blobs((100, 100)), np.arange(200) // 4)
+    command = "grid", path, *SMALL_GRID, "--groups", "qid", "--sample", 60, "--seed"
+    one, again, other = (predicted(tmp_path, *command, seed)[1]["row"].tolist() for seed in (1, 1, 2))
+    assert one == again != other
+    assert set(np.unique((np.array(one) - 1) // 4, return_counts=True)[1]) == {4}
+
+
+def test_the_report_says_whose_scores_it_shows():
+    table = run("grid", CANCER, *SMALL_GRID, "--sample", 100).stdout
+    assert "a sample of 100 rows" in " ".join(table.split()) and "on the sample" in table
+    assert result("grid", IRIS, *SMALL_GRID, "--sample", 150) == result("grid", IRIS, *SMALL_GRID)
+
+
+def test_nested_searches_on_a_sample_and_tests_every_row(calls):
+    found = result("nested", CANCER, *SMALL_GRID, "-k", 2, "--sample", 50, "--engine", "native")
+    assert sum(fold["test_rows"] for fold in found["folds"]) == 569
+    assert {call["rows"] for call in calls.take()} == {50, 284, 285}
+
+
+@given(st.integers(-20, 30), st.integers(-30, 15))
+def test_refining_finds_the_bottom_of_a_bowl_anywhere_to_a_quarter_step(c, g):
+    bottom, seen = (c / 2, g / 2), {}
+
+    def losses(batch):
+        seen.update((point, math.dist(point, bottom)) for point in batch)
+        return [seen[point] for point in batch]
+
+    space = choose_space(SearchOptions({"c": Steps(1, 5, 2), "gamma": Steps(-5, -1, 2)}), Svm(), ())
+    full_grid(space, losses, 1)
+    refine(space, losses, lambda: min(seen, key=seen.get))
+    assert min(seen, key=seen.get) == bottom
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES)
+def test_refining_leaves_the_edge_after_any_search(strategy):
+    plain, refined = (result("grid", CANCER, *NARROW, *strategy, *more) for more in ([], ["--refine"]))
+    assert refined["best"]["log2c"] > -3 and refined["best"]["score"] > plain["best"]["score"] + 0.02
+    assert "edge" not in note_codes(refined)
+    assert set(points(plain)) < set(points(refined))
+
+
+def test_refining_keeps_nu_within_its_bounds():
+    found = result("grid", IRIS, "-s", "nu-svc", "--nu-range", "0.1,0.3", "-g", 0.25, "--refine")
+    assert all(0 < cell["nu"] <= 1 for cell in found["cells"])
+
+
+def test_nested_refines_in_each_outer_fold():
+    assert all(fold["log2c"] > -3 for fold in result("nested", CANCER, *NARROW, "-k", 2, "--refine")["folds"])
+
+
+def test_a_sampled_and_refined_search_resumes(tmp_path, calls):
+    command = "grid", CANCER, *NARROW, "--sample", 200, "--refine", "--resume", tmp_path / "journal"
+    first = result(*command)
+    calls.take()
+    assert (result(*command)["cells"], calls.take()) == (first["cells"], [])
+    assert "splits" in refusal(*command[:-5], "--sample", 100, *command[-3:], status=1)
+
+
+@pytest.fixture
+def hasten(monkeypatch):
+    """The runner's clock gains a second each time that it is read, so a limit allows a known amount of work."""
+    started, ticks = runner.time.monotonic(), count()
+
+    class Clock:
+        monotonic = staticmethod(lambda: started + next(ticks))
+
+    monkeypatch.setattr(runner, "time", Clock)
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES)
+def test_at_the_time_limit_the_best_so_far_is_refitted_and_tested(tmp_path, hasten, strategy):
+    files = "--refit", tmp_path / "model", "--test", CANCER
+    found = result("grid", CANCER, "-j", 1, "--time-limit", "14s", *strategy, *files)
+    assert not found["complete"] and 0 < len(found["cells"]) < 14 and "time-limit" in note_codes(found)
+    assert found["test"]["score"] == result("predict", tmp_path / "model", CANCER)["score"]
+
+
+def test_a_search_that_ran_out_of_time_goes_on_from_its_journal(tmp_path, hasten):
+    command = "grid", IRIS, "-j", 1, "--resume", tmp_path / "journal"
+    assert not result(*command, "--time-limit", 30)["complete"]
+    assert result(*command)["cells"] == result("grid", IRIS)["cells"]
+
+
+def test_a_limit_that_is_not_reached_changes_nothing():
+    assert result("grid", IRIS, *SMALL_GRID, "--time-limit", "2h") == result("grid", IRIS, *SMALL_GRID)
+
+
+def test_a_limit_before_any_cell_names_the_way_out():
+    assert "--sample" in run("grid", CANCER, "--time-limit", "0.001s", status=1).stderr
+
+
+@pytest.mark.parametrize("path", [CANCER, IRIS])
+def test_the_first_quarter_of_a_grid_has_a_cell_near_the_best(tmp_path, path):
+    best = result("grid", path, "-j", 1, "--resume", tmp_path / "journal")["best"]["score"]
+    in_order = [json.loads(line)["score"] for line in (tmp_path / "journal").read_text().splitlines()[1:]]
+    assert max(in_order[:27]) > best - 0.007
