@@ -22,7 +22,8 @@ from svmcv.kernels.sums import weighted_sums
 from svmcv.learners.learner import Answer, Details, Fit, Mode, Predictions
 
 _SAMPLE_SHARE, _SAMPLE_ROWS = 8, 3000  # the first guess comes from an eighth of the rows, or from this many
-_NEAR = 1.2  # a row whose margin is below this is solved
+# A row whose margin is below the first is solved. Up to the second, where memory allows, spares most second rounds.
+_NEAR, _FAIRLY_NEAR = 1.2, 1.4
 _SCOUTS = 2  # folds that go first, since their margins choose the others' rows better than the sample's do
 
 
@@ -52,14 +53,15 @@ class _Screening:
         near, is_first = self._first_guess(), True
         while (open_folds := [fold for fold in folds if fold not in solved]) and self._account.verdict.ok:
             fits = self._solve(task, near, open_folds[:_SCOUTS] if is_first else open_folds)
-            next_near = np.zeros_like(near) if is_first else near.copy()
+            margins = np.where(near & (not is_first), 0, np.inf)
             for (fold, fit), values in zip(fits.items(), self._decision_values(list(fits.values())), strict=True):
                 trains = np.isin(task.partition.order, task.partition.untrained(fold), invert=True)
                 if not ((self._signs * values < 1) & trains & ~near).any():
                     solved[fold] = fit, values
                 if is_first or fold not in solved:
-                    next_near |= self._signs * values < _NEAR
-            near, is_first = next_near, False
+                    margins = np.minimum(margins, self._signs * values)
+            has_room = 8 * np.count_nonzero(margins < _FAIRLY_NEAR) ** 2 < 0.75 * self._runner.pool.machine.memory
+            near, is_first = margins < (_FAIRLY_NEAR if has_room else _NEAR), False
         if not self._account.verdict.ok:
             return Answer(self._account.verdict)
         predictions = Predictions.join([self._predictions(fold, solved[fold][1]) for fold in folds])

@@ -120,8 +120,8 @@ class KernelCache:
     def addresses(self, key: MatrixKey, keep: int) -> Addresses | None:
         """Each row of this matrix, for a worker. It holds one of its own, and builds the next in its place."""
         if key not in self._matrices:
-            spare = self._matrices.popitem()[1] if self._matrices else None
-            self._matrices[key] = self._build(key, keep, spare, 1, lambda: None)
+            spares = [self._matrices.popitem()[1]] if self._matrices else []
+            self._matrices[key] = self._build(key, keep, spares, 1, lambda: None)
         matrix = self._matrices[key]
         return matrix.addresses if matrix else None
 
@@ -141,17 +141,24 @@ class KernelCache:
             self._kept_distances(key, keep, threads, tick)
         for key in matrices:
             if key not in self._matrices:
-                self._matrices[key] = self._build(key, keep, spares.pop() if spares else None, threads, tick)
+                self._matrices[key] = self._build(key, keep, spares, threads, tick)
 
-    def _build(self, key: MatrixKey, keep: int, spare: _Matrix | None, threads: int, tick: Tick) -> _Matrix | None:
-        function, features, order = key.function, self.features(key.view), key.layout.rows
+    def _build(
+        self, key: MatrixKey, keep: int, spares: list[_Matrix | None], threads: int, tick: Tick
+    ) -> _Matrix | None:
+        """It uses up one of the `spares`, whose memory is quicker to write to than fresh memory."""
+        spare, order = spares.pop() if spares else None, key.layout.rows
+        if spare and not spare.values.has_room_for(len(order)):
+            spare = None  # freed before anything new is allocated
+        function, features = key.function, self.features(key.view)
         if function.loses_digits(features.squares.max(), features.routes.whole):
             return None
         if key.layout.by_class:
             order = order[np.argsort(features.data.labels[order], kind="stable")]
         source = _gather(self._kept_distances(key, keep, threads, tick), order) if keep else self._products(key, order)
         matrix = KernelMatrix(len(order), spare.values if spare else None)
-        _fill(len(order), source, function.apply, matrix, threads, tick)
+        strips = products.strips(len(order), products.STRIP if keep else features.routes.strip)
+        _fill(strips, source, function.apply, matrix, threads, tick)
         if function.kind is Kernel.SIGMOID:
             # LIBSVM keeps the diagonal in double precision, where numpy's tanh and C's differ.
             inner = function.gamma * features.squares[order] + function.coef0
@@ -165,8 +172,9 @@ class KernelCache:
         if key.products not in self._distances:
             if len(self._distances) >= keep:
                 del self._distances[next(iter(self._distances))]
-            square = _Square(size := len(self.features(key.view).data))
-            _fill(size, self._products(key, None), lambda tile: tile, square, threads, tick)
+            features = self.features(key.view)
+            square, strips = _Square(len(features.data)), products.strips(len(features.data), features.routes.strip)
+            _fill(strips, self._products(key, None), lambda tile: tile, square, threads, tick)
             self._distances[key.products] = square.values
         return self._distances[key.products]
 
@@ -187,14 +195,14 @@ def _gather(table: Floats, order: Ints) -> Callable[[slice], Tiles]:
 
 
 def _fill(
-    size: int,
+    strips: list[slice],
     source: Callable[[slice], Tiles],
     finish: Callable[[Floats], Floats],
     target: KernelMatrix | _Square,
     threads: int,
     tick: Tick,
 ) -> None:
-    """Compute a symmetric matrix's lower half, and write both."""
+    """Compute a symmetric matrix's lower half strip by strip, and write both halves."""
 
     def fill_strip(rows: slice) -> None:
         with np.errstate(all="ignore"):
@@ -204,4 +212,4 @@ def _fill(
                 target.put(rows.start, column, values)
         tick()
 
-    products.map_threads(fill_strip, products.strips(size), threads if size > _THREADED_ROWS else 1)
+    products.map_threads(fill_strip, strips, threads if strips[-1].stop > _THREADED_ROWS else 1)

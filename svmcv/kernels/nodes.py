@@ -41,16 +41,17 @@ class KernelMatrix:
     """
 
     def __init__(self, rows: int, reuse: "KernelMatrix | None" = None) -> None:
-        bands = -(-rows // _LANES)
-        # An odd number of cache lines a band spreads the serial numbers over all cache sets.
-        width = rows + 1 + (1 - rows) % 4
-        size = 8 + bands * width * _LANES
-        self._memory: Floats = reuse._memory if reuse and len(reuse._memory) >= size else np.empty(size)
+        """It takes over the memory of `reuse`, if that has room."""
+        bands, width, size = _shape(rows)
+        self._memory: Floats = reuse._memory if reuse and reuse.has_room_for(rows) else np.empty(size)
         start = 8 - self._memory.ctypes.data % 64 // 8
         self._table = self._memory[start : start + size - 8].reshape(bands, width, _LANES)
         band, lane = np.divmod(np.arange(rows), _LANES)
         values = self._table.ctypes.data + (band * width * _LANES + lane) * 8
         self.addresses: Addresses = (values - 8).astype(np.uintp)
+
+    def has_room_for(self, rows: int) -> bool:
+        return len(self._memory) >= _shape(rows)[2]
 
     def put(self, row: int, column: int, tile: Floats) -> None:
         """`row` is a multiple of four."""
@@ -73,3 +74,11 @@ class KernelMatrix:
         self._table.view(_BAND)[bands, columns, 0] = tile[:, :whole].view(_BAND).T
         if whole < tile.shape[1]:
             self.put(row + whole, column, tile[:, whole:].T)
+
+
+def _shape(rows: int) -> tuple[int, int, int]:
+    """The bands of a matrix, their width, and all its values with room to align them."""
+    bands = -(-rows // _LANES)
+    # An odd number of cache lines a band spreads the serial numbers over all cache sets.
+    width = rows + 1 + (1 - rows) % 4
+    return bands, width, 8 + bands * width * _LANES

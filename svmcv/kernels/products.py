@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from svmcv.data.dataset import Dataset, FeatureSet, Floats, Ints
 
-STRIP = 128
+STRIP = 128  # rows that are multiplied at a time
+_TALL_STRIP, _MANY_FEATURES, _MANY_ROWS = 384, 200, 5000  # BLAS repacks the other side for each strip
 _TILE = 504  # not a power of two, whose rows would compete for the same cache lines
 # Nanoseconds, as in engine/plan/memory.py.
 _BLAS_COST = 0.15
@@ -28,6 +29,7 @@ class Routes(NamedTuple):
     whole: bool  # the values are small integers, so every order of summation gives the same sum
     cost: float  # of one product
     own_cost: float  # of one kernel value in LIBSVM's own code
+    strip: int
 
     def nbytes(self, data: Dataset) -> int:
         """What laying out these rows, and multiplying a strip of them, takes."""
@@ -52,7 +54,8 @@ def choose_routes(data: Dataset) -> Routes:
     # LIBSVM merges two index lists, and mispredicts a branch wherever they differ.
     own_cost = 12 + 1.5 * density.sum() + 7 * (density * (1 - density)).sum()
     features = data.used.indices
-    return Routes(FeatureSet(features[dense]), FeatureSet(features[~dense]), whole, float(cost), float(own_cost))
+    strip = _TALL_STRIP if dense.all() and len(features) > _MANY_FEATURES and len(data) > _MANY_ROWS else STRIP
+    return Routes(FeatureSet(features[dense]), FeatureSet(features[~dense]), whole, float(cost), float(own_cost), strip)
 
 
 class Vectors:

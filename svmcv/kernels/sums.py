@@ -26,5 +26,5 @@ def weighted_sums(
                 sums[strip] += function.apply(tile) @ weights[column : column + tile.shape[1]]
         tick()
 
-    products.map_threads(add_strip, products.strips(len(rows)), threads)
+    products.map_threads(add_strip, products.strips(len(rows), vectors.routes.strip), threads)
     return sums

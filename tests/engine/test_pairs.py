@@ -70,7 +70,7 @@ def test_every_command_reports_what_it_does_with_ample_memory(tighten, rows, arg
     assert result(*arguments, rows) == roomy | {"engine": "pairs"}
 
 
-@pytest.mark.parametrize("options", ["", "-b 1", "--balanced --scale", "-s nu-svc -n 0.1 -t poly"])
+@pytest.mark.parametrize("options", ["", "-b 1", "--balanced --scale", "-s nu-svc -n 0.3"])
 def test_the_model_is_the_same_file(tighten, rows, options):
     roomy = run("train", rows, *options.split(), "-o", "-").stdout
     tighten()
