@@ -20,7 +20,6 @@ from svmcv.engine.plan.memory import Load, memory_for_matrix, own_seconds
 from svmcv.engine.preparation import Preparation
 from svmcv.engine.runner import OutOfTime, Runner
 from svmcv.engine.tasks import Task
-from svmcv.kernels.cache import Layout, Subset
 from svmcv.learners.learner import Answer, Details, Mode
 from svmcv.learners.setting import Setting
 from svmcv.progress import Progress
@@ -126,11 +125,7 @@ class Engine:
         learner, requested, tasks = trial.setting.learner, self._requested(batch), []
         limit = None if batch.is_refit else self._resources.cell_timeout
         for partition in trial.partitions:
-            own, subset = partition, None
-            if 2 * len(partition.order) < len(self._data):  # a sample: the other rows need no preparing
-                subset = Subset(np.sort(partition.order))
-                own = partition.renumbered(subset.rows)
-            layout = Layout(own.key, own.order, learner.classifies)
+            own, layout, subset = self._preparation.rows_of(partition, by_class=learner.classifies)
             for recipe, folds in self._preparation.folds_by_recipe(trial.setting.recipe, partition).items():
                 task = Task(learner, recipe, own, folds, layout, Mode.FOLDS, batch.details, limit, subset=subset)
                 engine = choose_engine(requested, native_obstacle(task, requested))

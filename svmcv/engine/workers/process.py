@@ -10,6 +10,7 @@ from collections.abc import Hashable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from functools import partial
 from multiprocessing.connection import Connection, wait
+from typing import Any
 
 import numpy as np
 
@@ -34,10 +35,16 @@ class Worker:
         except OSError as error:
             raise RunError(f"a worker cannot be started: {error.strerror}. Lower -j.") from error
         far_end.close()
+        self._last: Task | None = None
         if not fork:
-            self.send(kernels)
+            self._send(kernels)
 
-    def send(self, message: Task | KernelCache) -> None:
+    def start(self, task: Task) -> None:
+        """Only what differs from its last task is sent, since most tasks share their splits and recipe."""
+        last, self._last = self._last, task
+        self._send({field: task[n] for n, field in enumerate(Task._fields) if last is None or task[n] is not last[n]})
+
+    def _send(self, message: object) -> None:
         with suppress(OSError):  # a dead worker shows in receive()
             self.connection.send(message)
 
@@ -79,7 +86,7 @@ class Crew:
     def start(self, slot: Hashable, task: Task) -> None:
         if slot not in self._workers or not self._workers[slot].alive:
             self._workers[slot] = Worker(self._kernels, self._fork)
-        self._workers[slot].send(task)
+        self._workers[slot].start(task)
 
     def kill(self) -> None:
         while self._workers:
@@ -114,10 +121,11 @@ def _serve(connection: Connection, inherited: KernelCache | None) -> None:
         connection.recv()
         connection.send(Answer(error=RunError(f"a worker cannot start: {type(error).__name__}: {error}")))
         return
+    fields: dict[str, Any] = {}
     while True:
-        task = connection.recv()
+        fields |= connection.recv()
         try:
-            answer = _run(task, kernels)
+            answer = _run(Task(**fields), kernels)
         except MemoryError:
             answer = failure("its worker ran out of memory; lower --memory", died=True)
         except SvmcvError as error:
