@@ -47,6 +47,7 @@ class Resampling(NamedTuple):
     groups: str | None = None
     seed: int = 1
     rebalance: bool = False
+    stratify: bool = False  # the groups; rows are stratified anyway
 
 
 class EngineName(StrEnum):
@@ -57,6 +58,15 @@ class EngineName(StrEnum):
     FOLDS = "folds"
     SCREENED = "screened"
     PAIRS = "pairs"  # never requested: svmcv chooses it when the matrix does not fit
+
+
+class PlotKind(StrEnum):
+    SCORES = "scores"
+    ROC = "roc"
+    PR = "pr"
+    CONFUSION = "confusion"
+    CALIBRATION = "calibration"
+    RESIDUALS = "residuals"
 
 
 class Resources(NamedTuple):

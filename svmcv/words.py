@@ -16,6 +16,15 @@ def number_text(value: float) -> str:
     return repr(float(value) + 0.0).removesuffix(".0")
 
 
+def figure_text(value: float, digits: int = 5, *, keep_zeros: bool = False) -> str:
+    """To so many significant digits, as people write it: 108,560 or 0.000012. Only extremes have an exponent."""
+    rounded = f"{value:z.{digits - 1}e}"
+    if not 1e-7 <= abs(value) < 1e15 and value != 0:
+        return f"{value:.{digits}g}"
+    text = f"{float(rounded):,.{max(digits - 1 - int(rounded.partition('e')[2]), 0)}f}"
+    return text if keep_zeros or "." not in text else text.rstrip("0").removesuffix(".")
+
+
 def size_text(size: float) -> str:
     power = min(max(int(size).bit_length() - 1, 0) // 10, 4)
     return f"{size / 1024**power:.4g} {('bytes', 'KB', 'MB', 'GB', 'TB')[power]}"

@@ -15,7 +15,14 @@ from svmcv.words import counted
 @click.command(cls=Command)
 @options.DATA
 @with_options(
-    [options.LABEL, options.formats("json", "csv", "tsv"), options.TYPE, options.KERNEL, options.MEMORY, options.QUIET],
+    [
+        options.LABEL,
+        options.formats("json", "csv", "tsv", "markdown"),
+        options.TYPE,
+        options.KERNEL,
+        options.MEMORY,
+        options.QUIET,
+    ],
     options.TABLES,
 )
 def check(**given: Any) -> None:

@@ -19,6 +19,10 @@ class Option(NamedTuple):
     names: str  # with spaces between them; a last one without dashes names the field of its record
     details: Mapping[str, Any]
 
+    @property
+    def field(self) -> str:
+        return str(click.Option(self.names.split()).name)
+
 
 class Section(NamedTuple):
     title: str

@@ -4,10 +4,12 @@ from typing import Any
 import click
 
 from svmcv.cli import options, records, values
-from svmcv.cli.command import Command, Section, record, repeatable, with_options
+from svmcv.cli.command import Command, Given, Section, flag, record, repeatable, with_options
 from svmcv.cli.delivery import Delivery, NoteTeller, check_delivery, deliver, write_reports
 from svmcv.errors import UsageError
-from svmcv.jobs.compare import CompareRequest, Entrant, compare_models
+from svmcv.jobs.compare import CompareRequest, compare_models
+from svmcv.jobs.entrants import Entrant, Tuning
+from svmcv.jobs.procedure import INNER_FOLDS
 from svmcv.jobs.requests import ModelOptions
 from svmcv.learners import scikit
 from svmcv.report.compare import REPORT
@@ -24,6 +26,7 @@ _ALIASES = {
     "bayes": "naive-bayes",
     "forest": "random-forest",
 }
+_TUNING = Section("Search, for --tune", [options.INNER, *options.SEARCH.options])
 
 
 @click.command(cls=Command)
@@ -37,20 +40,22 @@ _ALIASES = {
             f"A model to compare; repeat it for more. LIBSVM options in quotes, or one of {', '.join(_ALIASES)}.",
             "NAME",
         ),
+        flag("--tune", "Tune each SVM inside each fold, as nested does."),
         options.FOLDS,
         options.SCALE,
-        options.formats("json", "csv", "tsv"),
+        options.formats("json", "csv", "tsv", "markdown"),
     ],
     options.TABLES,
+    _TUNING,
     options.SPLITS,
     options.MODEL,
     options.RECIPE,
-    Section("Scoring", [options.METRIC, options.POSITIVE]),
-    Section("Output", [options.PLOT, options.FORCE, options.QUIET]),
+    Section("Scoring", [option for option in options.SCORING.options if option is not options.CONFUSION]),
+    Section("Output", [options.PLOT, options.PLOT_KIND, options.FORCE, options.QUIET]),
     options.RUNNING,
 )
 def compare(**given: Any) -> int:
-    """Compare untuned models on the same splits.
+    """Compare models on the same splits.
 
     Shows a hold-out score (25%, or --holdout) beside the k-fold score, and tests each model against the best. By
     default: LIBSVM with the rbf and linear kernels, and five scikit-learn models from the compare extra.
@@ -59,15 +64,27 @@ def compare(**given: Any) -> int:
     Examples:
       svmcv compare data.txt --scale -k 10
       svmcv compare data.txt --model rbf --model "-t poly -d 2" --model forest
+      svmcv compare data.txt --tune --search climb --model rbf --model linear
     """
     experiment = records.experiment_from(given | {"holdout": None})
     entrants = [_entrant(text) for text in given["models"] or ()]
-    request, delivery = record(CompareRequest, given, experiment=experiment, entrants=entrants), record(Delivery, given)
-    check_delivery(delivery, experiment)
+    request = record(CompareRequest, given, experiment=experiment, entrants=entrants, tuning=_tuning(given))
+    delivery = record(Delivery, given)
+    check_delivery(delivery, experiment, journal=given["resume"])
     teller = NoteTeller(delivery)
     with teller.watching() as observer:
         result = compare_models(request, observer)
     return deliver(REPORT, result, result.run, delivery, teller, lambda: write_reports(delivery, result, None))
+
+
+def _tuning(given: Given) -> Tuning | None:
+    search = records.search_from(given)
+    if given["tune"]:
+        return Tuning(search, given["inner"] or INNER_FOLDS)
+    for option in _TUNING.options:
+        if given[option.field] is not None:
+            raise UsageError(f"{option.names.split()[0]} applies only to --tune.")
+    return None
 
 
 @click.command(cls=Command, add_help_option=False)

@@ -18,7 +18,7 @@ from svmcv.report.cv import REPORT
         options.COST,
         options.GAMMA,
         options.SCALE,
-        options.formats("json", "csv", "tsv", "libsvm"),
+        options.formats("json", "csv", "tsv", "markdown", "libsvm"),
     ],
     options.TABLES,
     options.SPLITS,

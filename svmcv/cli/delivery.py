@@ -20,10 +20,10 @@ from svmcv.report.show import Report, Result, show
 from svmcv.report.stderr import tell
 from svmcv.scoring.assessment import Assessment
 from svmcv.scoring.metrics import METRICS
-from svmcv.settings import Resampling
+from svmcv.settings import PlotKind, Resampling
 
 if TYPE_CHECKING:
-    from svmcv.report.plots import Scored
+    from svmcv.report.plots.figure import Scored
 
 _PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 
@@ -35,6 +35,7 @@ class Delivery(NamedTuple):
     top: int = 5
     predictions: str | None = None
     plot: str | None = None
+    plot_kind: PlotKind | None = None
     refit: str | None = None
     force: bool = False
     quiet: bool = False
@@ -89,8 +90,13 @@ def check_delivery(
     scoring = experiment.scoring
     if delivery.form == "libsvm" and (others := [name for name in scoring.metrics if not METRICS[name].is_libsvms]):
         raise UsageError(f"--format libsvm would show --metric {others[0]} as LIBSVM's score. Use json or csv.")
-    if scoring.confusion and delivery.form not in ("table", "json"):
-        raise UsageError(f"--confusion needs --format table or json, not {delivery.form}.")
+    if scoring.confusion and delivery.form not in ("table", "markdown", "json"):
+        raise UsageError(f"--confusion needs --format table, markdown or json, not {delivery.form}.")
+    if delivery.form == "libsvm" and (scoring.interval or scoring.permutations):
+        option = "--interval" if scoring.interval else "--permutations"
+        raise UsageError(f"--format libsvm has no place for {option}. Use json or csv.")
+    if delivery.plot_kind and not delivery.plot:
+        raise UsageError("--plot-kind needs a file to draw into. Add --plot FILE.png.")
     written = [
         beside_result("--predictions", delivery.predictions, outputs.PREDICTIONS),
         beside_result("--plot", delivery.plot, outputs.PLOT),
@@ -125,8 +131,8 @@ def write_reports(delivery: Delivery, result: "Scored", assessment: Assessment |
     if result.run.ending.interrupted or result.run.ending.failure:
         return
     if assessment and delivery.predictions:
-        write_files({delivery.predictions: prediction_lines(assessment, result.run.rows, delivery.predictions)})
+        write_files({delivery.predictions: prediction_lines(assessment, result.run, delivery.predictions)})
     if delivery.plot:
-        from svmcv.report.plots import render_plot
+        from svmcv.report.plots.figure import render_plot
 
         write_files({delivery.plot: [render_plot(result, delivery.plot)]})

@@ -11,6 +11,7 @@ from svmcv.jobs.grid import GridRequest, search_grid
 from svmcv.report.classic import predict_lines
 from svmcv.report.grid import grid_report
 from svmcv.report.stderr import tell
+from svmcv.settings import PlotKind
 
 
 @click.command(cls=Command)
@@ -22,7 +23,7 @@ from svmcv.report.stderr import tell
         valued("--test", values.FILE, "Score the refitted winner on these rows.", "FILE"),
         options.SCALE,
         options.STRATEGY,
-        options.formats("json", "csv", "tsv", "libsvm"),
+        options.formats("json", "csv", "tsv", "markdown", "libsvm"),
     ],
     options.TABLES,
     options.SEARCH.plus(
@@ -50,10 +51,11 @@ def grid(**given: Any) -> int:
       xz -dc data.txt.xz | svmcv grid - --format json | jq .best
     """
     experiment, delivery = records.experiment_from(given), record(Delivery, given)
+    scoring = experiment.scoring
     request = GridRequest(
         experiment,
         records.search_from(given),
-        assess=bool(experiment.scoring.confusion or delivery.predictions),
+        assess=bool(scoring.confusion or delivery.predictions) or scoring.plot_kind is not PlotKind.SCORES,
         refit=bool(delivery.refit),
         test=given["test"] and Source(given["test"], categorical=experiment.source.categorical),
         trust_indices=bool(given["trust_indices"]),

@@ -16,7 +16,7 @@ from svmcv.report.show import show
 @with_options(
     [
         valued("--libsvm", values.FILE, "Write the bare LIBSVM model, for rows from `scale -r MODEL`.", "FILE"),
-        options.formats("json", "csv", "tsv"),
+        options.formats("json", "csv", "tsv", "markdown"),
         options.MEMORY,
         options.FORCE,
     ]

@@ -2,8 +2,8 @@ from typing import Any
 
 import click
 
-from svmcv.cli import options, records, values
-from svmcv.cli.command import Command, record, valued, with_options
+from svmcv.cli import options, records
+from svmcv.cli.command import Command, record, with_options
 from svmcv.cli.delivery import Delivery, NoteTeller, check_delivery, deliver, write_reports
 from svmcv.jobs.nested import NestedRequest, nest
 from svmcv.report.nested import REPORT
@@ -15,10 +15,10 @@ from svmcv.report.nested import REPORT
     [
         options.LABEL,
         options.FOLDS,
-        valued("--inner", values.whole(2), "The number of folds inside each search (default 5)."),
+        options.INNER,
         options.SCALE,
         options.STRATEGY,
-        options.formats("json", "csv", "tsv", "libsvm"),
+        options.formats("json", "csv", "tsv", "markdown", "libsvm"),
     ],
     options.TABLES,
     options.SEARCH,

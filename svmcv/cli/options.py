@@ -7,7 +7,7 @@ from svmcv.cli.command import Option, Section, flag, repeatable, valued
 from svmcv.scoring.metrics import METRICS
 from svmcv.search.space import MAX_EXPONENT
 from svmcv.search.strategies import STRATEGIES
-from svmcv.settings import EngineName, Kernel, SvmType
+from svmcv.settings import EngineName, Kernel, PlotKind, SvmType
 
 DATA = click.argument("path", metavar="DATA", type=values.FILE)
 
@@ -71,7 +71,8 @@ RECIPE = Section(
         SCALE,
         valued("--scale-range", values.SCALE, "Scale to this range; 0,1 keeps rows sparse."),
         flag("--scale-target", "Standardise a regression's target, as a table's is unasked. Scores keep its units."),
-        flag("--no-scale", "Leave a table's features and target as they are."),
+        flag("--no-scale", "Leave a table's features and target as they are, and the target in compare."),
+        valued("--select", values.whole(1), "Keep this many features, the best by F-test."),
     ],
 )
 
@@ -84,6 +85,7 @@ GROUPS = valued(
     "SOURCE",
 )
 NO_SHUFFLE = flag("--no-shuffle", "Split into consecutive blocks.")
+STRATIFY = flag("--stratify", "With --groups, balance the classes across the splits.")
 SPLITS = Section(
     "Splits",
     [
@@ -93,6 +95,7 @@ SPLITS = Section(
         valued("--repeats", values.whole(1, 1000), "Repeat with the following seeds."),
         NO_SHUFFLE,
         GROUPS,
+        STRATIFY,
         flag("--rebalance", "Drop a few rows, so that all training sets have the same class counts."),
         SEED,
     ],
@@ -101,23 +104,45 @@ SPLITS = Section(
 METRIC = repeatable(
     "--metric metrics",
     values.names(METRICS),
-    "accuracy (default), balanced-accuracy, f1, macro-f1, precision, recall, mcc, auc; "
-    "for regression mse (default), rmse, mae, r2.",
-    "NAME",
+    "accuracy (default), balanced-accuracy, f1, macro-f1, precision, recall, specificity, mcc, auc, "
+    "average-precision; for regression mse (default), rmse, mae, r2. Of several, the first tunes.",
+    "NAME,...",
 )
 POSITIVE = valued(
-    "--positive", click.STRING, "The class that f1, precision, recall and auc are about (default: the larger).", "LABEL"
+    "--positive",
+    click.STRING,
+    "The class that f1, recall, auc and the like are about (default: the last in sorted order).",
+    "LABEL",
 )
 CONFUSION = flag("--confusion", "Show the confusion matrix, with each class's precision and recall.")
-SCORING = Section("Scoring", [METRIC, POSITIVE, CONFUSION])
+THRESHOLD = valued(
+    "--threshold",
+    values.THRESHOLD,
+    "Predict the positive class above this decision value, or under -b 1 this probability. "
+    "tune chooses it on inner folds.",
+)
+NORMAL = valued(
+    "--normal", click.STRING, "Train a one-class SVM on this class alone; the others are outliers.", "LABEL"
+)
+INTERVAL = flag("--interval", "Add a 95% bootstrap interval.")
+PERMUTATIONS = valued(
+    "--permutations", values.whole(1, 100_000), "Add a p-value, from this many runs on shuffled labels."
+)
+SCORING = Section("Scoring", [METRIC, POSITIVE, THRESHOLD, NORMAL, INTERVAL, PERMUTATIONS, CONFUSION])
 
 PREDICTIONS = valued(
-    "--predictions", values.FILE, "Write each row's fold, label and prediction as CSV (or .tsv).", "FILE"
+    "--predictions",
+    values.FILE,
+    "Write each row's fold, label, prediction and decision value as CSV (or .tsv).",
+    "FILE",
 )
-PLOT = valued("--plot", values.FILE, "Draw the scores into a .png, .svg or .pdf.", "FILE")
+PLOT = valued("--plot", values.FILE, "Draw a figure into a .png, .svg or .pdf.", "FILE")
+PLOT_KIND = valued(
+    "--plot-kind", values.one_of(*PlotKind), "scores (default), roc, pr, confusion, calibration or residuals."
+)
 FORCE = flag("--force", "Replace an existing output file, whatever it holds.")
 QUIET = flag("-q --quiet", "No progress and no notes.")
-OUTPUT = Section("Output", [PREDICTIONS, PLOT, FORCE, QUIET])
+OUTPUT = Section("Output", [PREDICTIONS, PLOT, PLOT_KIND, FORCE, QUIET])
 
 _LOG2 = values.steps("in exponents up to 1000 (such as -5,15,2)", 2, lambda exponent: abs(exponent) <= MAX_EXPONENT)
 LOG2C = valued("--log2c -log2c", _LOG2, "begin,end,step for log2 C (default -5,15,2), or null. -c fixes C.")
@@ -146,6 +171,8 @@ SEARCH = Section(
         valued("--resume", values.FILE, "Keep finished cells in this journal, and skip those that it has.", "FILE"),
     ],
 )
+
+INNER = valued("--inner", values.whole(2), "The number of folds inside each search (default 5).")
 
 JOBS = valued("-j --jobs", values.whole(1, 4096), "How many cores to use (default: all).")
 MEMORY = valued("--memory", values.SIZE, "The limit for the whole run (default: half of what is available).")

@@ -25,7 +25,15 @@ from svmcv.settings import Resources
         flag("--decision-values", "Add the decision value for each pair of classes."),
     ],
     Section("Tables", [options.LABEL, options.CATEGORICAL, options.SHEET]),
-    Section("Scoring", [options.METRIC, options.POSITIVE, options.CONFUSION]),
+    Section(
+        "Scoring",
+        [
+            options.METRIC,
+            options.POSITIVE,
+            valued("--threshold", values.ANY_NUMBER, "Decide by this threshold, in place of the model's own rule."),
+            options.CONFUSION,
+        ],
+    ),
     Section("Running", [options.TRUST, options.JOBS, options.MEMORY, flag("-q --quiet", "No score and no notes.")]),
 )
 def predict(**given: Any) -> None:

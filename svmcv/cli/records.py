@@ -8,7 +8,7 @@ from svmcv.jobs.requests import Experiment, ModelOptions
 from svmcv.recipe.scale import Scale
 from svmcv.scoring.scorer import Scoring
 from svmcv.search.space import AXES, SearchOptions
-from svmcv.settings import Resampling, Resources
+from svmcv.settings import EngineName, Resampling, Resources
 
 _CONFLICTS = (
     ("-k", "--loo", "each chooses the splits"),
@@ -16,6 +16,8 @@ _CONFLICTS = (
     ("--loo", "--holdout", "each chooses the splits"),
     ("--loo", "--repeats", "every repeat would have the same splits"),
     ("--no-shuffle", "--repeats", "every repeat would have the same splits"),
+    ("--stratify", "--loo", "each group is a fold of its own"),
+    ("--stratify", "--no-shuffle", "consecutive blocks leave no choice"),
 )
 
 
@@ -35,7 +37,10 @@ def resampling_from(given: Given) -> Resampling:
         "--holdout": resampling.holdout,
         "--repeats": resampling.repeats > 1,
         "--no-shuffle": not resampling.shuffle,
+        "--stratify": resampling.stratify,
     }
+    if resampling.stratify and not resampling.groups:
+        raise UsageError("--stratify applies only to --groups. Without groups, the classes are always stratified.")
     for one, other, reason in _CONFLICTS:
         if asked[one] and asked[other]:
             raise UsageError(f"{one} cannot be combined with {other}: {reason}.")
@@ -43,7 +48,9 @@ def resampling_from(given: Given) -> Resampling:
 
 
 def scoring_from(given: Given) -> Scoring:
-    return record(Scoring, given, metrics=tuple(dict.fromkeys(given.get("metrics") or ())))
+    # svm_cross_validation gives only labels, so under --engine native the file of predictions has no more.
+    details = bool(given.get("predictions")) and given.get("engine") is not EngineName.NATIVE
+    return record(Scoring, given, details=details)
 
 
 def search_from(given: Given) -> SearchOptions:

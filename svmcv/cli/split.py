@@ -21,7 +21,15 @@ from svmcv.report.stderr import tell
         valued("--test-size holdout", values.SHARE, "A share (default 0.25), or a number of rows.", default=["0.25"]),
     ],
     options.TABLES,
-    Section("Splits", [options.NO_SHUFFLE, options.GROUPS, valued("--seed", values.whole(0), "The seed (default 1).")]),
+    Section(
+        "Splits",
+        [
+            options.NO_SHUFFLE,
+            options.GROUPS,
+            options.STRATIFY,
+            valued("--seed", values.whole(0), "The seed (default 1)."),
+        ],
+    ),
     Section("Running", [options.MEMORY, options.FORCE, options.QUIET]),
 )
 def split(**given: Any) -> None:

@@ -26,6 +26,7 @@ from svmcv.settings import EngineName
     options.TABLES,
     options.MODEL,
     options.RECIPE,
+    Section("Deciding", [options.THRESHOLD, options.POSITIVE, options.METRIC, options.NORMAL]),
     Section(
         "Running",
         [

@@ -12,6 +12,7 @@ from click.shell_completion import CompletionItem
 
 from svmcv.errors import UsageError
 from svmcv.recipe.scale import Scale
+from svmcv.scoring.scorer import TUNE
 from svmcv.search.space import Steps
 from svmcv.settings import Numbered
 from svmcv.words import dash_problem
@@ -147,6 +148,7 @@ POSITIVE = number("a number above 0, such as 0.5 or 2^-3", lambda value: value >
 SWITCH = Parsed("0|1", "0 or 1", {"0": False, "1": True}.__getitem__, ("0", "1"))
 SCALE = Parsed("low,high", "lower,upper with lower below upper, such as 0,1", _scale)
 WEIGHT = Parsed("label=w", "a label and a weight above 0, as in -w1 10", _weight)
+THRESHOLD = Parsed("x|tune", "a number or tune", lambda text: TUNE if text.lower() == TUNE else _number(text), (TUNE,))
 SHARE = Parsed("share", "a share between 0 and 1, such as 0.25, or a number of rows", _share)
 DURATION = Parsed("time", "a time such as 90s, 10m or 2h", _duration)
 SIZE = Parsed("size", "a size with a unit, such as 500MB or 2GB", _size)

@@ -83,6 +83,20 @@ class Dataset:
         """A table's values as they were read, with a column for each of the schema's. A missing value is NaN."""
         return self.values.reshape(len(self), len(self.schema.columns))
 
+    def compact(self) -> Any:
+        """A matrix with a column for each used feature: an array, or SciPy's CSR if an array would be far larger."""
+        shape = len(self), max(len(self.used), 1)
+        if len(self.values) == shape[0] * shape[1]:
+            return self.values.reshape(shape)
+        positions = self.used.positions(self.indices)
+        if shape[0] * shape[1] > max(10 * len(self.values), 1 << 20):
+            from scipy import sparse
+
+            return sparse.csr_matrix((self.values, positions, self.starts), shape)
+        table = np.zeros(shape)
+        table.ravel()[np.repeat(shape[1] * np.arange(len(self)), self.sizes) + positions] = self.values
+        return table
+
     def with_table(self, table: Floats) -> "Dataset":
         rows, width = table.shape
         return self.with_entries(
@@ -126,6 +140,16 @@ class Dataset:
             return self
         remarks = self.remarks._replace(unlabelled=tuple(self.lines[missing].tolist()))
         return replace(self.take(np.flatnonzero(~missing)), remarks=remarks)
+
+    def relabelled(self, labels: Floats) -> "Dataset":
+        return replace(self, labels=labels)
+
+    def with_normal(self, normal: float | None) -> "Dataset":
+        """For a one-class SVM: the rows of the `normal` class get the label +1, and all other labelled rows -1."""
+        if normal is None:
+            return self
+        labels = np.where(self.labels == normal, 1.0, np.where(np.isnan(self.labels), np.nan, -1.0))
+        return replace(self, labels=labels, schema=self.schema._replace(normal=normal))
 
     def with_entries(self, sizes: Ints, indices: Ints, values: Floats) -> "Dataset":
         return replace(self, sizes=sizes, indices=indices, values=values)

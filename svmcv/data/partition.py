@@ -22,7 +22,7 @@ class Partition(NamedTuple):
     seed: int
     by_libsvm: bool  # svm_cross_validation draws these very folds from the rows in ascending order
     key: int  # tells partitions apart across processes
-    # Rebalancing keeps dropped[dropped_bounds[f]:dropped_bounds[f + 1]] out of fold f's training rows too.
+    # Rebalancing, or --normal, keeps dropped[dropped_bounds[f]:dropped_bounds[f + 1]] from fold f's training rows.
     dropped: Ints = np.zeros(0, np.int64)
     dropped_bounds: Ints = np.zeros(0, np.int64)
 
@@ -58,8 +58,11 @@ class Partition(NamedTuple):
     def test(self, fold: int) -> Ints:
         return self.order[self.bounds[fold] : self.bounds[fold + 1]]
 
+    def untested_by(self, fold: int) -> Ints:
+        return np.concatenate((self.order[: self.bounds[fold]], self.order[self.bounds[fold + 1] :]))
+
     def train(self, fold: int) -> Ints:
-        rest = np.concatenate((self.order[: self.bounds[fold]], self.order[self.bounds[fold + 1] :]))
+        rest = self.untested_by(fold)
         return rest[~np.isin(rest, self._dropped_by(fold))] if len(self.dropped) else rest
 
     def untrained(self, fold: int) -> Ints:

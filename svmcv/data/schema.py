@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 from svmcv.words import number_text
 
+NORMAL, OUTLIER = "normal", "outlier"
+
 
 class Column(NamedTuple):
     """A feature column. In a column of categories, each row's value is its category's position among them."""
@@ -30,17 +32,31 @@ class Schema(NamedTuple):
     id: str | None = None  # the id column's name
     group: str | None = None  # the name of the column that --groups took
     groups: tuple[str, ...] = ()  # its values; a row's qid is its group's position among them
+    normal: float | None = None  # the label that --normal named; the rows then have +1 for it, and -1 for the others
 
     def class_name(self, label: float) -> str | float:
         """The label as the user wrote it: a name, or the number itself."""
+        if self.classes and self.normal is not None:
+            return self.classes[int(self.normal) - 1] if label > 0 else OUTLIER
         return self.classes[int(label) - 1] if self.classes else label
 
     def class_text(self, label: float) -> str:
         name = self.class_name(label)
         return name if isinstance(name, str) else number_text(name)
 
+    def class_word(self, label: float) -> str:
+        """For a sentence or a command, where +1 and -1 could be taken for the labels that they replace."""
+        if self.normal is not None and not self.classes:
+            return NORMAL if label > 0 else OUTLIER
+        return self.class_text(label)
+
     def find_class(self, text: str) -> float | None:
         """The label that this text stands for, if any. A name may be in any letter case."""
+        if self.normal is not None:
+            label = self._replace(normal=None).find_class(text)
+            if label is None:
+                return {NORMAL: 1.0, OUTLIER: -1.0}.get(text.lower())
+            return 1.0 if label == self.normal else -1.0
         if not self.classes:
             try:
                 return float(text.replace("−", "-"))

@@ -3,9 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-import numpy as np
-
-from svmcv.data.dataset import Dataset
+from svmcv.data.dataset import Dataset, Ints
 from svmcv.data.partition import Partition
 from svmcv.engine.outcome import Outcome, Trial
 from svmcv.engine.plan.choice import (
@@ -90,17 +88,18 @@ class Engine:
         finally:
             self.runner.deadline, self._progress.weighed = None, None
 
-    def fit(self, setting: Setting, seed: int) -> tuple[FittedRecipe, Answer]:
-        """Train on all rows."""
+    def fit(self, setting: Setting, rows: Ints, seed: int) -> tuple[FittedRecipe, Answer]:
+        """Train on these rows, which ascend."""
         setting.learner.load()
-        batch = Batch([Trial(setting, [Partition.untested(np.arange(len(self._data)), seed)])], is_refit=True)
+        batch = Batch([Trial(setting, [Partition.untested(rows, seed)])], is_refit=True)
         task = self._tasks(batch.trials[0], batch)[0]._replace(mode=Mode.FIT)
         column = self.runner.measure([task], Cutting()).own_cost * len(self._data)
         column *= 2 / len(self._data.classes) if setting.learner.classifies else 1
         threads = self.runner.pool.cores if not self._resources.scheduler and column > _THREADED_COLUMN else 1
         self.unfinished = {}
         [(_, _, answer)] = self._answers(batch, {0: [task._replace(threads=threads)]})
-        return task.recipe, answer
+        fits = tuple(fit._replace(support=rows[fit.support]) if task.subset else fit for fit in answer.fits)
+        return task.recipe, answer._replace(fits=fits)
 
     def _requested(self, batch: Batch) -> EngineName:
         requested = self._resources.engine
@@ -124,10 +123,23 @@ class Engine:
     def _tasks(self, trial: Trial, batch: Batch) -> list[Task]:
         learner, requested, tasks = trial.setting.learner, self._requested(batch), []
         limit = None if batch.is_refit else self._resources.cell_timeout
+        labels = None if trial.labels is self._data.labels else trial.labels
         for partition in trial.partitions:
             own, layout, subset = self._preparation.rows_of(partition, by_class=learner.classifies)
-            for recipe, folds in self._preparation.folds_by_recipe(trial.setting.recipe, partition).items():
-                task = Task(learner, recipe, own, folds, layout, Mode.FOLDS, batch.details, limit, subset=subset)
+            own_labels = labels[subset.rows] if subset and labels is not None else labels
+            for recipe, folds in self._preparation.folds_by_recipe(trial.setting.recipe, partition, labels).items():
+                task = Task(
+                    learner,
+                    recipe,
+                    own,
+                    folds,
+                    layout,
+                    Mode.FOLDS,
+                    batch.details,
+                    limit,
+                    subset=subset,
+                    labels=own_labels,
+                )
                 engine = choose_engine(requested, native_obstacle(task, requested))
                 if engine is EngineName.SCREENED:
                     require_screenable(task, len(self._data.classes))

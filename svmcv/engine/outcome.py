@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from svmcv.data.dataset import Floats
 from svmcv.data.partition import Partition
 from svmcv.engine.tasks import Task
 from svmcv.learners.learner import TIMED_OUT, Answer, Predictions, Verdict
@@ -13,6 +14,7 @@ from svmcv.recipe.recipe import FittedRecipe
 class Trial(NamedTuple):
     setting: Setting
     partitions: Sequence[Partition]
+    labels: Floats | None = None  # in place of the rows' own
 
 
 class FoldResult(NamedTuple):

@@ -14,10 +14,9 @@ from svmcv.engine.outcome import Account
 from svmcv.engine.parts import svm_of, with_own_weights
 from svmcv.engine.runner import Runner
 from svmcv.engine.tasks import Task
-from svmcv.learners.learner import Answer, Details, Fit, Mode, Predictions, Solution
+from svmcv.learners.learner import Answer, Details, Fit, Mode, Predictions, Solution, in_order_of
 from svmcv.learners.libsvm.predict import BlockPredictor
 from svmcv.learners.libsvm.rand import draws_before
-from svmcv.learners.libsvm.solve import in_order_of
 
 _PARTS_AT_A_TIME = 4000
 Pair = tuple[int, int]  # of classes, by their ascending ranks
@@ -33,7 +32,7 @@ def solve_in_pairs(tasks: Sequence[Task], runner: Runner) -> Iterator[Answer]:
     parts: list[tuple[_Whole, Pair, Task]] = []
     pairs, done = list(combinations(range(len(classes)), 2)), runner.progress.done
     for number, pair in enumerate(pairs):
-        shared: dict[int, Task] = {}
+        shared: dict[object, Task] = {}
         parts += [(whole, pair, part) for whole in wholes for part in whole.parts(pair, shared)]
         if parts and (len(parts) >= _PARTS_AT_A_TIME or pair == pairs[-1]):
             _solve(parts, runner, done, len({task.learner for task in tasks}) * (number + 1) / len(pairs))
@@ -75,18 +74,16 @@ class _Whole:
         self._fits: dict[int, dict[Pair, Fit]] = {fold: {} for fold in self._folds}
         self._wins = np.zeros(len(labels), np.int64)  # for each test row, the pairs that its own class has won
 
-    def parts(self, pair: Pair, shared: dict[int, Task]) -> Iterator[Task]:
+    def parts(self, pair: Pair, shared: dict[object, Task]) -> Iterator[Task]:
         """The tasks that solve this pair in each fold that has both classes. `shared` lets them share a matrix."""
         task = self._task
         folds = [fold for fold in self._folds if self._sizes[fold][pair[0]] and self._sizes[fold][pair[1]]]
         if not folds or not self.account.verdict.ok:
             return
-        if task.partition.key not in shared:
+        if (key := (task.partition.key, id(task.labels))) not in shared:
             part = task.within(self._pair_places(pair))
-            shared[task.partition.key] = part._replace(
-                labels=self._ranks[task.partition.order[self._pair_places(pair)]].astype(float)
-            )
-        part = shared[task.partition.key]._replace(recipe=task.recipe, mode=Mode.FIT, details=Details(), threads=1)
+            shared[key] = part._replace(labels=self._ranks[task.partition.order[self._pair_places(pair)]].astype(float))
+        part = shared[key]._replace(recipe=task.recipe, mode=Mode.FIT, details=Details(), threads=1)
         alike = not (self._svm.balanced or self._svm.probability)
         for group in [tuple(folds)] if alike else [(fold,) for fold in folds]:
             svm = self._svms[group[0]]

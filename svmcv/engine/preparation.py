@@ -4,19 +4,20 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from svmcv.data.dataset import Dataset
+from svmcv.data.dataset import Dataset, Floats
 from svmcv.data.partition import Partition
 from svmcv.kernels.cache import Layout, Subset
 from svmcv.recipe.recipe import FittedRecipe, Recipe, fit_recipe
 
-_KEPT_BYTES = 32 << 20
+FoldsByRecipe = dict[FittedRecipe, Sequence[int]]
+_KEPT_BYTES, _KEPT_RECIPES = 32 << 20, 200
 _NO_RECIPE = FittedRecipe()
 
 
 class Preparation:
     def __init__(self, data: Dataset) -> None:
         self._data = data
-        self._fitted: dict[tuple[Recipe, int], dict[FittedRecipe, Sequence[int]]] = {}
+        self._fitted: dict[tuple[Recipe, int, bytes | None], FoldsByRecipe] = {}
         self._rows: dict[tuple[int, bool], tuple[Partition, Layout, Subset | None]] = {}
 
     def rows_of(self, partition: Partition, *, by_class: bool) -> tuple[Partition, Layout, Subset | None]:
@@ -27,19 +28,25 @@ class Preparation:
             self._rows[partition.key, by_class] = own, Layout(own.key, own.order, by_class), subset
         return self._rows[partition.key, by_class]
 
-    def folds_by_recipe(self, recipe: Recipe, partition: Partition) -> dict[FittedRecipe, Sequence[int]]:
-        """Each distinct fitted recipe, and the folds whose training rows give it."""
+    def folds_by_recipe(self, recipe: Recipe, partition: Partition, labels: Floats | None) -> FoldsByRecipe:
+        """Each distinct fitted recipe, and the folds whose training rows give it. `labels` replace the rows' own."""
         if not recipe:
             return {_NO_RECIPE: range(partition.folds)}
-        if (recipe, partition.key) not in self._fitted:
-            folds: dict[FittedRecipe, list[int]] = {}
+        labels = labels if any(step.reads_labels for step in recipe) else None
+        key = recipe, partition.key, None if labels is None else labels.tobytes()
+        if key not in self._fitted:
+            data, folds = (
+                self._data if labels is None else self._data.relabelled(labels),
+                dict[FittedRecipe, list[int]](),
+            )
             for fold in range(partition.folds):
-                folds.setdefault(fit_recipe(recipe, self._data, partition.train(fold)), []).append(fold)
-            self._fitted[recipe, partition.key] = {fitted: tuple(own) for fitted, own in folds.items()}
-        return self._fitted[recipe, partition.key]
+                folds.setdefault(fit_recipe(recipe, data, partition.train(fold)), []).append(fold)
+            self._fitted[key] = {fitted: tuple(own) for fitted, own in folds.items()}
+        return self._fitted[key]
 
     def forget(self) -> None:
         """Drop what was fitted, if it takes much memory. Call it between batches."""
         self._rows.clear()
-        if sum(fitted.nbytes for each in self._fitted.values() for fitted in each) > _KEPT_BYTES:
+        kept = [fitted for each in self._fitted.values() for fitted in each]
+        if len(self._fitted) > _KEPT_RECIPES or sum(fitted.nbytes for fitted in kept) > _KEPT_BYTES:
             self._fitted.clear()

@@ -13,6 +13,7 @@ from svmcv.formats.ranges import parse_ranges
 from svmcv.formats.text import display_name, read_text
 from svmcv.learners.learner import Solution
 from svmcv.learners.libsvm.svm import Svm
+from svmcv.learners.threshold import Threshold
 from svmcv.recipe.recipe import FittedRecipe
 
 FORMAT_VERSION = 2
@@ -20,14 +21,6 @@ _SECTION = "svmcv-model"
 # svm-predict stops at a word in the header that it does not know, and shows it.
 _GUARD = "this_model_prepares_its_rows:_run_it_with_svmcv_predict"
 _TRAINING_FIELDS = ("c", "nu", "p", "tolerance", "shrinking", "probability", "weights", "balanced")
-
-
-class Threshold(NamedTuple):
-    """A row is of the `positive` class if its decision value for it, or its probability, is above `value`."""
-
-    value: float
-    positive: float
-    of_probability: bool
 
 
 class Model(NamedTuple):
@@ -69,6 +62,7 @@ def format_model(model: Model) -> str:
         "label": model.schema.label,
         "classes": model.schema.classes,
         "id": model.schema.id,
+        "normal": model.schema.normal,
         "recipe": model.recipe.stored(),
         "threshold": model.threshold and model.threshold._asdict(),
     }
@@ -126,7 +120,7 @@ def _with_version_2(model: Model, section: str) -> Model:
         svm=svm._replace(weights=tuple((label, weight) for label, weight in svm.weights)),
         span=(found["indices"][0], found["indices"][1]),
         recipe=FittedRecipe.from_stored(found["recipe"]),
-        schema=Schema(columns, found["label"], tuple(found["classes"]), found["id"]),
+        schema=Schema(columns, found["label"], tuple(found["classes"]), found["id"], normal=found["normal"]),
         threshold=found["threshold"] and Threshold(**found["threshold"]),
         rows=found["rows"],
     )

@@ -29,7 +29,7 @@ MODEL = Kind("a model", rb"svm_type \w+\s+kernel_type \w+\s")
 RANGES = Kind("a range file", rb"(y\s+(\S+ \S+\s+){2})?x\s+\S+ \S+\s+(\d+ [-+\d.e]+ [-+\d.e]+\s+)+(\Z|.{%d})" % _LOOK)
 PREDICTIONS = Kind(
     "a file of predictions",
-    rb"row([,\t])fold\1label\1prediction(\1repeat)?(\1decision)?(\1\W?probability_[^\n]*)?(\1id)?\r?\n",
+    rb"row([,\t])fold\1label\1prediction(\1repeat)?(\1decision)?(\1\W?probability_[^\n]*)?(\1group)?(\1id)?\r?\n",
 )
 PLOT = Kind(
     "a plot that svmcv drew",

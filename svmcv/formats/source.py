@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator
 from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
+
 from svmcv.data.dataset import Dataset
 from svmcv.data.schema import Schema
 from svmcv.errors import DataError, UsageError
@@ -54,14 +56,17 @@ def open_rows(
     return chunks
 
 
-def read_rows(source: Source, memory: int) -> Dataset:
-    """All rows that have a label."""
+def read_rows(source: Source, memory: int, *, default_label: float | None = None) -> Dataset:
+    """All rows that have a label. With a `default_label`, a table needs no column of labels."""
     opened = open_rows(source, memory)
     if isinstance(opened, Iterator):
         return read_svmlight(opened, source.path, memory)
     from svmcv.formats.tables.reader import read_table
 
-    return read_table(opened, source, memory).data
+    data = read_table(opened, source, memory, keep_unlabelled=True, need_label=default_label is None).data
+    return (
+        data.relabelled(np.full(len(data), default_label)) if data.schema.label is None else data.without_unlabelled()
+    )
 
 
 def read_svmlight(

@@ -8,9 +8,8 @@ from svmcv.data.dataset import Dataset
 from svmcv.errors import DataError, UsageError
 from svmcv.formats.model import Model
 from svmcv.formats.svmlight.precomputed import new_kernel_rows
-from svmcv.learners.learner import Predictions
+from svmcv.learners.learner import Predictions, favouring, in_order_of
 from svmcv.learners.libsvm.predict import BlockPredictor
-from svmcv.learners.libsvm.solve import favouring
 from svmcv.settings import Kernel, Machine, SvmType
 
 
@@ -28,7 +27,8 @@ def require_probabilities(model: Model) -> None:
 
 class Applier:
     def __init__(self, model: Model, machine: Machine, *, probability: bool, all_pairs: bool = False) -> None:
-        self._model, self._memory = model, machine.memory
+        self._model, self._memory, self._shows_probabilities = model, machine.memory, probability
+        probability |= bool(model.threshold and model.threshold.of_probability)
         self._predictor = BlockPredictor(
             model.svm, model.solution, model.vectors, machine, probability=probability, all_pairs=all_pairs
         )
@@ -48,7 +48,15 @@ class Applier:
                 found = found._replace(
                     labels=model.recipe.restore(found.labels), decisions=model.recipe.restore(found.decisions)
                 )
-            yield part, found
+            yield part, self._decided(found)
+
+    def _decided(self, found: Predictions) -> Predictions:
+        """By the model's threshold, if it has one."""
+        if (threshold := self._model.threshold) is None:
+            return found
+        chances = in_order_of(threshold.details.classes, self._model.solution.labels, found.probabilities)
+        labels = threshold.apply(self.for_scoring(found, threshold.positive)._replace(probabilities=chances)).labels
+        return Predictions(labels, found.decisions, found.probabilities[:, : None if self._shows_probabilities else 0])
 
     def for_scoring(self, found: Predictions, positive: float | None) -> Predictions:
         """With only the decision values that favour `positive`, if there is one."""

@@ -8,7 +8,7 @@ import numpy as np
 from svmcv.data.copies import row_signatures
 from svmcv.data.dataset import Dataset, Ints, first_seen_codes
 from svmcv.data.partition import Partition
-from svmcv.errors import UsageError
+from svmcv.errors import DataError, UsageError
 from svmcv.formats.groups import read_groups
 from svmcv.jobs.setup import Setup
 from svmcv.learners.learner import Learner
@@ -30,18 +30,32 @@ _CLEAR_LEAK = 0.1
 class Division(NamedTuple):
     partitions: Sequence[Partition]
     scorer: Scorer  # it knows whether these folds' scores are averaged or pooled
+    resampling: Resampling
+    learners: Sequence[Learner]  # for which it was made safe
+    fold_names: Sequence[str] = ()  # where each fold is a group with a name
     rebalanced: bool = False
     cause: str | None = None  # what turned rebalancing on by itself
     leaks: bool = False  # the class counts tell the test labels, and were left as they are
 
+    def again(self, data: Dataset, splitter: Splitter) -> "Division":
+        """The same rows with other labels, divided by the same rules."""
+        rows = np.sort(self.partitions[0].order)
+        return divide(data, splitter, self.resampling, self.scorer, self.learners, rows, lenient=True)
+
 
 def make_splitter(setup: Setup) -> Splitter:
-    source, data = setup.experiment.resampling.groups, setup.data
-    kernel_rows = setup.svm.kernel is Kernel.PRECOMPUTED
-    if source is None:
-        return Splitter(data, None, setup.svm.classifies)
-    groups = read_groups(source, data, setup.machine.memory, kernel_rows=kernel_rows)
-    return Splitter(data, groups.codes, setup.svm.classifies, groups.names)
+    resampling, data = setup.experiment.resampling, setup.data
+    stratified = setup.svm.classifies or (data.schema.normal is not None and len(data.classes) > 1)
+    if resampling.stratify and not stratified:
+        raise UsageError("--stratify applies only to classes.")
+    if resampling.rebalance and not setup.svm.classifies:
+        raise UsageError("--rebalance applies only to classification.")
+    if resampling.groups is None:
+        return Splitter(data, None, stratified)
+    groups = read_groups(
+        resampling.groups, data, setup.machine.memory, kernel_rows=setup.svm.kernel is Kernel.PRECOMPUTED
+    )
+    return Splitter(data, groups.codes, stratified, groups.names)
 
 
 def divide(
@@ -53,43 +67,59 @@ def divide(
     rows: Ints | None = None,
     *,
     one_setting: bool = True,
-    is_inner: bool = False,
+    lenient: bool = False,
 ) -> Division:
-    """Split these `rows`, by default all.
+    """Split these `rows`, by default all. Without `one_setting`, each fold will have a setting of its own.
 
-    An inner search is never refused for its class counts, because the outer score does not depend on them.
-    Without `one_setting`, each fold will have a setting of its own.
+    If it is `lenient`, class counts that leak are no reason to refuse. That suits inner folds and shuffled labels,
+    where a leak cannot raise the reported score.
     """
     partitions = splitter.partitions(resampling, rows)
     ranking = next((metric for metric in scorer.metrics if metric.ranks), None)
     scorer = scorer._replace(averaged=bool(ranking) and _folds_can_rank(data, partitions, scorer.positive))
     if ranking and not (scorer.averaged or one_setting):
         raise split_notes.cannot_pool(ranking.name)
-    if not splitter.stratified:
-        if resampling.rebalance:
-            raise UsageError("--rebalance applies only to classification.")
-        return Division(partitions, scorer)
+    division = Division(partitions, scorer, resampling, learners, splitter.fold_names(resampling, partitions[0]))
+    if data.schema.normal is not None:
+        return division._replace(partitions=[_without_outliers(data, partition) for partition in partitions])
     pooling = f"--metric {ranking.name}" if ranking and not scorer.averaged else None
-    forced = resampling.rebalance or bool(pooling)
-    if not forced and _is_stratified_k_fold(data, partitions[0]):
-        return Division(partitions, scorer)
+    if splitter.stratified and (resampling.rebalance or pooling or not is_stratified_k_fold(data, partitions[0])):
+        return _evened(data, splitter, division, pooling, lenient=lenient)
+    return division
+
+
+def _evened(data: Dataset, splitter: Splitter, division: Division, pooling: str | None, *, lenient: bool) -> Division:
+    """Rebalanced, where that is asked for, needed or cheap. `pooling` is the metric that ranks across folds."""
+    partitions, scorer, resampling, learners = division[:4]
     imbalance = measure_imbalance(splitter.siblings(resampling, partitions), data.labels)
-    cause = pooling or next(filter(None, (learner.reads_class_counts for learner in learners)), None)
-    required = forced or (cause is not None and imbalance.leak > _CLEAR_LEAK)
-    if imbalance.is_costly and required and not is_inner:
+    causes = [pooling, *(learner.reads_class_counts for learner in learners)]
+    cause = next(filter(None, causes), "--threshold tune" if scorer.tunes_threshold else None)
+    required = resampling.rebalance or bool(pooling) or (cause is not None and imbalance.leak > _CLEAR_LEAK)
+    if imbalance.is_costly and required and not lenient:
         raise split_notes.too_costly_to_rebalance(None if resampling.rebalance else cause, resampling, imbalance)
     if imbalance.is_costly or not (required or _is_worthwhile(imbalance, partitions[0], cause, learners)):
-        return Division(partitions, scorer, leaks=imbalance.leak > _CLEAR_LEAK)
+        return division._replace(leaks=imbalance.leak > _CLEAR_LEAK)
     evened = [rebalanced(partition, data.labels, imbalance) for partition in partitions]
-    if not resampling.rebalance and not any(len(partition.dropped) for partition in evened):
-        return Division(partitions, scorer)
-    return Division(evened, scorer, True, None if resampling.rebalance else cause or "models of several kinds")
+    if resampling.rebalance:
+        return division._replace(partitions=evened, rebalanced=True)
+    if not any(len(partition.dropped) for partition in evened):
+        return division
+    return division._replace(partitions=evened, rebalanced=True, cause=cause or "models of several kinds")
+
+
+def _without_outliers(data: Dataset, partition: Partition) -> Partition:
+    """The same folds, which train only on their normal rows."""
+    others = map(partition.untested_by, range(partition.folds))
+    kept = partition.dropping([rows[data.labels[rows] < 0] for rows in others])
+    if any(len(kept.untrained(fold)) == len(kept.order) for fold in range(kept.folds)):
+        raise DataError(f"{data.name}: a fold would have no normal row to train on. Add more, or split otherwise.")
+    return kept
 
 
 def division_notes(setup: Setup, splitter: Splitter, division: Division) -> list[Note]:
     """Remark on a run's main splits, or refuse them."""
     data, resampling = setup.data, setup.experiment.resampling
-    if setup.svm.classifies and setup.scorer.metric is not ACCURACY:
+    if splitter.stratified and setup.scorer.metric is not ACCURACY:
         split_notes.require_two_tested_classes(data, division.partitions, setup.scorer.metric.name)
     return [
         *data_notes.one_class_labels(data, setup.svm.svm_type),
@@ -105,7 +135,7 @@ def find_copies(setup: Setup, division: Division) -> CopyMasks:
     return copy_masks(first_seen_codes(signatures), division.partitions)
 
 
-def _is_stratified_k_fold(data: Dataset, partition: Partition) -> bool:
+def is_stratified_k_fold(data: Dataset, partition: Partition) -> bool:
     """Whether these are LIBSVM's own folds, with every class in each."""
     smallest = np.unique(data.labels[partition.order], return_counts=True)[1].min()
     return bool(partition.by_libsvm and smallest >= partition.folds)

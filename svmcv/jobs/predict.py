@@ -9,13 +9,13 @@ import numpy as np
 from svmcv.data.dataset import Dataset, Floats
 from svmcv.data.schema import Schema
 from svmcv.engine.workers.limits import local_machine
-from svmcv.formats.model import read_model
+from svmcv.formats.model import Model, read_model
 from svmcv.formats.source import Source, read_new_rows
 from svmcv.jobs.apply import Applier, classes_of, require_probabilities
 from svmcv.jobs.run import Summary
 from svmcv.learners.learner import Predictions
 from svmcv.notes import new_rows
-from svmcv.notes.data import about_reading
+from svmcv.notes.data import about_reading, undone_weights
 from svmcv.notes.note import Note
 from svmcv.notes.numbering import Numbering
 from svmcv.notes.suitability import require_class_labels
@@ -64,7 +64,8 @@ def predict(request: PredictRequest, write: Callable[[Shape, Dataset, Prediction
         require_probabilities(model)
     estimates = request.probability and not svm_type.regresses
     shape = Shape(svm_type, classes_of(model), model.schema, estimates, request.decision_values)
-    scorer = choose_scorer(request.scoring, svm_type, shape.classes, model.schema)
+    scorer = _scorer(request.scoring, model, estimates=estimates)
+    model = model._replace(threshold=scorer.threshold or model.threshold)
     applier = Applier(model, machine, probability=estimates, all_pairs=shape.decisions)
     numbering, keeper = Numbering.of_model(model, trusted=request.trust_indices), _Scorekeeper(scorer, shape.classes)
     rows, notes, skipped = 0, list[Note](), set[int]()
@@ -73,6 +74,7 @@ def predict(request: PredictRequest, write: Callable[[Shape, Dataset, Prediction
     ):
         if not rows:
             notes += new_rows.out_of_range(model, block)
+        block = block.with_normal(model.schema.normal)
         numbering.add(block)
         keeper.look_at(block)
         rows, skipped = rows + len(block), skipped.union(block.skipped)
@@ -86,6 +88,8 @@ def predict(request: PredictRequest, write: Callable[[Shape, Dataset, Prediction
     if model.span and not kernel_rows:
         notes += numbering.notes(dropped=bool(model.recipe.for_features))
     notes += [*new_rows.unseen_labels(labels, shape.classes, block.schema), *keeper.notes]
+    if estimates and not model.threshold:
+        notes += undone_weights(model.svm)
     first, last = numbering.span
     summary = Summary(block.name, rows, last + 1 - first, len(labels) or None, block.schema)
     sigma = (
@@ -94,6 +98,16 @@ def predict(request: PredictRequest, write: Callable[[Shape, Dataset, Prediction
         else None
     )
     return PredictResult(summary, shape, scorer, keeper.tally, sigma, tuple(notes))
+
+
+def _scorer(scoring: Scoring, model: Model, *, estimates: bool) -> Scorer:
+    """A model with a threshold has its own positive class."""
+    svm, classes = model.svm._replace(probability=estimates), classes_of(model)
+    scorer = choose_scorer(scoring, svm, classes, model.schema)
+    if model.threshold and scorer.depends_on_positive and scoring.positive is None:
+        own = scoring._replace(positive=model.schema.class_word(model.threshold.positive))
+        return choose_scorer(own, svm, classes, model.schema)
+    return scorer
 
 
 class _Scorekeeper:

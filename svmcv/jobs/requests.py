@@ -27,6 +27,7 @@ class ModelOptions(NamedTuple):
     scale: Scale | None = None
     no_scale: bool | None = None
     scale_target: bool | None = None
+    select: int | None = None
 
     @property
     def given(self) -> list[str]:

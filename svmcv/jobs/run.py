@@ -1,6 +1,6 @@
 """The part that the results of all commands that score have in common."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from svmcv.data.dataset import Dataset
@@ -21,6 +21,10 @@ from svmcv.scoring.baseline import Baseline, baseline
 from svmcv.scoring.scorer import Scorer
 from svmcv.scoring.tally import Tally
 from svmcv.settings import EngineName
+
+
+class Unsolved(RunError):
+    """A setting that the run depends on has failed, or none could be chosen."""
 
 
 class Summary(NamedTuple):
@@ -72,6 +76,7 @@ class Run(NamedTuple):
     ending: Ending
     rows: Dataset
     split_rows: int  # how many of them the splits divide: all, or a sample
+    fold_names: Sequence[str]  # where each fold is a group with a name
 
 
 def conclude(setup: Setup, division: Division, engine: Engine, notes: Iterable[Note], ending: Ending) -> Run:
@@ -91,12 +96,17 @@ def conclude(setup: Setup, division: Division, engine: Engine, notes: Iterable[N
         ending,
         setup.data,
         len(division.partitions[0].order),
+        division.fold_names,
     )
 
 
 def division_baseline(setup: Setup, division: Division) -> Baseline:
-    tested = (setup.data.labels[partition.tested] for partition in division.partitions)
-    return baseline(setup.data, setup.svm.svm_type, division.scorer, division.scorer.metric, tested)
+    scorer, labels = division.scorer, setup.data.labels
+    if scorer.averaged:
+        tested = [labels[each.test(fold)] for each in division.partitions for fold in range(each.folds)]
+    else:
+        tested = [labels[each.tested] for each in division.partitions]
+    return baseline(setup.data, setup.svm.svm_type, scorer, scorer.metric, tested)
 
 
 def about_score(setup: Setup, division: Division, score: float | None, tallies: Iterable[Tally]) -> Iterator[Note]:
@@ -118,4 +128,4 @@ def evaluate_one(engine: Engine, batch: Batch) -> Outcome:
 
 def require_solved(learner: Learner, verdict: Verdict) -> None:
     if not verdict.ok:
-        raise RunError(f"the setting {learner.describe()} failed: {verdict.reason}.")
+        raise Unsolved(f"the setting {learner.describe()} failed: {verdict.reason}.")

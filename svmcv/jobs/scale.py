@@ -13,11 +13,11 @@ from svmcv.errors import UsageError
 from svmcv.formats.model import is_model, parse_model
 from svmcv.formats.outputs import write_files
 from svmcv.formats.ranges import RangeFile, format_ranges, parse_ranges
-from svmcv.formats.source import Source, read_new_rows
+from svmcv.formats.source import Source, read_new_rows, read_rows
 from svmcv.formats.svmlight.writer import format_rows
 from svmcv.formats.text import display_name, read_text
 from svmcv.jobs.observer import Observer
-from svmcv.jobs.setup import read_training_rows
+from svmcv.jobs.setup import fit_for_kernel
 from svmcv.notes.data import about_reading, fills_in
 from svmcv.notes.new_rows import placeholder_labels
 from svmcv.notes.note import Note
@@ -61,7 +61,7 @@ def scale_rows(request: ScaleRequest, observer: Observer) -> ScaleResult:
     for names, (lower, upper) in (("-l and -u", (step.lower, step.upper)), ("-y", request.labels or (0, 1))):
         if lower >= upper:
             raise UsageError(f"{names}: the lower limit, {lower:g}, must be below the upper, {upper:g}.")
-    data = read_training_rows(request.source, None, memory)
+    data = fit_for_kernel(read_rows(request.source, memory), None, memory)
     if data.schema.columns:
         raise UsageError("a table is prepared by a model's recipe. Train one, and give it with -r MODEL.")
     label_range = float(data.labels.min()), float(data.labels.max())

@@ -15,6 +15,7 @@ from svmcv.recipe.encode import Encode
 from svmcv.recipe.fill import Fill, numeric_places
 from svmcv.recipe.recipe import Recipe, find_step, recipe_of
 from svmcv.recipe.scale import Scale, measure_ranges
+from svmcv.recipe.select import Select
 from svmcv.recipe.target import ScaleTarget
 from svmcv.scoring.scorer import find_class
 from svmcv.settings import Kernel, SvmType
@@ -26,7 +27,9 @@ def check_options(options: ModelOptions) -> None:
     """Refuse what is wrong whatever the data."""
     if options.no_scale and options.scale:
         raise UsageError("--no-scale cannot be combined with --scale or --scale-range.")
-    suitability.require_coherent(_svm_as_given(options), recipe_of(options.scale))
+    if options.select and options.svm_type is SvmType.ONE_CLASS:
+        raise UsageError("--select compares features with labels, and a one-class SVM trains on one label alone.")
+    suitability.require_coherent(_svm_as_given(options), recipe_of(options.scale, _selection(options)))
 
 
 def choose_setting(options: ModelOptions, data: Dataset) -> tuple[Svm, Recipe]:
@@ -41,7 +44,8 @@ def choose_setting(options: ModelOptions, data: Dataset) -> tuple[Svm, Recipe]:
     weights = {int(find_class("-w", name, data.classes, data.schema)): factor for name, factor in options.weights or ()}
     if len(weights) < len(options.weights or ()):
         raise UsageError("-w is given twice for one label.")
-    svm = svm._replace(gamma=svm.gamma or 1 / data.features, weights=tuple(sorted(weights.items())))
+    features = min(options.select or data.features, data.features)
+    svm = svm._replace(gamma=svm.gamma or 1 / features, weights=tuple(sorted(weights.items())))
     return svm, _recipe(options, svm.svm_type, data)
 
 
@@ -57,6 +61,8 @@ def vet_scaling(svm: Svm, recipe: Recipe, data: Dataset, memory: int) -> Iterato
     if data.schema.columns:
         return
     if scale := find_step(recipe, Scale):
+        if select := find_step(recipe, Select):
+            data = select.fit(data).apply(data)
         scaling = scale.fit(data)
         suitability.require_room_to_scale(scaling, data, memory)
         yield from data_notes.fills_in(scaling, data)
@@ -68,15 +74,19 @@ def _svm_as_given(options: ModelOptions) -> Svm:
     return Svm(**{field: getattr(options, field) for field in options.given if field in Svm._fields})
 
 
+def _selection(options: ModelOptions) -> Select | None:
+    return Select(options.select, (options.svm_type or SvmType.C_SVC).classifies) if options.select else None
+
+
 def _recipe(options: ModelOptions, svm_type: SvmType, data: Dataset) -> Recipe:
     columns = data.schema.columns
     scales = bool(columns) and not options.no_scale
     target = ScaleTarget() if options.scale_target or (scales and svm_type.regresses) else None
     if not columns:
-        return recipe_of(options.scale, target)
+        return recipe_of(_selection(options), options.scale, target)
     fill = Fill() if np.isnan(data.table.max(axis=0)[numeric_places(data)]).any() else None
     encode = Encode() if any(column.categories is not None for column in columns) else None
     # From 0, the many zeros of a one-hot encoding stay zeros and take no memory.
     features = sum(len(column.categories or [column]) for column in columns)
     default = Scale(0.0, 1.0) if features > _MANY_CATEGORIES * len(columns) else Scale()
-    return recipe_of(fill, encode, options.scale or (default if scales else None), target)
+    return recipe_of(fill, encode, _selection(options), options.scale or (default if scales else None), target)

@@ -1,5 +1,6 @@
 """What every command that trains starts from: the data, and a setting and a scorer that are known to suit it."""
 
+from collections.abc import Collection
 from contextlib import closing
 from typing import NamedTuple
 
@@ -7,7 +8,7 @@ from svmcv.data.dataset import Dataset
 from svmcv.engine.evaluate import Engine, Shortfall
 from svmcv.engine.workers.limits import local_machine
 from svmcv.errors import UsageError
-from svmcv.formats.source import Source, read_rows
+from svmcv.formats.source import read_rows
 from svmcv.formats.svmlight.precomputed import kernel_rows
 from svmcv.jobs.observer import Observer
 from svmcv.jobs.requests import Experiment
@@ -18,8 +19,8 @@ from svmcv.notes import suitability
 from svmcv.notes.note import Note
 from svmcv.notes.scores import no_matrix
 from svmcv.recipe.recipe import Recipe
-from svmcv.scoring.scorer import Scorer, choose_scorer
-from svmcv.settings import Kernel, Machine
+from svmcv.scoring.scorer import Scorer, choose_scorer, find_class
+from svmcv.settings import Kernel, Machine, SvmType
 
 
 class Setup(NamedTuple):
@@ -36,26 +37,34 @@ class Setup(NamedTuple):
 
         return closing(Engine(self.data, self.experiment.resources, self.machine, observer.progress, warn))
 
-    def notes(self) -> list[Note]:
-        """On the data and the setting."""
+    def notes(self, searched: Collection[str] = ()) -> list[Note]:
+        """On the data and the setting. `searched` names the parameters that will vary."""
         return [
             *data_notes.about_reading(self.data),
             *vet_scaling(self.svm, self.recipe, self.data, self.machine.memory),
+            *data_notes.target_units(self.data, self.svm, self.recipe, searched),
             *data_notes.ignored_options(self.svm, self.experiment.model.given),
+            *(() if self.scorer.threshold else data_notes.undone_weights(self.svm)),
         ]
 
 
 def set_up(experiment: Experiment) -> Setup:
-    machine = local_machine(experiment.resources.jobs, experiment.resources.memory)
-    check_options(experiment.model)  # without waiting for a large file
-    data = read_training_rows(experiment.source, experiment.model.kernel, machine.memory)
-    svm, recipe = choose_setting(experiment.model, data)
-    scorer = choose_scorer(experiment.scoring, svm.svm_type, data.classes if svm.classifies else (), data.schema)
-    return Setup(experiment, machine, data, svm, recipe, scorer)
-
-
-def read_training_rows(source: Source, kernel: Kernel | None, memory: int) -> Dataset:
-    return fit_for_kernel(read_rows(source, memory), kernel, memory)
+    machine, options = local_machine(experiment.resources.jobs, experiment.resources.memory), experiment.model
+    normal = experiment.scoring.normal
+    if normal is not None:
+        if options.svm_type not in (None, SvmType.ONE_CLASS):
+            raise UsageError("--normal applies only to -s one-class.")
+        options = options._replace(svm_type=SvmType.ONE_CLASS)
+    check_options(options)  # without waiting for a large file
+    all_normal = options.svm_type is SvmType.ONE_CLASS and normal is None
+    data = read_rows(experiment.source, machine.memory, default_label=1.0 if all_normal else None)
+    data = fit_for_kernel(data, options.kernel, machine.memory)
+    if normal is not None:
+        data = data.with_normal(find_class("--normal", normal, data.classes, data.schema))
+    svm, recipe = choose_setting(options, data)
+    return Setup(
+        experiment, machine, data, svm, recipe, choose_scorer(experiment.scoring, svm, data.classes, data.schema)
+    )
 
 
 def fit_for_kernel(data: Dataset, kernel: Kernel | None, memory: int) -> Dataset:

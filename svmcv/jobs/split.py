@@ -67,7 +67,9 @@ def split_file(request: SplitRequest) -> SplitResult:
     groups = read_groups(resampling.groups, data, memory).codes if resampling.groups else None
     # Stratifying quantities would keep the rare ones from the test rows. Unlabelled rows are a stratum of their own.
     strata = replace(data, labels=np.nan_to_num(data.labels, nan=np.nanmin(data.labels, initial=0) - 1))
-    stratified = look_like_classes(strata) and groups is None and resampling.shuffle
+    if resampling.stratify and not look_like_classes(strata):
+        raise UsageError("--stratify applies only to classes.")
+    stratified = look_like_classes(strata) and (groups is None or resampling.stratify) and resampling.shuffle
     [split] = Splitter(strata, groups, stratified).partitions(resampling)
     train, test = split.train(0), split.test(0)
     parts = {output: text.part(rows) for output, rows in ((request.train, train), (request.test, test)) if output}

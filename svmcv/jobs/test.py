@@ -5,12 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from svmcv.data.copies import row_signatures
-from svmcv.data.dataset import Dataset, Mask
-from svmcv.errors import DataError
+from svmcv.data.dataset import Dataset, Ints, Mask
+from svmcv.errors import DataError, UsageError
 from svmcv.formats.blocks import join_blocks
+from svmcv.formats.groups import COPIES, QID, read_groups
 from svmcv.formats.model import parse_model
 from svmcv.formats.source import Source, read_new_rows
 from svmcv.jobs.apply import Applier, classes_of
+from svmcv.jobs.evidence import Evidence
 from svmcv.jobs.setup import Setup
 from svmcv.jobs.train import Trained
 from svmcv.learners.learner import Predictions
@@ -24,6 +26,7 @@ from svmcv.progress import Progress
 from svmcv.scoring.assessment import Assessment, Tested, assess
 from svmcv.scoring.baseline import baseline
 from svmcv.scoring.copies import Copies, score_without_copies
+from svmcv.scoring.interval import bootstrap_intervals
 from svmcv.settings import Kernel
 
 _MOSTLY = 0.5
@@ -32,6 +35,7 @@ _MOSTLY = 0.5
 class TestRows(NamedTuple):
     data: Dataset
     copied: Mask  # which of them are training rows too
+    groups: Ints | None  # for an interval
     notes: tuple[Note, ...]
 
 
@@ -40,6 +44,7 @@ class TestResult(NamedTuple):
     assessment: Assessment
     baseline: float | None
     copies: Copies
+    evidence: Evidence
     notes: tuple[Note, ...]
 
 
@@ -56,6 +61,7 @@ def read_test_rows(source: Source, setup: Setup, *, trusted: bool) -> TestRows:
         raise DataError(
             f"{rows.name}, line {rows.lines[missing.argmax()]}: --test needs labels. Start each row with one."
         )
+    rows = rows.with_normal(schema.normal)
     if not setup.svm.svm_type.regresses:
         require_class_labels(rows)
     numbering = Numbering(setup.data.span, trusted=trusted or kernel_rows or bool(schema.columns), examples=setup.data)
@@ -64,7 +70,20 @@ def read_test_rows(source: Source, setup: Setup, *, trusted: bool) -> TestRows:
     notes = [*about_reading(rows), *(() if kernel_rows else numbering.notes(dropped=bool(setup.recipe)))]
     if copied.mean() > _MOSTLY:
         notes.append(test_overlap(int(copied.sum()), len(rows)))
-    return TestRows(rows, copied, tuple(notes))
+    return TestRows(rows, copied, _groups(rows, setup), tuple(notes))
+
+
+def _groups(rows: Dataset, setup: Setup) -> Ints | None:
+    """Those of the test rows, where an interval must resample them."""
+    source = setup.experiment.resampling.groups
+    if source is None or not setup.experiment.scoring.interval:
+        return None
+    if setup.data.schema.group is not None or source not in (QID, COPIES):
+        raise UsageError(
+            f"--interval would need the test rows' groups, and --groups {source} gives only the training rows'. Put "
+            "all rows into one file, and use `svmcv nested --holdout 0.25 --interval`."
+        )
+    return read_groups(source, rows, setup.machine.memory, kernel_rows=setup.svm.kernel is Kernel.PRECOMPUTED).codes
 
 
 def score_on_test_rows(trained: Trained, test: TestRows, setup: Setup, progress: Progress) -> TestResult:
@@ -84,4 +103,6 @@ def score_on_test_rows(trained: Trained, test: TestRows, setup: Setup, progress:
     if copies.flatters and test.copied.mean() <= _MOSTLY:
         notes.append(test_overlap(copies.rows, len(rows)))
     trivial = baseline(setup.data, setup.svm.svm_type, scorer, scorer.metric, [rows.labels])
-    return TestResult(rows, assessment, trivial.score, copies, tuple(notes))
+    seed, wanted = setup.experiment.resampling.seed, setup.experiment.scoring.interval
+    evidence = Evidence(bootstrap_intervals(assessment, test.groups, seed) if wanted else None)
+    return TestResult(rows, assessment, trivial.score, copies, evidence, tuple(notes))

@@ -50,6 +50,9 @@ class Details(NamedTuple):
     def __bool__(self) -> bool:
         return self.positive is not None or bool(self.classes)
 
+    def __or__(self, other: "Details") -> "Details":
+        return Details(other.positive if self.positive is None else self.positive, self.classes or other.classes)
+
 
 class Predictions(NamedTuple):
     """A line for each row. A table that was not asked for has no columns."""
@@ -74,6 +77,22 @@ class Predictions(NamedTuple):
 
     def take(self, rows: Ints | slice) -> "Predictions":
         return Predictions(self.labels[rows], self.decisions[rows], self.probabilities[rows])
+
+
+def favouring(positive: float, labels: Ints, values: Floats) -> Floats:
+    """Two-class decision values, which favour the model's first label, turned to favour `positive`."""
+    if values.shape[1] != 1:
+        return np.full(len(values), np.nan)
+    first = labels[0] if len(labels) else 1  # a one-class model has no labels, and favours +1
+    return values[:, 0] if positive == first else -values[:, 0]
+
+
+def in_order_of(classes: tuple[float, ...], labels: Ints, chances: Floats) -> Floats:
+    """A model's probabilities, with a column for each of `classes`. A class that it never saw has 0."""
+    table = np.zeros((len(chances), len(classes)))
+    if classes:
+        table[:, np.searchsorted(classes, labels)] = chances if len(labels) > 1 else 1
+    return table
 
 
 class Solution(NamedTuple):

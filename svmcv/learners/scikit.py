@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from svmcv.data.dataset import Dataset, Floats
-from svmcv.learners.learner import Answer, Lesson, Mode, Predictions, failure
+from svmcv.data.dataset import Floats
+from svmcv.learners.learner import Answer, Details, Lesson, Mode, Predictions, failure, in_order_of
 from svmcv.learners.weights import class_weights
 
 
@@ -69,7 +69,7 @@ class ScikitModel(NamedTuple):
     def learn(self, lesson: Lesson) -> Answer:
         import sklearn
 
-        table, positive, parts = _as_table(lesson.features().data), lesson.details.positive, []
+        table, parts = lesson.features().data.compact(), []
         with warnings.catch_warnings(action="ignore"), sklearn.config_context(working_memory=32):
             for fold in lesson.folds:
                 train, test = lesson.partition.train(fold), lesson.partition.test(fold)
@@ -77,8 +77,7 @@ class ScikitModel(NamedTuple):
                     continue
                 try:
                     model = self._fit(table[train], lesson.labels[train], lesson.partition.seed)
-                    decisions = None if positive is None else _log_odds(model, table[test], positive)
-                    parts.append(Predictions.of(model.predict(table[test]), decisions))
+                    parts.append(_predictions(model, table[test], lesson.details))
                 except ValueError as error:  # how scikit-learn refuses data, such as a training set of one class
                     return failure(str(error).rstrip("."))
         return Answer(predictions=Predictions.join(parts))
@@ -104,13 +103,10 @@ class ScikitModel(NamedTuple):
         return model.fit(table, labels)
 
 
-def _as_table(data: Dataset) -> Any:
-    """A dense array, unless that would be far larger than the sparse rows."""
-    from scipy import sparse
-
-    shape = len(data), max(len(data.used), 1)
-    table = sparse.csr_matrix((data.values, data.used.positions(data.indices), data.starts), shape)
-    return table.toarray() if shape[0] * shape[1] <= max(10 * len(data.values), 1 << 20) else table
+def _predictions(model: Any, table: Any, details: Details) -> Predictions:
+    decisions = None if details.positive is None else _log_odds(model, table, details.positive)
+    chances = in_order_of(details.classes, model.classes_, model.predict_proba(table)) if details.classes else None
+    return Predictions.of(model.predict(table), decisions, chances)
 
 
 def _log_odds(model: Any, table: Any, positive: float) -> Any:

@@ -9,11 +9,16 @@ from svmcv.data.labels import FEW_CLASSES, look_like_classes
 from svmcv.formats.groups import COPIES
 from svmcv.learners.libsvm.svm import LETTERS, Svm
 from svmcv.notes.note import Code, Note
+from svmcv.recipe.recipe import Recipe, find_step
 from svmcv.recipe.scale import Ranges, Scaling
+from svmcv.recipe.target import ScaleTarget
 from svmcv.settings import SvmType
-from svmcv.words import listed
+from svmcv.words import figure_text, listed
 
 _DENSE_GROWTH = 10
+_SKEWED = 0.9  # the commonest class's share
+# A prediction is a sum of terms of at most C, and errors below ε or near the tolerance count for nothing.
+_WIDE_TARGET, _NARROW_TARGET, _USEFUL_COST = 30, 2, 32
 
 
 def about_reading(data: Dataset) -> Iterator[Note]:
@@ -51,7 +56,7 @@ def unscaled(data: Dataset, ranges: Ranges) -> Iterator[Note]:
         option = "--scale-range 0,1" if 10 * len(data.values) < len(data) * len(data.used) else "--scale"
         yield Note(
             Code.UNSCALED,
-            f"The features' ranges are between {widths[0]:.5g} and {widths[-1]:.5g} wide, "
+            f"The features' ranges are between {figure_text(widths[0])} and {figure_text(widths[-1])} wide, "
             f"so the widest drown out the rest. Try {option}.",
         )
 
@@ -62,6 +67,44 @@ def fills_in(scaling: Scaling, data: Dataset) -> Iterator[Note]:
             Code.DENSE,
             f"Scaling moves the zeros, so {len(data.values):,} entries become {entries:,}. "
             "A range that starts at 0 keeps non-negative features sparse.",
+        )
+
+
+def target_units(data: Dataset, svm: Svm, recipe: Recipe, searched: Collection[str]) -> Iterator[Note]:
+    if not svm.svm_type.regresses or find_step(recipe, ScaleTarget) or not (spread := float(data.labels.std())):
+        return
+    ignored_error = svm.p if svm.uses("p") and "p" not in searched else 5 * svm.tolerance
+    if spread > _WIDE_TARGET * (_USEFUL_COST if "c" in searched else svm.c):
+        problem = "too large for C"
+    elif spread < _NARROW_TARGET * ignored_error:
+        problem = f"too small for {'ε' if ignored_error == svm.p else 'the stopping tolerance'}"
+    else:
+        return
+    yield Note(
+        Code.TARGET_UNITS,
+        f"The target's standard deviation, {figure_text(spread, 3)}, is {problem}, which is in the target's units. "
+        "Add --scale-target.",
+    )
+
+
+def skewed(data: Dataset) -> Iterator[Note]:
+    """For a search by accuracy."""
+    label, size = max(data.classes.items(), key=lambda item: item[1])
+    if size >= _SKEWED * len(data):
+        others = "balanced-accuracy, f1 or average-precision" if len(data.classes) == 2 else "balanced-accuracy"
+        yield Note(
+            Code.SKEWED,
+            f"{size / len(data):.1%} of the rows are of class {data.schema.class_word(label)}, so tuning by accuracy "
+            f"can ignore the others. Try --metric {others}.",
+        )
+
+
+def undone_weights(svm: Svm) -> Iterator[Note]:
+    if svm.probability and (svm.balanced or svm.weights):
+        yield Note(
+            Code.UNDONE_WEIGHTS,
+            f"With -b 1 each row goes to its likeliest class, which undoes {'--balanced' if svm.balanced else '-w'}. "
+            "To favour a rare class, leave out -b 1 or, for two classes, set --threshold.",
         )
 
 
@@ -82,11 +125,19 @@ def quantities_as_classes(data: Dataset, svm_type: SvmType) -> Iterator[Note]:
 
 
 def one_class_labels(data: Dataset, svm_type: SvmType) -> Iterator[Note]:
-    if svm_type is SvmType.ONE_CLASS and not data.classes.keys() <= {-1, 1}:
+    if svm_type is not SvmType.ONE_CLASS or data.schema.normal is not None:
+        return
+    if data.classes.keys() == {-1, 1}:
+        yield Note(
+            Code.ONE_CLASS_LABELS,
+            "As in LIBSVM, this one-class SVM trains on all rows, the outliers too. To train on the normal rows "
+            "alone, add --normal 1.",
+        )
+    elif not data.classes.keys() <= {-1, 1}:
         yield Note(
             Code.ONE_CLASS_LABELS,
             "A one-class SVM predicts +1 (normal) or -1 (outlier), so rows with other labels always count as "
-            "wrong. Relabel them.",
+            "wrong. Name the normal label with --normal.",
         )
 
 

@@ -51,10 +51,10 @@ def time_limit(cells: int, *, has_journal: bool) -> Note:
 
 
 def optimistic(cells: int) -> Note:
+    subject = f"The best of {cells:,} scores" if cells > 1 else "The score at the tuned threshold"
     return Note(
         Code.OPTIMISTIC,
-        f"The best of {cells:,} scores is optimistic, since the same rows chose it. "
-        "For a score to report, use `svmcv nested` or --test.",
+        f"{subject} is optimistic, since the same rows chose it. For a score to report, use `svmcv nested` or --test.",
     )
 
 

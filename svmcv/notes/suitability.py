@@ -9,7 +9,7 @@ from svmcv.notes.data import fills_in
 from svmcv.recipe.recipe import Recipe
 from svmcv.recipe.scale import Scaling
 from svmcv.settings import Kernel, SvmType
-from svmcv.words import number_text, size_text
+from svmcv.words import listed, number_text, size_text
 
 _MAX_FILLED = 20_000_000
 _SCALED_BYTES = 60  # for each entry: itself, LIBSVM's node, and its layout for products
@@ -50,6 +50,10 @@ def require_trainable(data: Dataset, svm_type: SvmType) -> None:
     if svm_type.regresses and data.schema.classes:
         raise UsageError(
             f"-s {svm_type.word} predicts numbers, but the column {data.schema.label} holds names of classes."
+        )
+    if svm_type is SvmType.ONE_CLASS and data.schema.classes and data.schema.normal is None:
+        raise UsageError(
+            f"-s one-class needs to know which class is normal. Name it with --normal: {listed(data.schema.classes)}."
         )
     if not svm_type.classifies:
         return

@@ -12,6 +12,7 @@ from svmcv.data.schema import Schema
 from svmcv.recipe.encode import Encode, Encoding
 from svmcv.recipe.fill import Fill, Filling
 from svmcv.recipe.scale import Scale, Scaling
+from svmcv.recipe.select import Select, Selection
 from svmcv.recipe.step import FeatureNames, Fitted, Step
 from svmcv.recipe.target import ScaleTarget, TargetScaling
 
@@ -19,6 +20,7 @@ from svmcv.recipe.target import ScaleTarget, TargetScaling
 STEPS: dict[type[Step], type[Fitted]] = {
     Fill: Filling,
     Encode: Encoding,
+    Select: Selection,
     Scale: Scaling,
     ScaleTarget: TargetScaling,
 }

@@ -19,6 +19,7 @@ class Step(ABC):
 
     key: ClassVar[str]  # its name in JSON and in a model file
     changes_features: ClassVar[bool] = True
+    reads_labels: ClassVar[bool] = False
 
     @abstractmethod
     def fit(self, rows: Dataset) -> "Fitted":

@@ -12,6 +12,7 @@ from svmcv.recipe.step import Fitted, Step
 class ScaleTarget(Step):
     key = "scale_target"
     changes_features = False
+    reads_labels = True
 
     def fit(self, rows: Dataset) -> "TargetScaling":
         return TargetScaling(self, np.array([rows.labels.mean(), rows.labels.std() or 1.0]))

@@ -15,7 +15,7 @@ from svmcv.words import number_text
 
 
 def winner_commands(result: GridResult, best: Cell) -> dict[str, str]:
-    run, searched = result.run, [axis.field for axis in result.space.axes]
+    run, searched = result.run, result.space.fields
     experiment, source = run.experiment, run.experiment.source.path
     # The default γ needs no option: the same file gives the same default.
     svm = best.svm if "gamma" in (*searched, *experiment.model.given) else best.svm._replace(gamma=0.0)
@@ -32,8 +32,15 @@ def winner_commands(result: GridResult, best: Cell) -> dict[str, str]:
     ungrouped = [] if schema.group is None else ["--drop", schema.group]
     path = "-" if source.startswith("/dev/") and not os.path.isfile(source) else source
     model = os.path.basename(path).lstrip("-") or "svm"
+    scorer = run.scorer.at(best.scores.threshold)
+    if experiment.scoring.normal is not None:
+        options += ["--normal", experiment.scoring.normal]
+    positive = ["--positive", scorer.positive_text]
+    if scorer.threshold:
+        options += ["--threshold", scorer.threshold.text, *positive]
+    scoring = [*_metric_options(scorer), *(positive if scorer.depends_on_positive and not scorer.threshold else ())]
     return {
-        "cv": _command("cv", path, [*options, *_split_options(experiment.resampling), *_scoring_options(run.scorer)]),
+        "cv": _command("cv", path, [*options, *_split_options(experiment.resampling), *scoring]),
         "train": _command("train", path, [*options, *ungrouped, "-o", f"{model}.model"]),
     }
 
@@ -44,17 +51,14 @@ def _split_options(resampling: Resampling) -> list[str]:
         if getattr(resampling, field) != getattr(default, field):
             words += [option, number_text(getattr(resampling, field))]
     flags = {"--loo": resampling.loo, "--no-shuffle": not resampling.shuffle, "--rebalance": resampling.rebalance}
+    flags["--stratify"] = resampling.stratify
     words += [flag for flag, given in flags.items() if given]
     return [*words, "--groups", resampling.groups] if resampling.groups else words
 
 
-def _scoring_options(scorer: Scorer) -> list[str]:
-    words = []
-    if len(scorer.metrics) > 1 or not scorer.metric.is_libsvms:
-        words += ["--metric", ",".join(metric.name for metric in scorer.metrics)]
-    if scorer.positive is not None:
-        words += ["--positive", scorer.positive_text]
-    return words
+def _metric_options(scorer: Scorer) -> list[str]:
+    is_default = len(scorer.metrics) == 1 and scorer.metric.is_libsvms
+    return [] if is_default else ["--metric", ",".join(metric.name for metric in scorer.metrics)]
 
 
 def _command(command: str, path: str, options: list[str]) -> str:

@@ -1,61 +1,120 @@
 """The report of `compare`."""
 
-from svmcv.data.schema import Schema
+from collections import Counter
+from collections.abc import Callable
+
 from svmcv.jobs.compare import CompareResult, Contender
+from svmcv.jobs.run import Run
 from svmcv.learners.libsvm.svm import Svm
 from svmcv.learners.spelling import plain_values, setting_options
-from svmcv.report import documents
+from svmcv.report import documents, findings
 from svmcv.report.delimited import Records, whole_run
 from svmcv.report.documents import Document
+from svmcv.report.nested import inner_search_text
 from svmcv.report.page import Page, Title
-from svmcv.report.parts import baseline_fact, show_recipe
+from svmcv.report.parts import baseline_fact, show_deciding, show_recipe
 from svmcv.report.show import Report
-from svmcv.report.text import data_text, score_text, share_text, splits_text, spread_text, status_text
+from svmcv.report.text import (
+    data_text,
+    p_text,
+    place_text,
+    score_text,
+    share_text,
+    splits_text,
+    spread_text,
+    status_text,
+)
+from svmcv.scoring.metrics import Metric
+from svmcv.search.search import winner
 
 _SIGNIFICANCE = 0.05
 
 
 def show_compare(page: Page, result: CompareResult) -> None:
     run, ranking = result.run, result.ranking
-    scorer, metric = run.scorer, run.scorer.metric
-    page.line(data_text(run.data), "bold")
-    page.line(f"{scorer.title(metric)} with untuned settings; {splits_text(run)}")
-    given = run.svm if "gamma" in run.experiment.model.given else run.svm._replace(gamma=0.0)
-    is_table = bool(run.data.schema.columns)
-    show_recipe(page, run.recipe if is_table else ())
-    if shared := setting_options(given, () if is_table else run.recipe, run.data.schema):
-        page.line(f"Given to each model that takes them: {' '.join(shared)}")
+    _show_heading(page, result)
     if not ranking:
         return
-    columns: dict[Title, list[str]] = {
-        "model": [each.name for each in ranking],
-        (share_text(result.holdout), "hold-out"): [status_text(each.holdout, metric) for each in ranking],
-        ("k-fold", "pooled" if scorer.pools(metric) else "mean"): [
-            status_text(each.scores, metric) for each in ranking
-        ],
-        ("k-fold", "mean ± sd"): [spread_text(each.scores, metric) for each in ranking],
-        ("p against", "the best"): [_p_text(each, is_first=each is ranking[0]) for each in ranking],
-    }
-    if any(each.copies.moves for each in ranking):
-        columns["without", "copies"] = [score_text(each.copies.score_without, metric) for each in ranking]
+    columns = _columns(result)
     page.table(list(columns), list(zip(*columns.values(), strict=True)), left=1)
     page.line()
     page.line("{} {}, by {}.".format(*baseline_fact(run)))
     if any(each.p_value is not None and each.p_value < _SIGNIFICANCE for each in ranking):
         page.line(f"* Differs from the best (corrected paired t-test, p < {_SIGNIFICANCE}).")
-    page.line("The settings are untuned, and tuning can change the order: see `svmcv nested`.")
+    for each in ranking:
+        _show_usual_winner(page, each)
+    if not result.tuning:
+        page.line("The settings are untuned, and tuning can change the order: add --tune.")
+    elif untuned := [each.name for each in ranking if not each.procedure.space]:
+        page.line(f"Not tuned: {', '.join(untuned)}.")
+    findings.show_selected(page, findings.selected_in(ranking[0].assessment, run.data.schema))
 
 
-def _p_text(contender: Contender, *, is_first: bool) -> str:
+def _show_heading(page: Page, result: CompareResult) -> None:
+    run, tuned = result.run, next((each.procedure for each in result.ranking if each.procedure.space), None)
+    title, is_table = run.scorer.title(run.scorer.metric), bool(run.data.schema.columns)
+    page.line(data_text(run.data), "bold")
+    if tuned and tuned.space:
+        search = inner_search_text(tuned.space, tuned.inner, tuned.sample)
+        page.line(f"{title}; {splits_text(run)}; in each, the SVMs are tuned by {search}")
+    else:
+        page.line(f"{title} with untuned settings; {splits_text(run)}")
+    given = run.svm if "gamma" in run.experiment.model.given else run.svm._replace(gamma=0.0)
+    show_recipe(page, run.recipe if is_table else ())
+    if shared := setting_options(given, () if is_table else run.recipe, run.data.schema):
+        page.line(f"Given to each model that takes them: {' '.join(shared)}")
+    show_deciding(page, run.data.schema, run.scorer.threshold)
+
+
+def _columns(result: CompareResult) -> dict[Title, list[str]]:
+    ranking, scorer, metric = result.ranking, result.run.scorer, result.run.scorer.metric
+    scoring = result.run.experiment.scoring
+
+    def column(entry: Callable[[Contender], str]) -> list[str]:
+        return list(map(entry, ranking))
+
+    def intervals(of: Metric) -> list[str]:
+        return column(lambda each: findings.interval_text((each.evidence.intervals or {}).get(of.name), of))
+
+    columns: dict[Title, list[str]] = {
+        "model": column(lambda each: each.name),
+        (share_text(result.holdout), "hold-out"): column(lambda each: status_text(each.holdout, metric)),
+        ("k-fold", "pooled" if scorer.pools(metric) else "mean"): column(lambda each: status_text(each.scores, metric)),
+        ("k-fold", "mean ± sd"): column(lambda each: spread_text(each.scores, metric)),
+        ("p against", "the best"): column(lambda each: _against_best(each, is_first=each is ranking[0])),
+    }
+    if any(each.copies.moves for each in ranking):
+        columns["without", "copies"] = column(lambda each: score_text(each.copies.score_without, metric))
+    if scoring.interval:
+        columns["k-fold", "95% interval"] = intervals(metric)
+    if scoring.permutations:
+        tests = (each.evidence.permutations for each in ranking)
+        columns["p against", "chance"] = [p_text(test.p_value) if test else "" for test in tests]
+    for other in scorer.metrics[1:]:
+        columns["k-fold", other.name] = [status_text(each.assessment.scores(other), other) for each in ranking]
+        if scoring.interval:
+            columns[other.name, "95% interval"] = intervals(other)
+    return columns
+
+
+def _against_best(contender: Contender, *, is_first: bool) -> str:
     if is_first and contender.scores.score is not None:
         return "best  "
     if (p := contender.p_value) is None:
         return ""
-    return f"{p:.3f}".replace("0.000", "<0.001") + (" *" if p < _SIGNIFICANCE else "  ")
+    return p_text(p) + (" *" if p < _SIGNIFICANCE else "  ")
 
 
-def _contender(contender: Contender, schema: Schema) -> Document:
-    learner, recipe = contender.setting
+def _show_usual_winner(page: Page, contender: Contender) -> None:
+    points = Counter(cell.point for cell in map(winner, contender.rankings) if cell)
+    if points and (space := contender.procedure.space):
+        [(point, count)] = points.most_common(1)
+        page.line(f"{contender.name} chose {place_text(space, point)} in {count:,} of {points.total():,} folds.")
+
+
+def _contender(contender: Contender, run: Run) -> Document:
+    (learner, recipe), space, schema = contender.procedure.setting, contender.procedure.space, run.data.schema
+    settings = plain_values(learner, recipe, schema) if isinstance(learner, Svm) else None
     return {
         "name": contender.name,
         "status": contender.scores.verdict.status,
@@ -63,23 +122,25 @@ def _contender(contender: Contender, schema: Schema) -> Document:
         **documents.score_keys(contender.scores),
         "p_value": contender.p_value,
         "folds": list(contender.scores.folds),
-        "settings": plain_values(learner, recipe, schema) if isinstance(learner, Svm) else None,
+        "settings": settings and settings | documents.search_keys(run, space),
         **documents.copies_keys(contender.copies),
+        **findings.finding_keys(contender.assessment, contender.evidence, schema),
+        **({"winners": [documents.coordinates(space, winner(each)) for each in contender.rankings]} if space else {}),
     }
 
 
 def compare_document(result: CompareResult) -> Document:
-    document = documents.scored("compare", result.run)
+    run, document = result.run, documents.scored("compare", result.run)
     document["settings"]["splits"]["holdout"] = result.holdout
-    return (
-        document
-        | {"models": [_contender(each, result.run.data.schema) for each in result.ranking]}
-        | documents.method_keys(result.run)
-    )
+    if result.tuning:
+        document["settings"]["splits"]["inner"] = result.tuning.inner
+    document |= {"models": [_contender(each, run) for each in result.ranking]} | documents.method_keys(run)
+    return document | {"tuned": bool(result.tuning)} | ({"groups": list(run.fold_names)} if run.fold_names else {})
 
 
 def model_records(document: Document) -> Records:
-    return [model | whole_run(document, "metric", "baseline") for model in document["models"]]
+    whole = whole_run(document, "metric", "baseline")
+    return [model | whole | findings.finding_columns(model) for model in document["models"]]
 
 
 REPORT = Report(show_compare, compare_document, model_records)

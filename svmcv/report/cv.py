@@ -3,6 +3,7 @@
 from svmcv.jobs.cv import CvResult
 from svmcv.report import classic, documents
 from svmcv.report.documents import Document
+from svmcv.report.findings import finding_keys
 from svmcv.report.fold_tables import fold_records, show_folds, show_totals
 from svmcv.report.page import Page
 from svmcv.report.parts import show_heading
@@ -12,7 +13,7 @@ from svmcv.report.show import Report
 def show_cv(page: Page, result: CvResult) -> None:
     show_heading(page, result.run)
     show_folds(page, result.run, result.assessment, {})
-    show_totals(page, result.run, result.assessment, result.copies, [])
+    show_totals(page, result.run, result.assessment, result.copies, result.evidence, [])
 
 
 def cv_document(result: CvResult) -> Document:
@@ -22,6 +23,7 @@ def cv_document(result: CvResult) -> Document:
         | documents.assessed(run, result.assessment)
         | documents.method_keys(run)
         | documents.copies_keys(result.copies)
+        | finding_keys(result.assessment, result.evidence, run.data.schema)
     )
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import Any
@@ -9,8 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from svmcv.data.dataset import Dataset, Floats
+from svmcv.data.dataset import Floats
 from svmcv.data.schema import Schema
+from svmcv.jobs.run import Run
 from svmcv.learners.learner import Predictions
 from svmcv.report.documents import Document
 from svmcv.report.text import plain
@@ -36,10 +38,10 @@ def record_lines(items: Records, delimiter: str) -> str:
     return lines([columns, *([record.get(key) for key in columns] for record in records)], delimiter)
 
 
-def prediction_lines(assessment: Assessment, data: Dataset, path: str) -> Iterator[str]:
+def prediction_lines(assessment: Assessment, run: Run, path: str) -> Iterator[str]:
     """The file of --predictions, a piece at a time: each repeat's rows, in the order of the data."""
     delimiter, repeated = "\t" if path.lower().endswith(".tsv") else ",", assessment.tested[-1].repeat > 1
-    schema, numbers = data.schema, data.row_numbers
+    data, schema, numbers, shown = run.rows, run.rows.schema, run.rows.row_numbers, assessment.scorer.shown
     for repeat, group in groupby(assessment.tested, lambda fold: fold.repeat):
         folds = list(group)
         rows, predictions = np.concatenate([f.rows for f in folds]), Predictions.join([f.predictions for f in folds])
@@ -51,6 +53,12 @@ def prediction_lines(assessment: Assessment, data: Dataset, path: str) -> Iterat
         }
         if repeated:
             columns["repeat"] = np.full(len(rows), repeat)
+        if shown.positive is not None:
+            columns["decision"] = predictions.decisions[:, 0]
+        for place, label in enumerate(shown.classes):
+            columns[f"probability_{schema.class_text(label)}"] = predictions.probabilities[:, place]
+        if run.fold_names:
+            columns["group"] = np.array(run.fold_names, object)[columns["fold"] - 1]
         if data.ids is not None:
             columns["id"] = data.ids[rows]
         if repeat == 1:
@@ -61,7 +69,10 @@ def prediction_lines(assessment: Assessment, data: Dataset, path: str) -> Iterat
 
 def named(labels: Floats, schema: Schema) -> NDArray[Any]:
     """Labels as the user wrote them."""
-    return np.array(schema.classes, object)[labels.astype(int) - 1] if schema.classes else labels
+    if not schema.classes:
+        return labels
+    distinct, places = np.unique(labels, return_inverse=True)
+    return np.array(list(map(schema.class_name, distinct.tolist())), object)[places]
 
 
 def whole_run(document: Document, *keys: str) -> Document:
@@ -86,4 +97,6 @@ def _field(value: object) -> object:
         return str(value).lower()
     if isinstance(value, str):
         return as_text(value)
-    return number_text(value) if isinstance(value, float) else value
+    if isinstance(value, float):
+        return "" if math.isnan(value) else number_text(value)
+    return value

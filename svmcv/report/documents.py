@@ -11,6 +11,7 @@ from svmcv.data.schema import Schema
 from svmcv.jobs.run import Run, Summary
 from svmcv.learners.libsvm.library import libsvm_version
 from svmcv.learners.spelling import plain_values
+from svmcv.learners.threshold import Threshold
 from svmcv.notes.note import Note
 from svmcv.scoring.assessment import Assessment, Scores
 from svmcv.scoring.copies import Copies
@@ -45,18 +46,34 @@ def metric_keys(scorer: Scorer, schema: Schema) -> Document:
     }
 
 
+def search_keys(run: Run, space: Space | None) -> Document:
+    """For `settings`, where a parameter that is searched has no value."""
+    if space is None:
+        return {}
+    search = {
+        "strategy": space.strategy,
+        "budget": space.budget if space.continuous else None,
+        "cell_timeout": run.experiment.resources.cell_timeout,
+        **{axis.key: list(axis.steps) for axis in space.axes},
+        "refine": space.refine,
+    }
+    return dict.fromkeys(space.fields) | {"search": search}
+
+
+def deciding_keys(schema: Schema, threshold: Threshold | None) -> Document:
+    """For `settings`, if --normal or --threshold was given."""
+    document: Document = {}
+    if schema.normal is not None:
+        document["normal"] = schema._replace(normal=None).class_name(schema.normal)
+    if threshold:
+        document["threshold"] = threshold.text if threshold.value is None else threshold.value
+    return document
+
+
 def scored(command: str, run: Run, space: Space | None = None) -> Document:
     resampling = run.experiment.resampling
     settings = plain_values(run.svm, run.recipe, run.data.schema) | {"splits": resampling._asdict()}
-    if space:
-        settings |= dict.fromkeys(axis.field for axis in space.axes)
-        settings["search"] = {
-            "strategy": space.strategy,
-            "budget": space.budget if space.continuous else None,
-            "cell_timeout": run.experiment.resources.cell_timeout,
-            **{axis.key: list(axis.steps) for axis in space.axes},
-            "refine": space.refine,
-        }
+    settings |= search_keys(run, space) | deciding_keys(run.data.schema, run.scorer.threshold)
     return {
         **opening(command),
         **subject(run.data, run.notes),
@@ -109,6 +126,7 @@ def confusion_if_asked(run: Run, assessment: Assessment | None, schema: Schema) 
 
 
 def assessed(run: Run, assessment: Assessment) -> Document:
+    metrics = run.scorer.metrics
     folds = [
         {
             "repeat": fold.repeat,
@@ -117,6 +135,9 @@ def assessed(run: Run, assessment: Assessment) -> Document:
             "test_rows": tally.rows,
             "correct": None if tally.regression else tally.correct,
             "score": run.scorer.metric.score(tally),
+            **({"group": run.fold_names[fold.fold - 1]} if run.fold_names else {}),
+            **({"threshold": fold.threshold} if run.scorer.threshold else {}),
+            **({"scores": {each.name: each.score(tally) for each in metrics}} if len(metrics) > 1 else {}),
         }
         for fold, tally in zip(assessment.tested, assessment.tallies, strict=True)
     ]

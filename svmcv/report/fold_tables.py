@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 
+from svmcv.jobs.evidence import Evidence
 from svmcv.jobs.run import Run
+from svmcv.report import findings
 from svmcv.report.delimited import Records, whole_run
 from svmcv.report.documents import Document
 from svmcv.report.page import Fact, Page
 from svmcv.report.parts import baseline_fact, copies_facts, show_confusion
-from svmcv.report.text import score_text, spread_text
+from svmcv.report.text import fold_titles, score_text, spread_text
 from svmcv.scoring.assessment import Assessment
 from svmcv.scoring.copies import Copies
-from svmcv.scoring.metrics import ACCURACY, Metric
-from svmcv.words import counted
+from svmcv.scoring.metrics import ACCURACY
+from svmcv.words import counted, figure_text
 
 _MAX_FOLDS = 30
 Columns = dict[str, Sequence[str]]  # by title
@@ -26,47 +28,52 @@ def show_folds(page: Page, run: Run, assessment: Assessment, more: Columns, pref
     columns: Columns = {}
     if run.experiment.resampling.repeats > 1:
         columns["repeat"] = [str(fold.repeat) for fold in folds]
-    columns["fold"] = [str(fold.fold) for fold in folds]
+    titles = fold_titles(run, [fold.fold for fold in folds])
+    columns["group" if run.fold_names else "fold"] = [titles[place] for place in range(len(folds))]
     fixed = len(columns)
     columns |= {"rows": [f"{len(fold.rows):,}" for fold in folds], **more}
+    if assessment.scorer.tunes_threshold:
+        columns["threshold"] = ["" if fold.threshold is None else figure_text(fold.threshold) for fold in folds]
     if assessment.scorer.metric is ACCURACY:
         columns["correct"] = [f"{tally.correct:,}" for tally in assessment.tallies]
     for metric in assessment.scorer.metrics:
         columns[prefix + metric.name] = [
             score_text(metric.score(tally), metric) if tally.rows else "empty" for tally in assessment.tallies
         ]
-    page.table(list(columns), list(zip(*columns.values(), strict=True)), fixed=fixed)
+    rows = list(zip(*columns.values(), strict=True))
+    page.table(list(columns), [rows[place] for place in titles], fixed=fixed, left=1 if run.fold_names else 0)
 
 
-def show_totals(page: Page, run: Run, assessment: Assessment, copies: Copies, more: list[Fact]) -> None:
+def show_totals(
+    page: Page, run: Run, assessment: Assessment, copies: Copies, evidence: Evidence, more: list[Fact]
+) -> None:
     metric, scores = run.scorer.metric, assessment.scores()
     if not assessment.pooled.rows:
         return
-    name, value, remark = score_fact(assessment, metric)
-    facts = [(f"{name} so far" if run.ending.interrupted else name, value, remark)]
-    facts += copies_facts(copies, metric)
+    name = findings.metric_title(assessment, metric) + (" so far" if run.ending.interrupted else "")
+    facts = [(name, score_text(scores.score, metric), findings.how_pooled(assessment, metric))]
+    facts += [*findings.interval_facts(evidence, metric), *copies_facts(copies, metric)]
     if 1 < len(scores.folds) < assessment.pooled.rows and scores.defined:
         facts.append(("Mean ± sd", spread_text(scores, metric), f"over {counted(len(scores.defined), 'fold')}"))
         if len(scores.folds) > _MAX_FOLDS:
             low, high = (score_text(pick(scores.defined), metric) for pick in (min, max))
             facts.append(("Range", f"{low} to {high}", ""))
+    facts += [*more, baseline_fact(run), *findings.permutation_facts(evidence)]
     page.line()
-    page.facts([*facts, *more, baseline_fact(run)])
+    page.facts([*facts, *findings.other_metric_facts(assessment, evidence), *findings.threshold_facts(assessment)])
+    findings.show_selected(page, findings.selected_in(assessment, run.data.schema))
     if run.experiment.scoring.confusion:
         show_confusion(page, assessment.pooled, run.data.schema)
 
 
-def score_fact(assessment: Assessment, metric: Metric) -> Fact:
-    scorer, tally, scores = assessment.scorer, assessment.pooled, assessment.scores(metric)
-    rows = counted(tally.rows, "prediction" if assessment.tested[-1].repeat > 1 else "row")
-    if not scorer.pools(metric):
-        remark = f"the mean of {counted(len(scores.defined), 'fold')}" if len(scores.folds) > 1 else f"on {rows}"
-    else:
-        remark = f"pooled: {tally.correct:,} of {rows}" if metric is ACCURACY else f"pooled over {rows}"
-    name = metric.name.upper() if len(metric.name) <= 4 else metric.name.capitalize()
-    return scorer.title(metric).replace(metric.name, name, 1), score_text(scores.score, metric), remark
-
-
 def fold_records(document: Document) -> Records:
     whole = {"pooled": document["score"]} | whole_run(document, "mean", "std", "metric", "baseline", "optimism")
-    return [fold | whole for fold in document["folds"]]
+    later = ("group", "threshold")  # new columns come after the old ones
+    return [
+        {key: value for key, value in fold.items() if key not in later}
+        | whole
+        | {key: fold[key] for key in later if key in fold}
+        | findings.finding_columns(fold)
+        | findings.finding_columns(document, "pooled_")
+        for fold in document["folds"]
+    ]

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from svmcv.jobs.grid import GridResult
+from svmcv.jobs.run import Run
 from svmcv.jobs.test import TestResult
-from svmcv.learners.libsvm.svm import SYMBOLS
-from svmcv.report import documents
+from svmcv.report import documents, findings
 from svmcv.report.commands import winner_commands
 from svmcv.report.delimited import Records, whole_run
 from svmcv.report.documents import Document
@@ -13,8 +13,7 @@ from svmcv.report.heat_map import caption, show_map
 from svmcv.report.page import Fact, Page, Title
 from svmcv.report.parts import baseline_fact, copies_facts, show_confusion, show_heading
 from svmcv.report.show import Report
-from svmcv.report.text import score_text, spread_text, status_text
-from svmcv.scoring.scorer import Scorer
+from svmcv.report.text import fold_titles, place_text, score_text, spread_text, status_text
 from svmcv.search.search import Cell
 from svmcv.search.space import Space
 from svmcv.words import counted, number_text
@@ -26,12 +25,12 @@ def show_grid(page: Page, result: GridResult, top: int) -> None:
     run, space, best = result.run, result.space, result.best
     detail = "" if space.strategy == "grid" else f"; {space.strategy} search"
     detail += "; refined" if space.refine else ""
-    show_heading(page, run, [axis.field for axis in space.axes], f"{detail}; {counted(len(result.ranking), 'cell')}")
+    show_heading(page, run, space.fields, f"{detail}; {counted(len(result.ranking), 'cell')}")
     if result.ranking and not space.continuous:
         show_map(page, space, run.scorer, result.ranking)
     if best is None:
         return
-    _show_best_cells(page, space, run.scorer, result.ranking[:top])
+    _show_best_cells(page, space, run, result.ranking[:top])
     metric = run.scorer.metric
     title = f"Best {metric.name} so far" if run.ending.interrupted or run.ending.out_of_time else f"Best {metric.name}"
     is_sampled = run.split_rows < run.data.rows
@@ -39,14 +38,21 @@ def show_grid(page: Page, result: GridResult, top: int) -> None:
         (
             title,
             score_text(best.scores.score, metric),
-            f"at {_place_text(space, best)}{', on the sample' if is_sampled else ''}",
+            f"at {place_text(space, best.point)}{', on the sample' if is_sampled else ''}",
         )
     ]
-    facts += [*copies_facts(result.copies, metric), baseline_fact(run)]
+    if run.scorer.tunes_threshold and best.scores.threshold is not None:
+        facts.append(
+            ("Threshold", number_text(best.scores.threshold), f"the best for {run.scorer.threshold_metric.name}")
+        )
+    facts += [*copies_facts(result.copies, metric), baseline_fact(run), *findings.permutation_facts(result.evidence)]
+    if result.assessment:
+        facts += findings.other_metric_facts(result.assessment, result.evidence)
     if result.test:
         facts += _test_facts(result.test)
     page.line()
     page.facts(facts)
+    findings.show_selected(page, findings.selected_in(result.assessment, run.data.schema))
     if run.experiment.scoring.confusion and result.assessment:
         page.line()
         page.line("The winner in cross-validation")
@@ -61,31 +67,26 @@ def show_grid(page: Page, result: GridResult, top: int) -> None:
         page.line(command, "bold", wrap=False)
 
 
-def _place_text(space: Space, cell: Cell) -> str:
-    return ", ".join(
-        f"{SYMBOLS[axis.field]} = {'2^' if axis.logarithmic else ''}{number_text(at)}"
-        for axis, at in zip(space.axes, cell.point, strict=True)
-    )
-
-
 def _test_facts(test: TestResult) -> Iterator[Fact]:
     metric = test.assessment.scorer.metric
     rows = f"on {counted(len(test.data), 'row')} of {test.data.name}"
     yield f"Test {metric.name}", score_text(test.assessment.scores().score, metric), rows
+    yield from findings.interval_facts(test.evidence, metric)
     yield from copies_facts(test.copies, metric)
     yield "Test baseline", score_text(test.baseline, metric), ""
+    yield from findings.other_metric_facts(test.assessment, test.evidence, "Test")
 
 
-def _show_best_cells(page: Page, space: Space, scorer: Scorer, cells: Sequence[Cell]) -> None:
-    metric, folds = scorer.metric, len(cells[0].scores.folds)
+def _show_best_cells(page: Page, space: Space, run: Run, cells: Sequence[Cell]) -> None:
+    scorer, metric, folds = run.scorer, run.scorer.metric, len(cells[0].scores.folds)
     columns: dict[Title, list[str]] = {
         axis.title: [number_text(cell.point[place]) for cell in cells] for place, axis in enumerate(space.axes)
     }
     columns["pooled" if scorer.pools(metric) else "mean"] = [status_text(c.scores, metric, unit=False) for c in cells]
     if folds > 1 and cells[0].scores.defined:
         columns["mean ± sd"] = [spread_text(cell.scores, metric, unit=False) for cell in cells]
-    for fold in range(folds if 1 < folds <= _MAX_FOLD_COLUMNS else 0):
-        columns[f"fold {fold + 1}"] = [
+    for fold, title in fold_titles(run, range(1, folds + 1) if 1 < folds <= _MAX_FOLD_COLUMNS else ()).items():
+        columns[("group", title) if run.fold_names else f"fold {title}"] = [
             score_text(cell.scores.folds[fold], metric, unit=False) if cell.scores.folds else "" for cell in cells
         ]
     page.line()
@@ -101,6 +102,7 @@ def _cell(space: Space, cell: Cell) -> Document:
         | state
         | documents.score_keys(cell.scores)
         | {"folds": list(cell.scores.folds)}
+        | ({} if cell.scores.threshold is None else {"threshold": cell.scores.threshold})
     )
 
 
@@ -120,12 +122,21 @@ def grid_document(result: GridResult) -> Document:
             "baseline": test.baseline,
             **documents.confusion_if_asked(run, test.assessment, test.data.schema),
             **documents.copies_keys(test.copies),
+            **findings.finding_keys(test.assessment, test.evidence, run.data.schema),
         }
+    found: Document = {"scores": best and {run.scorer.metric.name: best.scores.score}}
+    if best and best.scores.threshold is not None:
+        found["threshold"] = best.scores.threshold
+    if result.assessment:
+        found |= findings.finding_keys(result.assessment, result.evidence, run.data.schema)
+    if run.fold_names:
+        found["groups"] = list(run.fold_names)
     return (
         document
         | {"sample": run.split_rows if run.split_rows < run.data.rows else None}
         | documents.method_keys(run)
         | documents.copies_keys(result.copies)
+        | found
     )
 
 
@@ -146,6 +157,7 @@ def grid_lines(result: GridResult) -> Iterator[str]:
 
 def cell_records(document: Document) -> Records:
     test = {"test": document["test"]["score"]} if "test" in document else {}
+    test |= findings.finding_columns(document) | findings.finding_columns(document.get("test", {}), "test_")
     whole, best = whole_run(document, "metric", "baseline"), document["best"]
     return [cell | whole | {"best": cell == best} | (test if cell == best else {}) for cell in document["cells"]]
 

@@ -7,9 +7,10 @@ from svmcv.learners.spelling import plain_values, svm_text
 from svmcv.report import documents
 from svmcv.report.documents import Document
 from svmcv.report.page import Page
-from svmcv.report.parts import show_recipe
+from svmcv.report.parts import show_deciding, show_recipe
 from svmcv.report.show import Report
-from svmcv.words import counted, listed
+from svmcv.scoring.selection import selection_shares
+from svmcv.words import counted, figure_text, listed
 
 _MAX_WEIGHTS = 15
 _MAX_CLASSES = 30
@@ -24,13 +25,16 @@ def show_inspect(page: Page, result: InspectResult) -> None:
     show_recipe(page, tuple(fitted.step for fitted in model.recipe.steps))
     if columns := model.schema.columns:
         page.line(f"It predicts {model.schema.label} from {listed([column.name for column in columns], 30)}.")
+    if selected := selection_shares([model.recipe], model.schema):
+        page.line(f"It selected {listed([str(each.feature) for each in selected], 30)}.")
+    show_deciding(page, model.schema, model.threshold)
     if model.needs_svmcv:
         page.line("It needs `svmcv predict`. For svm-predict, write the bare model with --libsvm.")
     else:
         page.line("It takes rows as they are, so svm-predict runs it too.")
     _show_classes(page, model)
     if result.weights:
-        rows = [[str(feature), f"{weight:z.5g}"] for feature, weight in result.weights[:_MAX_WEIGHTS]]
+        rows = [[str(feature), figure_text(weight)] for feature, weight in result.weights[:_MAX_WEIGHTS]]
         page.table(["feature", "weight"], rows, left=1 if model.schema.columns else 0)
         page.line()
         page.line(_about_weights(model, len(result.weights)))
@@ -73,7 +77,7 @@ def inspect_document(result: InspectResult) -> Document:
         "notes": [],
         "format_version": model.version,
         "needs_svmcv": model.needs_svmcv,
-        "settings": settings,
+        "settings": settings | documents.deciding_keys(model.schema, model.threshold),
         "rows": model.rows,
         "support_vectors": len(model.vectors),
         "classes": [{"label": model.schema.class_name(label), "support_vectors": size} for label, size in sizes]
@@ -82,6 +86,7 @@ def inspect_document(result: InspectResult) -> Document:
         "recipe": model.recipe.stored(),
         "threshold": model.threshold and model.threshold.value,
         "weights": None if result.weights is None else [weight._asdict() for weight in result.weights],
+        "selected": [each._asdict() for each in selection_shares([model.recipe], model.schema)] or None,
     }
 
 

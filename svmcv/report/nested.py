@@ -3,20 +3,25 @@
 from svmcv.jobs.nested import NestedResult
 from svmcv.report import classic, documents
 from svmcv.report.documents import Document
+from svmcv.report.findings import finding_keys
 from svmcv.report.fold_tables import Columns, fold_records, show_folds, show_totals
 from svmcv.report.page import Page
 from svmcv.report.parts import show_heading
 from svmcv.report.show import Report
 from svmcv.report.text import score_text
+from svmcv.search.space import Space
 from svmcv.words import number_text
+
+
+def inner_search_text(space: Space, inner: int, sample: int | None) -> str:
+    rows = f" of a sample of {sample:,} rows" if sample else ""
+    return f"{space.strategy} search on {inner} inner folds{rows}{', refined' if space.refine else ''}"
 
 
 def show_nested(page: Page, result: NestedResult) -> None:
     space, metric = result.space, result.run.scorer.metric
-    detail = f"; in each, {space.strategy} search on {result.inner} inner folds"
-    detail += f" of a sample of {result.sample:,} rows" if result.sample else ""
-    detail += ", refined" if space.refine else ""
-    show_heading(page, result.run, [axis.field for axis in space.axes], detail)
+    detail = f"; in each, {inner_search_text(space, result.inner, result.sample)}"
+    show_heading(page, result.run, space.fields, detail)
     chosen: Columns = {
         axis.title: [number_text(cell.point[place]) if cell else "" for cell in result.winners]
         for place, axis in enumerate(space.axes)
@@ -28,7 +33,7 @@ def show_nested(page: Page, result: NestedResult) -> None:
         ("Inner scores", score_text(result.inner_mean, metric), "the mean of the searches' best"),
         ("Optimism", f"{optimism} points" if metric.percentage else optimism, "how much better they looked"),
     ]
-    show_totals(page, result.run, result.assessment, result.copies, facts)
+    show_totals(page, result.run, result.assessment, result.copies, result.evidence, facts)
 
 
 def nested_document(result: NestedResult) -> Document:
@@ -42,6 +47,7 @@ def nested_document(result: NestedResult) -> Document:
         | {"inner_mean": result.inner_mean, "optimism": result.optimism, "sample": result.sample}
         | documents.method_keys(run)
         | documents.copies_keys(result.copies)
+        | finding_keys(result.assessment, result.evidence, run.data.schema)
     )
 
 

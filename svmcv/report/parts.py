@@ -6,9 +6,10 @@ from svmcv.data.schema import Schema
 from svmcv.jobs.run import Run
 from svmcv.learners.libsvm.svm import Svm
 from svmcv.learners.spelling import recipe_text, svm_text
+from svmcv.learners.threshold import Threshold
 from svmcv.recipe.recipe import Recipe
 from svmcv.report.page import Fact, Page
-from svmcv.report.text import data_text, score_text, splits_text
+from svmcv.report.text import data_text, deciding_text, score_text, splits_text
 from svmcv.scoring.copies import Copies
 from svmcv.scoring.metrics import ACCURACY, Metric
 from svmcv.scoring.tally import Tally
@@ -34,6 +35,12 @@ def show_recipe(page: Page, recipe: Recipe) -> None:
 def show_heading(page: Page, run: Run, searched: Collection[str] = (), detail: str = "") -> None:
     page.line(data_text(run.data), "bold")
     show_setting(page, run.svm, run.recipe, run.data.schema, searched, f"; {splits_text(run)}{detail}")
+    show_deciding(page, run.data.schema, run.scorer.threshold)
+
+
+def show_deciding(page: Page, schema: Schema, threshold: Threshold | None) -> None:
+    if parts := deciding_text(schema, threshold):
+        page.line(f"Decision: {'; '.join(parts)}")
 
 
 def baseline_fact(run: Run) -> Fact:
@@ -49,10 +56,10 @@ def copies_facts(copies: Copies | None, metric: Metric) -> Iterator[Fact]:
 def show_confusion(page: Page, tally: Tally, schema: Schema) -> None:
     classes = tally.classes()
     rows = [
-        [schema.class_text(label), *(f"{tally.pairs[label, other]:,}" for other in classes)]
+        [schema.class_word(label), *(f"{tally.pairs[label, other]:,}" for other in classes)]
         + [score_text(share, ACCURACY) for share in (counts.precision, counts.recall)]
         for label, counts in classes.items()
     ]
     page.table(
-        [("predicted", "actual"), *((schema.class_text(label), "") for label in classes), "precision", "recall"], rows
+        [("predicted", "actual"), *((schema.class_word(label), "") for label in classes), "precision", "recall"], rows
     )

@@ -17,6 +17,7 @@ from svmcv.report import classic, documents
 from svmcv.report.delimited import DELIMITERS, as_text, lines, named
 from svmcv.report.documents import Document
 from svmcv.report.text import plain, score_text
+from svmcv.scoring.metrics import R2
 from svmcv.settings import SvmType
 
 
@@ -120,6 +121,9 @@ def score_lines(result: PredictResult) -> Iterator[str]:
     for metric in scorer.metrics if tally.rows else ():
         if metric.is_libsvms:
             yield from classic.predict_lines(tally)
+            if tally.regression and R2 not in scorer.metrics:
+                r2 = score_text(R2.score(tally), R2)
+                yield f"R² = {r2} (the squared correlation is not R²: it overlooks bias and scale)"
         else:
             yield f"{scorer.title(metric)} = {score_text(metric.score(tally), metric)}"
 
@@ -136,4 +140,4 @@ def _closing(result: PredictResult, *, confusion: bool) -> Document:
     }
     if confusion:
         document["confusion"] = documents.confusion_matrix(result.tally, schema)
-    return document
+    return document | {"scores": {metric.name: metric.score(result.tally) for metric in result.scorer.metrics}}

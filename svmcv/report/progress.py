@@ -119,7 +119,7 @@ class ProgressDisplay:
         run, space, search = self._search
         if self._map is None or self._map[0] != search.finished:
             page = Page(sys.stderr, into=(text := io.StringIO()))
-            show_heading(page, run, [axis.field for axis in space.axes])
+            show_heading(page, run, space.fields)
             show_map(page, space, run.scorer, search.ranking())
             self._map = search.finished, Text.from_ansi(text.getvalue())
         return self._map[1]

@@ -24,6 +24,10 @@ class Report(NamedTuple, Generic[Result]):
 def show(report: Report[Result], result: Result, form: str) -> None:
     if form == "table":
         report.table(Page(sys.stdout), result)
+    elif form == "markdown":
+        from svmcv.report.markdown import MarkdownPage
+
+        report.table(MarkdownPage(sys.stdout), result)
     elif form == "libsvm":
         sys.stdout.writelines(f"{line}\n" for line in report.libsvm_lines(result))
     elif form == "json":

@@ -10,7 +10,18 @@ from typing import Any, TextIO
 from svmcv.errors import RunError
 
 _SPELL_OUT = "svmcv-spell-out"
-_SPELLINGS = {"γ": "gamma", "ν": "nu", "ε": "epsilon", "±": "+/-", "×": "x", "·": ".", "²": "^2", "−": "-"}
+_SPELLINGS = {
+    "γ": "gamma",
+    "ν": "nu",
+    "ε": "epsilon",
+    "±": "+/-",
+    "×": "x",
+    "·": ".",
+    "²": "^2",
+    "−": "-",
+    "↓": "down",
+    "→": "across",
+}
 _DEFAULT_WIDTH = 80
 
 

@@ -1,9 +1,16 @@
 """Users' text, scores and splits as a person reads them."""
 
+import re
+from collections.abc import Sequence
+
+from svmcv.data.schema import Schema
 from svmcv.jobs.run import Run, Summary
+from svmcv.learners.libsvm.svm import SYMBOLS
+from svmcv.learners.threshold import Threshold
 from svmcv.scoring.assessment import Scores
 from svmcv.scoring.metrics import Metric
-from svmcv.words import counted
+from svmcv.search.space import Point, Space
+from svmcv.words import counted, figure_text, number_text
 
 
 def plain(text: str) -> str:
@@ -16,7 +23,40 @@ def score_text(score: float | None, metric: Metric, *, unit: bool = True) -> str
         return "undefined"
     if metric.percentage:
         return f"{100 * score:z.2f}%" if unit else f"{100 * score:z.2f}"
-    return f"{score:#.5g}".removesuffix(".") if metric.minimised or abs(score) >= 100 else f"{score:z.4f}"
+    return figure_text(score, keep_zeros=True) if metric.minimised or abs(score) >= 100 else f"{score:z.4f}"
+
+
+def p_text(p_value: float) -> str:
+    return "<0.001" if p_value < 0.001 else f"{p_value:.3f}"
+
+
+def place_text(space: Space, point: Point) -> str:
+    return ", ".join(
+        f"{SYMBOLS[axis.field]} = {'2^' if axis.logarithmic else ''}{number_text(at)}"
+        for axis, at in zip(space.axes, point, strict=True)
+    )
+
+
+def fold_titles(run: Run, folds: Sequence[int]) -> dict[int, str]:
+    """What these folds are called, by their places, in the order in which to show them."""
+    if not run.fold_names:
+        return dict(enumerate(map(str, folds)))
+    titles = enumerate(run.fold_names[fold - 1] for fold in folds)
+    # So that site2 comes before site10.
+    return dict(sorted(titles, key=lambda item: re.sub(r"\d+", lambda digits: digits[0].zfill(20), item[1])))
+
+
+def deciding_text(schema: Schema, threshold: Threshold | None) -> list[str]:
+    """How a model's answers become classes, where that is not LIBSVM's own way."""
+    parts = []
+    if schema.normal is not None:
+        name = schema._replace(normal=None).class_text(schema.normal)
+        parts.append(f"trained on class {name} alone{'' if schema.classes else ' (now +1; outliers are -1)'}")
+    if threshold:
+        reading = "probability" if threshold.of_probability else "decision value"
+        value = "a tuned threshold" if threshold.value is None else threshold.text
+        parts.append(f"class {schema.class_word(threshold.positive)} where its {reading} is above {value}")
+    return parts
 
 
 def status_text(scores: Scores, metric: Metric, *, unit: bool = True) -> str:
@@ -38,17 +78,10 @@ def spread_text(scores: Scores, metric: Metric, *, unit: bool = True) -> str:
 
 def data_text(data: Summary) -> str:
     classes = f", {counted(data.classes, 'class')}" if data.classes else ""
-    if not data.schema.columns:
-        return f"{data.name}: {counted(data.rows, 'row')}, {counted(data.features, 'feature')}{classes}"
-    label = (
-        ""
-        if data.schema.label is None
-        else f"{classes} of {data.schema.label}"
-        if classes
-        else f", to predict {data.schema.label}"
-    )
+    if data.schema.label is not None:
+        classes += f" of {data.schema.label}" if classes else f", to predict {data.schema.label}"
     left_out = f"; {counted(data.unlabelled, 'row')} without a label left out" if data.unlabelled else ""
-    return f"{data.name}: {counted(data.rows, 'row')}, {counted(data.features, 'feature')}{label}{left_out}"
+    return f"{data.name}: {counted(data.rows, 'row')}, {counted(data.features, 'feature')}{classes}{left_out}"
 
 
 def share_text(share: float) -> str:
@@ -68,7 +101,7 @@ def splits_text(run: Run) -> str:
     if run.split_rows < run.data.rows:
         parts[0] += f" of a sample of {run.split_rows:,} rows"
     if resampling.groups:
-        parts.append(f"groups from {resampling.groups}")
+        parts.append(f"{'stratified ' if resampling.stratify else ''}groups from {resampling.groups}")
     if run.rebalanced:
         parts.append("rebalanced")
     return ", ".join([*parts, f"seed {resampling.seed}" if resampling.shuffle else "not shuffled"])

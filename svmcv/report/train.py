@@ -5,27 +5,33 @@ from svmcv.learners.spelling import plain_values
 from svmcv.report import documents
 from svmcv.report.documents import Document
 from svmcv.report.page import Page
-from svmcv.report.parts import show_setting
+from svmcv.report.parts import show_deciding, show_setting
 from svmcv.report.show import Report
 from svmcv.report.text import data_text
+from svmcv.scoring.selection import selection_shares
 from svmcv.words import counted
 
 
 def show_train(page: Page, result: TrainResult) -> None:
     page.line(data_text(result.data), "bold")
     show_setting(page, result.svm, result.recipe, result.data.schema)
+    show_deciding(page, result.data.schema, result.model.threshold)
     vectors = counted(result.model.support_vectors, "support vector")
     page.line(f"Wrote {result.request.output}, with {vectors}{' and the recipe' if result.recipe else ''}.")
 
 
 def train_document(result: TrainResult) -> Document:
+    schema, threshold = result.data.schema, result.model.threshold
+    selected = [each._asdict() for each in selection_shares([result.model.recipe], schema)]
     return {
         **documents.opening("train"),
         **documents.subject(result.data, result.notes),
-        "settings": plain_values(result.svm, result.recipe, result.data.schema),
+        "settings": plain_values(result.svm, result.recipe, schema) | documents.deciding_keys(schema, threshold),
         "seed": result.request.experiment.resampling.seed,
         "model": result.request.output,
         "support_vectors": result.model.support_vectors,
+        **({"threshold": threshold.value} if threshold else {}),
+        **({"selected": selected} if selected else {}),
     }
 
 

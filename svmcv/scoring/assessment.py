@@ -4,9 +4,13 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from svmcv.data.dataset import Dataset, Floats, Ints
 from svmcv.engine.outcome import FoldResult, Outcome
 from svmcv.learners.learner import Predictions, Verdict
+from svmcv.learners.threshold import Threshold
+from svmcv.recipe.recipe import FittedRecipe
 from svmcv.scoring.metrics import Metric
 from svmcv.scoring.scorer import Scorer
 from svmcv.scoring.tally import Tally
@@ -18,6 +22,7 @@ class Scores(NamedTuple):
     score: float | None = None
     folds: tuple[float | None, ...] = ()
     verdict: Verdict = Verdict()
+    threshold: float | None = None  # at which the predictions were made
 
     @property
     def defined(self) -> list[float]:
@@ -45,12 +50,20 @@ class Tested(NamedTuple):
     rows: Ints
     labels: Floats
     predictions: Predictions
+    recipe: FittedRecipe = FittedRecipe()
+    threshold: float | None = None
 
     @classmethod
     def of(cls, result: FoldResult, data: Dataset) -> "Tested":
         partition, rows = result.partition, result.partition.test(result.fold)
         train_rows = len(partition.order) - len(partition.untrained(result.fold))
-        return cls(result.repeat + 1, result.fold + 1, train_rows, rows, data.labels[rows], result.predictions)
+        labels = data.labels[rows]
+        return cls(result.repeat + 1, result.fold + 1, train_rows, rows, labels, result.predictions, result.recipe)
+
+    def decided_by(self, threshold: Threshold | None) -> "Tested":
+        if threshold is None:
+            return self
+        return self._replace(predictions=threshold.apply(self.predictions), threshold=threshold.value)
 
     def take(self, places: Ints) -> "Tested":
         """Only the test rows at these places."""
@@ -72,10 +85,24 @@ class Assessment(NamedTuple):
     pooled: Tally
     verdict: Verdict
 
+    @property
+    def threshold(self) -> float | None:
+        """Where each fold has its own, the middle one."""
+        values = sorted(fold.threshold for fold in self.tested if fold.threshold is not None)
+        return values[len(values) // 2] if values else None
+
+    def joined(self) -> Tested:
+        """All folds as one."""
+        return self.tested[0]._replace(
+            rows=np.concatenate([fold.rows for fold in self.tested]),
+            labels=np.concatenate([fold.labels for fold in self.tested]),
+            predictions=Predictions.join([fold.predictions for fold in self.tested]),
+        )
+
     def scores(self, metric: Metric | None = None) -> Scores:
         """By default, of the metric that tunes."""
         metric = metric or self.scorer.metric
-        scores = Scores(None, tuple(map(metric.score, self.tallies)), self.verdict)
+        scores = Scores(None, tuple(map(metric.score, self.tallies)), self.verdict, self.threshold)
         return scores._replace(score=metric.score(self.pooled) if self.scorer.pools(metric) else scores.mean)
 
 
@@ -89,4 +116,4 @@ def assess(tested: Iterable[Tested], scorer: Scorer, verdict: Verdict | None = N
 def assess_outcome(outcome: Outcome, data: Dataset, scorer: Scorer) -> Assessment:
     """An outcome that is not ok has no folds, and so no scores."""
     results = outcome.folds() if outcome.verdict.ok else ()
-    return assess((Tested.of(result, data) for result in results), scorer, outcome.verdict)
+    return assess((Tested.of(result, data).decided_by(scorer.threshold) for result in results), scorer, outcome.verdict)

@@ -1,6 +1,7 @@
 """The score of ignoring the features."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from svmcv.data.dataset import Dataset, Floats
 from svmcv.scoring.metrics import Metric, Trivial
 from svmcv.scoring.scorer import Scorer
 from svmcv.settings import SvmType
+from svmcv.words import figure_text
 
 
 class Baseline(NamedTuple):
@@ -16,21 +18,25 @@ class Baseline(NamedTuple):
     score: float | None
 
 
-def baseline(data: Dataset, svm_type: SvmType, scorer: Scorer, metric: Metric, tested: Iterable[Floats]) -> Baseline:
-    """The best constant for the data, scored on the `tested` labels."""
+def baseline(data: Dataset, svm_type: SvmType, scorer: Scorer, metric: Metric, tested: Sequence[Floats]) -> Baseline:
+    """The best constant for the data, scored on the labels that each fold has `tested`."""
     match metric.trivial:
         case Trivial.GUESSING:
-            return Baseline("guessing", metric.guess)
+            parts = [np.concatenate(tested)] if scorer.pools(metric) else tested
+            counts = ((int(np.count_nonzero(labels == scorer.positive)), len(labels)) for labels in parts)
+            guesses = [metric.guess(some, rows) for some, rows in counts if 0 < some < rows or not metric.ranks]
+            return Baseline("guessing", math.fsum(guesses) / len(guesses) if guesses else None)
         case Trivial.MEAN:
             constant = float(data.labels.mean())
         case Trivial.MEDIAN:
             constant = float(np.median(data.labels))
         case Trivial.POSITIVE_CLASS:
             constant = scorer.positive or 0.0
-        case Trivial.COMMONEST_CLASS:
-            constant = max(data.classes if svm_type.classifies else (1, -1), key=lambda c: data.classes.get(c, 0))
-    tally = scorer.tally()
-    for labels in tested:
-        tally.add(labels, np.full(len(labels), constant))
-    shown = f"{constant:.6g}" if metric.regression else data.schema.class_text(constant)
+        case Trivial.COMMONEST_CLASS | Trivial.OTHER_CLASS:
+            excluded = scorer.positive if metric.trivial is Trivial.OTHER_CLASS else None
+            classes = (label for label in (data.classes if svm_type.classifies else (1, -1)) if label != excluded)
+            constant = max(classes, key=lambda label: data.classes.get(label, 0))
+    labels = np.concatenate(tested)
+    tally = scorer.tally().add(labels, np.full(len(labels), constant))
+    shown = figure_text(constant, 6) if metric.regression else data.schema.class_word(constant)
     return Baseline(f"always predicting {shown}", metric.score(tally))

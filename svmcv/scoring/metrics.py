@@ -13,6 +13,7 @@ class Trivial(Enum):
 
     COMMONEST_CLASS = auto()
     POSITIVE_CLASS = auto()
+    OTHER_CLASS = auto()
     MEAN = auto()
     MEDIAN = auto()
     GUESSING = auto()
@@ -22,12 +23,13 @@ class Metric(NamedTuple):
     name: str
     formula: Callable[[Tally], float | None]  # None where it is undefined
     trivial: Trivial = Trivial.COMMONEST_CLASS
-    guess: float | None = None  # what guessing scores
+    guess: Callable[[int, int], float] = lambda positives, rows: 0.0  # what guessing scores, on average
     percentage: bool = False
     minimised: bool = False  # an error, in the labels' units
     about_one_class: bool = False
     ranks: bool = False  # it ranks decision values, which only the same model puts on one scale
     has_trivial_best: bool = False  # a constant reaches its best value, so no model can beat the baseline
+    one_sided: bool = False  # it counts one kind of error, so an extreme threshold always wins
 
     @property
     def regression(self) -> bool:
@@ -37,6 +39,11 @@ class Metric(NamedTuple):
     def is_libsvms(self) -> bool:
         """Whether it is one that LIBSVM's own programs print."""
         return self in (ACCURACY, MSE)
+
+    @property
+    def title(self) -> str:
+        """At the start of a line."""
+        return self.name.upper() if len(self.name) <= 4 else self.name.capitalize()
 
     def score(self, tally: Tally) -> float | None:
         value = self.formula(tally) if tally.rows else None
@@ -52,14 +59,19 @@ def _mean(values: list[float | None]) -> float:
     return math.fsum(defined) / len(defined)
 
 
-def _of_one_class(name: str, formula: Callable[[Tally], float | None], *, has_trivial_best: bool = False) -> Metric:
-    return Metric(
-        name, formula, Trivial.POSITIVE_CLASS, percentage=True, about_one_class=True, has_trivial_best=has_trivial_best
-    )
+def _of_one_class(name: str, formula: Callable[[Tally], float | None], *, one_sided: bool = False) -> Metric:
+    return Metric(name, formula, Trivial.POSITIVE_CLASS, percentage=True, about_one_class=True, one_sided=one_sided)
+
+
+def _guessed_average_precision(positives: int, rows: int) -> float:
+    """Its mean over all orders of the rows. On few rows that is well above the share of positives."""
+    harmonic = math.fsum(1 / rank for rank in range(1, rows + 1))
+    return (positives - 1 + (rows - positives) * harmonic / rows) / (rows - 1)
 
 
 ACCURACY = Metric("accuracy", lambda tally: tally.correct / tally.rows, percentage=True)
 MSE = Metric("mse", Tally.mse, Trivial.MEAN, minimised=True)
+R2 = Metric("r2", Tally.r2, Trivial.MEAN)
 METRICS = {
     metric.name: metric
     for metric in (
@@ -67,13 +79,24 @@ METRICS = {
         Metric("balanced-accuracy", lambda tally: _mean([c.recall for c in tally.classes().values()]), percentage=True),
         _of_one_class("f1", lambda tally: tally.positives().f1),
         Metric("macro-f1", lambda tally: _mean([c.f1 for c in tally.classes().values()]), percentage=True),
-        _of_one_class("precision", lambda tally: tally.positives().precision),
-        _of_one_class("recall", lambda tally: tally.positives().recall, has_trivial_best=True),
-        Metric("mcc", Tally.mcc, Trivial.GUESSING, guess=0.0),
-        Metric("auc", Tally.auc, Trivial.GUESSING, guess=0.5, about_one_class=True, ranks=True),
+        _of_one_class("precision", lambda tally: tally.positives().precision, one_sided=True),
+        _of_one_class("recall", lambda tally: tally.positives().recall, one_sided=True)._replace(has_trivial_best=True),
+        _of_one_class("specificity", Tally.specificity, one_sided=True)._replace(
+            trivial=Trivial.OTHER_CLASS, has_trivial_best=True
+        ),
+        Metric("mcc", Tally.mcc, Trivial.GUESSING),
+        Metric("auc", Tally.auc, Trivial.GUESSING, lambda *_: 0.5, about_one_class=True, ranks=True),
+        Metric(
+            "average-precision",
+            Tally.average_precision,
+            Trivial.GUESSING,
+            _guessed_average_precision,
+            about_one_class=True,
+            ranks=True,
+        ),
         MSE,
         Metric("rmse", lambda tally: math.sqrt(tally.mse()), Trivial.MEAN, minimised=True),
         Metric("mae", Tally.mae, Trivial.MEDIAN, minimised=True),
-        Metric("r2", Tally.r2, Trivial.MEAN),
+        R2,
     )
 }

@@ -2,8 +2,11 @@
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
+
+from svmcv.scoring.metrics import Metric
 
 
 def corrected_t_test(best: Sequence[float | None], other: Sequence[float | None], test_share: float) -> float | None:
@@ -20,3 +23,19 @@ def corrected_t_test(best: Sequence[float | None], other: Sequence[float | None]
     if variance == 0:
         return 0.0 if gaps.any() else 1.0
     return float(2 * stdtr(len(gaps) - 1, -abs(gaps.mean()) / math.sqrt(variance)))
+
+
+class Permutations(NamedTuple):
+    """The scores of the whole procedure on shuffled labels."""
+
+    scores: Sequence[float | None]
+    as_good: int  # how many of them are at least as good as the real score
+
+    @classmethod
+    def against(cls, real: float | None, scores: Sequence[float | None], metric: Metric) -> "Permutations":
+        return cls(scores, sum(metric.loss(score) <= metric.loss(real) for score in scores))
+
+    @property
+    def p_value(self) -> float:
+        """The real labels count as one more shuffle, so it is never 0."""
+        return (self.as_good + 1) / (len(self.scores) + 1)

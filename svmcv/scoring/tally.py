@@ -2,11 +2,12 @@
 
 import math
 from collections import Counter
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from svmcv.data.dataset import Floats
+from svmcv.data.dataset import Floats, Ints
 
 
 class ClassCounts(NamedTuple):
@@ -25,6 +26,18 @@ class ClassCounts(NamedTuple):
     @property
     def f1(self) -> float | None:
         return ratio(2 * self.hits, self.actual + self.predicted)
+
+
+class Curve(NamedTuple):
+    """The positive and the negative rows above a threshold, as it falls from above all decision values."""
+
+    hits: Ints
+    false_alarms: Ints
+
+    @property
+    def precisions(self) -> Floats:
+        """From the second point on, since at the first no row is called positive."""
+        return np.asarray(self.hits[1:] / (self.hits + self.false_alarms)[1:])
 
 
 class Tally:
@@ -55,6 +68,18 @@ class Tally:
         self.rows += len(labels)
         return self
 
+    def add_counts(self, pairs: Mapping[tuple[float, float], int]) -> "Tally":
+        """So many rows with each label and prediction."""
+        self.pairs.update({pair: int(count) for pair, count in pairs.items() if count})
+        self.rows = self.pairs.total()
+        return self
+
+    def copy(self) -> "Tally":
+        """Of a tally of classes."""
+        other = Tally(regression=False, positive=self.positive).add_counts(self.pairs)
+        other._ranked = list(self._ranked)
+        return other
+
     @property
     def correct(self) -> int:
         return sum(count for (label, prediction), count in self.pairs.items() if label == prediction)
@@ -80,14 +105,32 @@ class Tally:
         )
         return ratio(agreement, math.sqrt(spreads[0] * spreads[1]))
 
-    def auc(self) -> float | None:
+    def specificity(self) -> float | None:
+        positives = self.positives()
+        negatives = self.rows - positives.actual
+        return ratio(negatives - (positives.predicted - positives.hits), negatives)
+
+    def curve(self) -> Curve | None:
+        """None unless the rows have decision values and both classes."""
         labels, decisions = map(np.concatenate, zip(*self._ranked, strict=True))
-        positives, negatives = (decisions[labels == self.positive], decisions[labels != self.positive])
-        if np.isnan(decisions).any():
+        is_positive = labels == self.positive
+        if np.isnan(decisions).any() or is_positive.all() or not is_positive.any():
             return None
-        negatives.sort()
-        beaten = np.searchsorted(negatives, positives, "left") + np.searchsorted(negatives, positives, "right")
-        return ratio(int(beaten.sum()) / 2, len(positives) * len(negatives))
+        order = np.argsort(-decisions)
+        ends = np.flatnonzero(np.append(decisions[order][1:] != decisions[order][:-1], True))
+        hits = np.cumsum(is_positive[order])[ends]
+        return Curve(np.append(0, hits), np.append(0, ends + 1 - hits))
+
+    def auc(self) -> float | None:
+        if (curve := self.curve()) is None:
+            return None
+        hits, false_alarms = curve
+        return int(np.diff(false_alarms) @ (hits[1:] + hits[:-1])) / 2 / int(hits[-1] * false_alarms[-1])
+
+    def average_precision(self) -> float | None:
+        if (curve := self.curve()) is None:
+            return None
+        return float(np.diff(curve.hits) @ curve.precisions / curve.hits[-1])
 
     def mse(self) -> float:
         return self._squared / self.rows

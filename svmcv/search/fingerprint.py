@@ -20,17 +20,16 @@ from svmcv.splits.splitter import Splitter
 def data_fingerprint(
     data: Dataset, splitter: Splitter, resampling: Resampling, partitions: Sequence[Partition], inner: int | None
 ) -> dict[str, Any]:
-    """`inner` is the number of inner folds of a nested search."""
+    """`inner` is the number of inner folds of a nested search. A key that a journal lacks counts as None."""
+    widths = [len(column.categories or ()) for column in data.schema.columns]
     return {
         "command": "nested" if inner else "grid",
-        **(
-            {"columns": _digest([[len(column.categories or ()) for column in data.schema.columns]])}
-            if data.schema.columns
-            else {}
-        ),
+        "columns": _digest([widths]) if widths else None,
+        "normal": data.schema.normal,
         "data": f"{len(data)} rows {_digest([data.labels, data.sizes, data.indices, data.values])}",
         **{key: getattr(resampling, key) for key in ("folds", "loo", "holdout", "repeats", "shuffle", "seed")},
         "groups": None if splitter.groups is None else _digest([splitter.groups]),
+        "stratify": resampling.stratify or None,
         "inner": inner,
         "splits": _digest(array for each in partitions for array in (each.order, each.bounds)),
     }
@@ -41,7 +40,9 @@ def setting_fingerprint(svm: Svm, recipe: Recipe, data: Dataset, space: Space, s
         **plain_values(svm, recipe, data.schema),
         **{axis.field: "searched" for axis in space.axes},
         "metric": scorer.metric.name,
-        "positive": scorer.positive if scorer.metric.about_one_class else None,
+        "positive": scorer.positive if scorer.for_choosing().depends_on_positive else None,
+        "threshold": scorer.threshold and scorer.threshold.text,
+        "threshold_metric": scorer.threshold_metric.name if scorer.tunes_threshold else None,
         "libsvm": libsvm_version(),
     }
 

@@ -63,6 +63,7 @@ class Journal:
             "reason": scores.verdict.reason,
             "capped": scores.verdict.capped,
             "time_limit": self._time_limit,
+            "threshold": scores.threshold,
         }
         self._append(_sealed(entry))
 
@@ -106,7 +107,9 @@ class Journal:
         # A cell that ran out of time is tried again when there is more.
         if status is not Status.TIMEOUT or (self._time_limit or np.inf) <= entry["time_limit"]:
             verdict = Verdict(status, entry["reason"], entry["capped"])
-            self._cells[tuple(entry["cell"])] = Scores(entry["score"], tuple(entry["folds"]), verdict)
+            self._cells[tuple(entry["cell"])] = Scores(
+                entry["score"], tuple(entry["folds"]), verdict, entry.get("threshold")
+            )
 
     def _require_same(self, stored: dict[str, Any], wanted: dict[str, Any]) -> None:
         differences = [

@@ -16,13 +16,11 @@ from svmcv.progress import Progress
 from svmcv.recipe.recipe import Recipe
 from svmcv.scoring.assessment import Scores, assess_outcome
 from svmcv.scoring.scorer import Scorer
+from svmcv.scoring.tuning import with_tuned_threshold
 from svmcv.search.journal import Journal
 from svmcv.search.refine import refine
 from svmcv.search.space import Point, Space
 from svmcv.search.strategies import STRATEGIES, climb_starts, neighbours
-
-_TYPICAL_CLIMB = 18
-_TYPICAL_REFINEMENT = 24
 
 
 class Cell(NamedTuple):
@@ -38,11 +36,6 @@ class Quest(NamedTuple):
     svm: Svm
     recipe: Recipe
     scorer: Scorer
-
-
-def expected_cells(space: Space) -> int:
-    cells = min(space.cells, _TYPICAL_CLIMB) if space.strategy == "climb" else space.cells
-    return cells + _TYPICAL_REFINEMENT if space.refine else cells
 
 
 class Search:
@@ -62,7 +55,7 @@ class Search:
         self._cells: dict[Point, Cell] = {}
         self._best: Cell | None = None
         self.best_outcome: Outcome | None = None  # None if the best cell came from the journal
-        self.expected = expected_cells(quest.space)
+        self.expected = quest.space.expected_cells
         self.is_finished = self._has_run = False
         self._starts: list[Point] | None = None
         self._around_best: list[Point] = []
@@ -107,7 +100,7 @@ class Search:
                 else:
                     missing.append((point, svm))
         self._expect(max(self.expected, len(self._cells) + len(missing)))
-        trials = [Trial(Setting(svm, recipe), self._partitions) for _, svm in missing]
+        trials = [Trial(Setting(svm, recipe), self._partitions, self._data.labels) for _, svm in missing]
         numbers = {point: number for number, (point, _) in enumerate(missing)}
         is_whole_grid = space.strategy == "grid" and not self._has_run
 
@@ -118,7 +111,7 @@ class Search:
         for number, outcome in engine.evaluate(
             Batch(trials, scorer.details, in_search=True, urgent=urgent, deadline=deadline)
         ):
-            cell = Cell(*missing[number], assess_outcome(outcome, self._data, scorer).scores())
+            cell = Cell(*missing[number], with_tuned_threshold(assess_outcome(outcome, self._data, scorer)).scores())
             if self._journal and not outcome.verdict.died:
                 self._journal.record(self._scope, cell.svm, cell.scores)
             self._keep(cell, outcome)

@@ -9,6 +9,7 @@ from svmcv.learners.libsvm.svm import LETTERS, SYMBOLS, Svm
 
 MAX_CELLS = 100_000
 MAX_EXPONENT = 1000
+_TYPICAL_CLIMB, _TYPICAL_REFINEMENT = 18, 24  # cells
 Point = tuple[float, ...]  # a coordinate for each axis
 
 
@@ -91,6 +92,10 @@ class Space(NamedTuple):
     refine: bool = False
 
     @property
+    def fields(self) -> list[str]:
+        return [axis.field for axis in self.axes]
+
+    @property
     def continuous(self) -> bool:
         """Whether it tries points between the steps, as many as its budget."""
         return self.strategy == "evolve"
@@ -99,6 +104,11 @@ class Space(NamedTuple):
     def cells(self) -> int:
         """The most that it scores."""
         return self.budget if self.continuous else math.prod(axis.steps.size for axis in self.axes)
+
+    @property
+    def expected_cells(self) -> int:
+        cells = min(self.cells, _TYPICAL_CLIMB) if self.strategy == "climb" else self.cells
+        return cells + _TYPICAL_REFINEMENT if self.refine else cells
 
     def extent(self, axis: Axis) -> tuple[float, float]:
         """The lowest and the highest coordinate that the strategy can try."""
@@ -125,7 +135,7 @@ class Space(NamedTuple):
         return first, second, others[1:]
 
 
-def choose_space(options: SearchOptions, svm: Svm, fixed: Collection[str]) -> Space:
+def choose_space(options: SearchOptions, svm: Svm, fixed: Collection[str], *, may_be_empty: bool = False) -> Space:
     """`fixed` names the fields that were given one value."""
     axes, ignored = [], []
     for axis in AXES:
@@ -139,7 +149,7 @@ def choose_space(options: SearchOptions, svm: Svm, fixed: Collection[str]) -> Sp
             if not by_default:
                 raise UsageError(f"{axis.option} does not apply to -s {svm.svm_type.word}.")
             ignored.append(axis.option)
-    if not axes:
+    if not (axes or may_be_empty):
         raise UsageError("nothing is left to search. To score one setting use `svmcv cv`.")
     space = Space(tuple(axes), options.strategy, ignored=tuple(ignored), refine=options.refine)
     if options.budget and not space.continuous:

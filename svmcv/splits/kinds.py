@@ -27,6 +27,28 @@ def group_folds(groups: Ints, folds: int, seed: int) -> Ints:
     return fold_of[groups]
 
 
+def stratified_group_folds(groups: Ints, labels: Floats, shares: Floats, seed: int) -> Ints:
+    """Each row's fold, when whole groups go where their classes are shortest. The folds aim at these `shares`."""
+    classes, total = first_seen_codes(labels), int(groups.max()) + 1
+    pairs, counts = np.unique(groups * (classes.max() + 1) + classes, return_counts=True)
+    owners, members = np.divmod(pairs, classes.max() + 1)
+    weights, starts = counts / np.bincount(classes)[members], np.searchsorted(owners, np.arange(total + 1))
+    shuffled, sizes = np.random.RandomState(seed).permutation(total), np.bincount(groups)
+    # A group that would unbalance the folds if it came last goes first.
+    is_light = np.maximum.reduceat(weights, starts[:-1]) * 4 < shares.min()
+    filled, rows = np.zeros((len(shares), classes.max() + 1)), np.zeros(len(shares))
+    fold_of = np.empty(total, np.int64)
+    for left, group in zip(range(total, 0, -1), shuffled[np.argsort(is_light[shuffled], kind="stable")], strict=True):
+        own = slice(starts[group], starts[group + 1])
+        crowding = (filled[:, members[own]] + weights[own] / 2) @ weights[own] / shares
+        if left <= np.count_nonzero(rows == 0):
+            crowding[rows > 0] = np.inf
+        fold_of[group] = fold = np.lexsort((rows / shares, crowding.round(12)))[0]
+        filled[fold, members[own]] += weights[own]
+        rows[fold] += sizes[group]
+    return fold_of[groups]
+
+
 def held_out_groups(groups: Ints, size: int, seed: int | None) -> Ints:
     """0 for the test rows, which are whole groups with about `size` rows. Without a seed they are the last."""
     sizes = np.bincount(groups)

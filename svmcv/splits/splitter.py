@@ -23,6 +23,10 @@ class Splitter:
         self.group_names = group_names
         self._data, self.groups, self.stratified = data, groups, stratified
 
+    def of(self, data: Dataset) -> "Splitter":
+        """The same for these rows with other labels."""
+        return Splitter(data, self.groups, self.stratified, self.group_names)
+
     def partitions(self, resampling: Resampling, rows: Ints | None = None) -> list[Partition]:
         """One for each repeat; repeat r has the splits of seed + r. `rows` ascend."""
         rows = np.arange(len(self._data)) if rows is None else rows
@@ -33,11 +37,17 @@ class Splitter:
         make = self._folds if resampling.holdout is None else self._holdout
         return [make(resampling, rows, groups, resampling.seed + repeat) for repeat in range(resampling.repeats)]
 
+    def fold_names(self, resampling: Resampling, partition: Partition) -> list[str]:
+        """Under --loo each fold is a group, and takes its name if it has one."""
+        if self.groups is None or not (resampling.loo and self.group_names):
+            return []
+        return [self.group_names[group] for group in self.groups[partition.order[partition.bounds[:-1]]].tolist()]
+
     def sample(self, size: int | None, seed: int, rows: Ints | None = None) -> Ints | None:
         """About `size` of these rows (by default of all), with each class's share and whole groups. They ascend."""
         if size is None or size >= (len(self._data) if rows is None else len(rows)):
             return rows
-        [split] = self.partitions(Resampling(holdout=size, seed=seed), rows)
+        [split] = self.partitions(Resampling(holdout=size, seed=seed, stratify=self.stratified), rows)
         return split.test(0)
 
     def siblings(self, resampling: Resampling, partitions: Sequence[Partition]) -> Sequence[Partition]:
@@ -57,7 +67,10 @@ class Splitter:
         size = int(share) if share >= 1 else max(1, min(math.floor(share * len(rows) + 0.5), len(rows) - 1))
         if size >= len(rows):
             raise UsageError(f"{size:,} test rows leave none of the {len(rows):,} rows to train on.")
-        if self.groups is not None or not resampling.shuffle:
+        if self.groups is not None and resampling.stratify:
+            shares = np.array([size, len(rows) - size]) / len(rows)
+            fold_of = kinds.stratified_group_folds(groups, self._data.labels[rows], shares, seed)
+        elif self.groups is not None or not resampling.shuffle:
             fold_of = kinds.held_out_groups(groups, size, seed if resampling.shuffle else None)
         else:
             strata = self._data.labels[rows] if self.stratified else np.zeros(len(rows))
@@ -74,6 +87,9 @@ class Splitter:
             )
         if not resampling.shuffle:
             return Partition.by_fold(rows, kinds.consecutive_folds(groups, folds), folds, seed)
+        if self.groups is not None and resampling.stratify:
+            fold_of = kinds.stratified_group_folds(groups, self._data.labels[rows], np.full(folds, 1 / folds), seed)
+            return Partition.by_fold(rows, fold_of, folds, seed)
         if self.groups is not None:
             return Partition.by_fold(rows, kinds.group_folds(groups, folds, seed), folds, seed)
         drawn = replay_folds(rows, self._data.labels[rows], folds, seed, stratified=self.stratified)

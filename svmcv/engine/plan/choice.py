@@ -34,7 +34,7 @@ def native_obstacle(task: Task, requested: EngineName) -> str | None:
     if task.details:
         return "a metric, plot or threshold that needs decision values"
     if not task.partition.by_libsvm:
-        return "--holdout, --groups, --no-shuffle, rebalancing or so many folds"
+        return "--holdout, --groups, --no-shuffle, --normal, rebalancing or so many folds"
     if task.partition.leaves_one_out and requested is not EngineName.NATIVE:
         return "leave-one-out"  # the folds engine skips most of its trainings
     return task.learner.native_obstacle()

@@ -11,7 +11,7 @@ import numpy as np
 
 from svmcv.data.dataset import Ints
 from svmcv.kernels.nodes import Addresses
-from svmcv.learners.learner import Lesson, Mode
+from svmcv.learners.learner import Lesson, Mode, Predictions, favouring
 from svmcv.learners.libsvm.calls import Problem
 from svmcv.learners.libsvm.log import worker_log
 from svmcv.settings import Kernel, SvmType
@@ -27,13 +27,15 @@ _FEWEST_FOLDS = 3  # with fewer, the extra training cannot pay
 
 def settled_folds(
     svm: "Svm", lesson: Lesson, problem_of: Callable[[Ints], Problem], addresses: Addresses
-) -> dict[int, float]:
+) -> dict[int, Predictions]:
     """The prediction of each of the lesson's folds that needs no training of its own."""
     if not _proofs_hold(svm, lesson):
         return {}
     folds, rows = np.array(lesson.folds), lesson.partition.order
     with problem_of(rows).train() as model:
         labels, values = model.decide(addresses[rows[folds]])
+        positive = lesson.details.positive
+        found = Predictions.of(labels, None if positive is None else favouring(positive, model.labels, values))
         idle = ~np.isin(folds, model.support())
         weight = float(np.abs(model.solution().coefficients).sum(axis=1).max())
     log = worker_log().take()
@@ -43,17 +45,17 @@ def settled_folds(
         return {}
     right = labels == lesson.labels[rows[folds]]
     settled = idle & right & log.all_have_free
-    if model.classes == 2:
+    if model.classes == 2 and not lesson.details:  # it stays wrong, but by another margin
         settled |= ~right & (np.abs(values[:, 0]) > _CLEAR_MARGIN * svm.tolerance)
-    return dict(zip(folds[settled].tolist(), labels[settled].tolist(), strict=True))
+    return {int(folds[place]): found.take(slice(place, place + 1)) for place in np.flatnonzero(settled)}
 
 
 def _proofs_hold(svm: "Svm", lesson: Lesson) -> bool:
-    """They need a convex problem that is the same but for one row, and they say nothing of decision values."""
+    """They need a convex problem that is the same but for one row."""
     convex = svm.kernel in (Kernel.LINEAR, Kernel.RBF) or (svm.kernel is Kernel.POLYNOMIAL and svm.coef0 >= 0)
     same = svm.svm_type is SvmType.C_SVC and not (svm.balanced or svm.probability) and lesson.partition.leaves_one_out
-    labels_only = lesson.mode is Mode.FOLDS and not lesson.details and svm.tolerance <= _LOOSEST_TOLERANCE
-    return convex and same and labels_only and len(lesson.folds) >= _FEWEST_FOLDS
+    needs_no_models = lesson.mode is Mode.FOLDS and svm.tolerance <= _LOOSEST_TOLERANCE
+    return convex and same and needs_no_models and len(lesson.folds) >= _FEWEST_FOLDS
 
 
 def _largest_kernel_value(svm: "Svm", largest_square: float) -> float:

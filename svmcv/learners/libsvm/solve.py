@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from svmcv.data.dataset import Floats, Ints
-from svmcv.learners.learner import Answer, Fit, Lesson, Mode, Predictions, Verdict, failure
+from svmcv.data.dataset import Ints
+from svmcv.learners.learner import Answer, Fit, Lesson, Mode, Predictions, Verdict, failure, favouring, in_order_of
 from svmcv.learners.libsvm.calls import Predictor, Problem
 from svmcv.learners.libsvm.leave_one_out import settled_folds
 from svmcv.learners.libsvm.log import worker_log
@@ -66,7 +66,7 @@ class _Solver:
         predictions, fits = [], []
         for fold in filter(self._is_needed, self._lesson.folds):
             if fold in settled:
-                predictions.append(Predictions.of(np.array([settled[fold]])))
+                predictions.append(settled[fold])
                 continue
             train = self._partition.train(fold)
             move_rand_to(fold)
@@ -109,19 +109,3 @@ class _Solver:
             return Predictions.of(labels, decisions)
         labels, chances = model.estimate(addresses)
         return Predictions.of(labels, decisions, in_order_of(details.classes, model.labels, chances))
-
-
-def favouring(positive: float, labels: Ints, values: Floats) -> Floats:
-    """Two-class decision values, which favour the model's first label, turned to favour `positive`."""
-    if values.shape[1] != 1:
-        return np.full(len(values), np.nan)
-    first = labels[0] if len(labels) else 1  # a one-class model has no labels, and favours +1
-    return values[:, 0] if positive == first else -values[:, 0]
-
-
-def in_order_of(classes: tuple[float, ...], labels: Ints, chances: Floats) -> Floats:
-    """A model's probabilities, with a column for each of `classes`. A class that it never saw has 0."""
-    table = np.zeros((len(chances), len(classes)))
-    if classes:
-        table[:, np.searchsorted(classes, labels)] = chances if len(labels) > 1 else 1
-    return table

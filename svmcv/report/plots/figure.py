@@ -1,0 +1,63 @@
+"""One result as an image file, of the kind that was asked for."""
+
+import io
+import os
+import textwrap
+import warnings
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from svmcv.formats.outputs import PLOT_MARK
+from svmcv.jobs.compare import CompareResult
+from svmcv.jobs.cv import CvResult
+from svmcv.jobs.grid import GridResult
+from svmcv.jobs.nested import NestedResult
+from svmcv.report.plots import predictions
+from svmcv.report.plots.scores import draw_folds, draw_models
+from svmcv.report.plots.search import draw_search
+from svmcv.report.plots.style import SETTINGS
+from svmcv.report.text import plain
+from svmcv.settings import PlotKind
+
+Scored = CvResult | GridResult | NestedResult | CompareResult
+_OF_PREDICTIONS = {
+    PlotKind.ROC: predictions.draw_roc,
+    PlotKind.PR: predictions.draw_precision_recall,
+    PlotKind.CONFUSION: predictions.draw_confusion,
+    PlotKind.CALIBRATION: predictions.draw_calibration,
+    PlotKind.RESIDUALS: predictions.draw_residuals,
+}
+
+
+def render_plot(result: Scored, path: str) -> bytes:
+    # A glyph that the font lacks, in a file's name, is no reason for a warning.
+    with matplotlib.rc_context(SETTINGS), warnings.catch_warnings(action="ignore"):
+        figure = Figure(figsize=(5.6, 4.6), layout="constrained")
+        axes = figure.add_subplot()
+        subject = _draw(axes, result)
+        axes.set_title(textwrap.fill(f"{plain(os.path.basename(result.run.data.name))}: {subject}", 60))
+        if labels := axes.get_legend_handles_labels()[1]:
+            figure.legend(loc="outside lower center", ncols=2 if max(map(len, labels)) < 42 else 1)
+        image = io.BytesIO()
+        form = path.rpartition(".")[2].lower()
+        figure.savefig(image, format=form, dpi=200, metadata={"Software" if form == "png" else "Creator": PLOT_MARK})
+    return image.getvalue()
+
+
+def _draw(axes: Axes, result: Scored) -> str:
+    """Returns what the figure shows."""
+    run = result.run
+    if draw := _OF_PREDICTIONS.get(run.experiment.scoring.plot_kind):
+        if isinstance(result, CompareResult):
+            models = {plain(each.name): each.assessment for each in result.ranking if each.scores.verdict.ok}
+        else:
+            models = {"": result.assessment} if result.assessment else {}
+        subject = draw(axes, models, run.data.schema)
+        if isinstance(result, GridResult):
+            return f"{subject} of the winner, on the folds that chose it"
+        return f"{subject}, out of fold"
+    if isinstance(result, GridResult):
+        return draw_search(axes, result)
+    return draw_models(axes, result) if isinstance(result, CompareResult) else draw_folds(axes, result)

@@ -1,0 +1,27 @@
+"""How often --select chose each feature."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from svmcv.data.schema import Schema
+from svmcv.recipe.recipe import FittedRecipe
+from svmcv.recipe.select import Selection
+
+
+class Selected(NamedTuple):
+    feature: str | int
+    share: float  # of the training sets
+
+
+def selection_shares(recipes: Iterable[FittedRecipe], schema: Schema) -> list[Selected]:
+    """The most often chosen come first. They go by name, since each training set numbers its own categories."""
+    counts, first_index, total = Counter[str | int](), dict[str | int, int](), 0
+    for recipe in recipes:
+        if selection := recipe.find(Selection):
+            names = recipe.feature_names(schema)
+            chosen = {names(index): index for index in selection.indices.tolist()}
+            counts.update(chosen.keys())
+            first_index, total = chosen | first_index, total + 1
+    ordered = sorted(counts, key=lambda name: (-counts[name], first_index[name]))
+    return [Selected(name, counts[name] / total) for name in ordered]
