@@ -92,12 +92,16 @@ def _shuffles(context: Context, real: Division) -> Iterator[Shuffle]:
     while True:
         number, shuffled = number + 1, data.relabelled(draw())
         own = context.within(f"shuffle {number}")._replace(data=shuffled, splitter=context.splitter.of(shuffled))
-        division = real if by_fold else real.again(shuffled, own.splitter)
-        partitions = list(map(_same_if_equal, division.partitions, real.partitions))
-        yield Shuffle(own, division._replace(partitions=partitions, scorer=division.scorer.for_choosing()))
+        if by_fold:  # svm_cross_validation would draw other folds for these labels
+            division = real._replace(partitions=[first._replace(by_libsvm=False)])
+        else:
+            division = real.again(shuffled, own.splitter)
+            division = division._replace(partitions=list(map(_same_if_equal, division.partitions, real.partitions)))
+        yield Shuffle(own, division._replace(scorer=division.scorer.for_choosing()))
 
 
 def _same_if_equal(new: Partition, old: Partition) -> Partition:
     """The engine knows a partition by its key, and can then use the same matrix."""
     fields = ("order", "bounds", "dropped", "dropped_bounds")
-    return old if all(np.array_equal(getattr(new, field), getattr(old, field)) for field in fields) else new
+    is_equal = all(np.array_equal(getattr(new, field), getattr(old, field)) for field in fields)
+    return new._replace(key=old.key) if is_equal else new

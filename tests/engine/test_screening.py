@@ -30,8 +30,8 @@ def test_its_decision_values_favour_the_positive_class(tmp_path, positive):
 
 
 def test_libsvm_sees_only_part_of_the_rows(tmp_path, calls):
-    result("cv", write_rows(tmp_path / "rows", *blobs((900, 900), apart=2)), *SCREENED)
-    assert max(call["rows"] for call in calls.take()) < 1000
+    result("cv", write_rows(tmp_path / "rows", *blobs((900, 900), apart=1.5)), "-t", 0, *SCREENED)
+    assert max(call["rows"] for call in calls.take()[1:]) < 600
 
 
 def test_the_model_is_the_optimum_on_all_rows(tmp_path):

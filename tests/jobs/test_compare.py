@@ -139,3 +139,42 @@ def test_auc_keeps_the_order_of_tiny_probabilities(tmp_path):
         assert model["folds"] == pytest.approx(
             cross_val_score(GaussianNB(), x, y == positive, cv=folds, scoring="roc_auc")
         )
+
+
+TUNED = "--tune", "-k", 3, "--inner", 2, "--log2c", "-3,5,4", "--log2g", "-5,-1,2"
+
+
+def test_each_tuned_svm_gets_the_scores_of_nested_and_the_others_stay_untuned():
+    models = compare(CANCER, *TUNED, models=["rbf", "linear", "bayes"])
+    for name, kernel in {"svm-rbf": 2, "svm-linear": 0}.items():
+        alone = result("nested", CANCER, *TUNED[1:], "-t", kernel)
+        assert (models[name]["score"], models[name]["folds"]) == (alone["score"], fold_scores(alone))
+        assert [each["c"] for each in models[name]["winners"]] == [fold["c"] for fold in alone["folds"]]
+    assert models["naive-bayes"]["folds"] == compare(CANCER, "-k", 3, models=["bayes"])["naive-bayes"]["folds"]
+    assert "Not tuned: naive-bayes" in run("compare", CANCER, *TUNED, "--model", "rbf", "--model", "bayes").stdout
+
+
+def test_a_model_whose_search_fails_does_not_end_the_comparison():
+    models = compare(CANCER, "--tune", "-k", 2, "--log2g", "-3,-1,2", models=["-s 1 -n 0.9", "-c 4"])
+    assert [model["status"] for model in models.values()] == ["ok", "failed"]
+
+
+def test_a_tuned_comparison_resumes(tmp_path, calls):
+    command = "compare", IRIS, *TUNED, "--model", "rbf", "--model", "linear", "--resume", tmp_path / "journal"
+    first = result(*command)
+    calls.take()
+    assert result(*command)["models"] == first["models"]
+    assert len(calls.take()) == 2 * (3 + 1)  # only the winners are trained again
+
+
+def test_a_search_option_needs_tune():
+    assert "--log2c applies only to --tune" in refusal("compare", IRIS, "--log2c", "1,3")
+
+
+def test_a_regression_compares_alike_in_any_units(tmp_path):
+    x, y = load(DIABETES)
+    options = "-s", 3, "--metric", "r2", "-e", 1e-6
+    dollars = write_rows(tmp_path / "dollars", x, y * 1e4)
+    scores = [compare(path, *options, models=["rbf"])["svm-rbf"]["score"] for path in (DIABETES, dollars)]
+    assert scores[0] == pytest.approx(scores[1], abs=1e-4) and scores[0] > 0.4
+    assert compare(dollars, *options, "--no-scale", models=["rbf"])["svm-rbf"]["score"] < 0

@@ -14,7 +14,7 @@ from tests.support import CANCER, IRIS, SMALL_GRID, predicted, records, refusal,
 
 def test_predictions_list_every_row_once_in_the_order_of_the_file(tmp_path):
     found, rows = predicted(tmp_path, "cv", CANCER)
-    assert rows.dtype.names == ("row", "fold", "label", "prediction")
+    assert rows.dtype.names == ("row", "fold", "label", "prediction", "decision")
     assert rows["row"].tolist() == list(range(1, 570))
     assert rows["label"].tolist() == load(CANCER)[1].tolist()
     for fold in found["folds"]:
@@ -76,7 +76,20 @@ def test_many_repeats_of_predictions_are_written_a_piece_at_a_time(tmp_path):
     tracemalloc.start()
     try:
         run("cv", path, "-k", 2, "--repeats", 50, "-j", 1, "--memory", "150M", "--predictions", tmp_path / "out")
-        assert tracemalloc.get_traced_memory()[1] < 12e6  # as Python objects, the 100,000 lines would take 30 MB
+        assert tracemalloc.get_traced_memory()[1] < 15e6  # as Python objects, the 100,000 lines would take 30 MB
     finally:
         tracemalloc.stop()
     assert len((tmp_path / "out").read_text().splitlines()) == 100_001
+
+
+@pytest.mark.parametrize("path", [CANCER, IRIS])
+def test_under_b_1_the_predictions_have_each_class_s_probability(tmp_path, path):
+    found = result("cv", path, "-b", 1, "--predictions", tmp_path / "out")
+    rows = records((tmp_path / "out").read_text())
+    for row in rows:
+        chances = {key.removeprefix("probability_"): float(row[key]) for key in row if key.startswith("probability_")}
+        assert sum(chances.values()) == pytest.approx(1) and max(chances, key=chances.get) == row["prediction"]
+    assert ("decision" in rows[0]) == (path == CANCER)
+    assert (
+        found["folds"] == result("cv", path, "-b", 1, "--predictions", tmp_path / "out", "--engine", "native")["folds"]
+    )

@@ -4,13 +4,15 @@ import pytest
 from hypothesis import given
 from hypothesis import settings as budget
 from hypothesis import strategies as st
+from sklearn.model_selection import LeaveOneOut, cross_val_predict
+from sklearn.svm import SVC
 
 from svmcv.learners.libsvm.svm import Svm
 from svmcv.settings import Kernel
 from tests import official
 from tests.engine.running import ONE_CORE, predictions
-from tests.samples import read_dataset
-from tests.support import CANCER, IRIS
+from tests.samples import blobs, read_dataset, write_rows
+from tests.support import CANCER, IRIS, predicted
 
 
 @pytest.mark.parametrize(("path", "cores"), [(CANCER, 1), (IRIS, 2)], ids=["two classes", "three classes"])
@@ -48,3 +50,11 @@ def test_skipping_changes_no_prediction_far_from_zero_where_float32_rounds(kerne
     data = data.with_entries(data.sizes, data.indices, offset + data.values)
     setting = Svm(kernel=kernel, degree=1, gamma=0.5)
     assert predictions(data, setting, len(data)).tolist() == official.cross_validate(data, setting, len(data)).tolist()
+
+
+def test_skipped_folds_have_the_decision_values_of_their_own_training(tmp_path, calls):
+    x, y = blobs((40, 30), apart=2)
+    rows = predicted(tmp_path, "cv", write_rows(tmp_path / "rows", x, y), "--loo", "-j", 1)[1]
+    assert len(calls.take()) < 40
+    expected = cross_val_predict(SVC(gamma=1 / 3, tol=1e-6), x, y, cv=LeaveOneOut(), method="decision_function")
+    assert rows["decision"] == pytest.approx(expected, abs=3e-3)

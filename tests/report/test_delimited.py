@@ -27,7 +27,7 @@ def parsed(text):
 def test_each_item_of_the_json_is_a_line(command, items, form, delimiter):
     found, rows = result(*command), records(run(*command, "-f", form).stdout, delimiter)
     for item, row in zip(found[items], rows, strict=True):
-        expected = {key: value for key, value in item.items() if key not in ("folds", "settings", "copies")}
+        expected = {key: value for key, value in item.items() if key not in ("folds", "settings", "copies", "scores")}
         expected |= {f"fold{n}": score for n, score in enumerate(item.get("folds", ()), 1)}
         expected |= {"pooled": found["score"]} if items == "folds" else {}
         expected |= {"best": item == found["best"]} if items == "cells" else {}

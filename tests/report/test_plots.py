@@ -1,12 +1,15 @@
 """--plot draws each result in each format."""
 
+import re
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
+from matplotlib.figure import Figure
 from matplotlib.image import imread
 
 from tests.samples import blobs, write_rows
-from tests.support import CANCER, IRIS, SMALL_GRID, refusal, result, run
+from tests.support import CANCER, IRIS, PENGUINS, SMALL_GRID, refusal, result, run
 
 COMMANDS = [["cv"], ["grid", *SMALL_GRID], ["nested", *SMALL_GRID, "-k", 2], ["compare", "--model", "linear"]]
 
@@ -78,3 +81,60 @@ def test_a_file_name_is_not_read_as_mathematics_or_markup(tmp_path):
 @pytest.mark.parametrize(("name", "words"), [("plot.jpg", ".png, .svg, .pdf"), ("absent/plot.png", "folder")])
 def test_a_bad_name_is_refused_before_the_data_is_read(tmp_path, name, words):
     assert words in refusal("cv", tmp_path / "no-data", "--plot", tmp_path / name)
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize(("kind", "metric", "short"), [("roc", "auc", "AUC"), ("pr", "average-precision", "AP")])
+def test_a_curve_is_labelled_with_the_score_that_the_report_gives(tmp_path, command, kind, metric, short):
+    found, text = drawn(tmp_path, *command, CANCER, "--plot-kind", kind)
+    assert f"{short} {found.get('models', [found])[0]['scores'][metric]:.4f}" in text
+
+
+@pytest.mark.parametrize("options", [[], ["--loo"]])
+@pytest.mark.parametrize(("kind", "metric"), [("roc", "auc"), ("pr", "average-precision")])
+def test_the_area_under_a_curve_is_its_score(tmp_path, monkeypatch, options, kind, metric):
+    figures, save = [], Figure.savefig
+    monkeypatch.setattr(
+        Figure, "savefig", lambda figure, *rest, **more: figures.append(figure) or save(figure, *rest, **more)
+    )
+    found, _ = drawn(tmp_path, "cv", write_rows(tmp_path / "data", *blobs((35, 25))), "--plot-kind", kind, *options)
+    [curve] = [line for line in figures[0].axes[0].lines if line.get_linewidth() > 1]
+    assert np.trapezoid(curve.get_ydata(), curve.get_xdata()) == pytest.approx(found["scores"][metric], abs=0.002)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ([PENGUINS, "--label", "species", "--plot-kind", "confusion"], "Adelie\nChinstrap\nGentoo"),
+        ([CANCER, "-b", 1, "--plot-kind", "calibration"], "Brier score 0.0"),
+        ([IRIS, "-b", 1, "--plot-kind", "calibration"], "calibration of the predicted class"),
+        ([PENGUINS, "--label", "body_mass_g", "-s", 3, "--plot-kind", "residuals"], "predicted body_mass_g"),
+    ],
+)
+@pytest.mark.parametrize("command", [["cv"], ["compare", "--model", "linear", "--model", "knn"]])
+def test_the_other_figures_speak_in_the_data_s_names(tmp_path, command, arguments, words):
+    assert words in drawn(tmp_path, *command, *arguments)[1]
+
+
+def test_leave_one_out_with_auc_draws_the_pooled_score(tmp_path):
+    found, text = drawn(tmp_path, "cv", write_rows(tmp_path / "data", *blobs((15, 15))), "--loo", "--metric", "auc")
+    assert f"{found['score']:.4f}" in text
+
+
+def test_the_map_has_c_down_and_gamma_across_as_on_the_terminal(tmp_path):
+    text = drawn(tmp_path, "grid", IRIS, "--log2c", "1,3,2", "--log2g", "-7,-5,2", "--refine")[1]
+    assert re.match(r"(−?\d+\n)+log₂ γ\n(−?\d+\n)+log₂ C", text)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ([IRIS, "--plot-kind", "roc"], "two classes"),
+        ([CANCER, "--plot-kind", "calibration"], "-b 1"),
+        ([CANCER, "--plot-kind", "residuals"], "regression"),
+        ([CANCER, "-s", 3, "--plot-kind", "confusion"], "classes"),
+    ],
+)
+def test_a_figure_that_the_run_cannot_give_is_refused(tmp_path, arguments, words):
+    assert words in refusal("cv", *arguments, "--plot", tmp_path / "plot.png")
+    assert "--plot FILE" in refusal("cv", *arguments)

@@ -23,7 +23,8 @@ def words(text):
 
 def assert_shown(text, scores):
     """Each score is there, to five digits, as often as it occurs."""
-    shown = Counter(float(number) for number in re.findall(r"(?<![\w.])-?\d+(?:\.\d+)?(?:e[-+]\d+)?", text))
+    without_commas = re.sub(r"(?<=\d),(?=\d{3})", "", text)
+    shown = Counter(float(number) for number in re.findall(r"(?<![\w.])-?\d+(?:\.\d+)?(?:e[-+]\d+)?", without_commas))
     assert not Counter(float(f"{score:.5g}") for score in scores) - shown
 
 

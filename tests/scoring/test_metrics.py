@@ -1,6 +1,7 @@
 """Every score is scikit-learn's on the same predictions, and what is undefined says so."""
 
 from functools import partial
+from itertools import permutations
 
 import numpy as np
 import pytest
@@ -12,7 +13,7 @@ from sklearn.svm import SVC
 from svmcv.scoring.metrics import METRICS
 from svmcv.scoring.tally import Tally
 from tests.samples import blobs, load, write_rows
-from tests.support import CANCER, DIABETES, IRIS, fold_scores, predicted, refusal, result, run
+from tests.support import CANCER, DIABETES, IRIS, SMALL_GRID, fold_scores, predicted, refusal, result, run
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -23,6 +24,7 @@ OF_ALL_CLASSES = {
     "mcc": metrics.matthews_corrcoef,
 }
 OF_ONE_CLASS = {"f1": metrics.f1_score, "precision": metrics.precision_score, "recall": metrics.recall_score}
+OF_RANKS = {"auc": metrics.roc_auc_score, "average-precision": metrics.average_precision_score}
 OF_REGRESSION = {
     "mse": metrics.mean_squared_error,
     "rmse": metrics.root_mean_squared_error,
@@ -92,16 +94,44 @@ def test_auc_ranks_decision_values_whichever_class_comes_first(tmp_path, labels,
 def test_any_predictions_tallied_in_two_steps_score_as_in_scikit_learn(pairs, cut):
     labels, guesses = np.array(pairs, float).T
     oracles = OF_ALL_CLASSES | OF_REGRESSION | {name: of_class(name, 1) for name in OF_ONE_CLASS}
-    oracles["auc"] = lambda labels, guesses: metrics.roc_auc_score(labels == 1, guesses)
+    oracles |= {name: lambda labels, guesses, f=score: f(labels == 1, guesses) for name, score in OF_RANKS.items()}
+    oracles["specificity"] = lambda labels, guesses: metrics.recall_score(
+        labels != 1, guesses != 1, zero_division=np.nan
+    )
     # scikit-learn puts 0 or 1 in place of these.
     undefined = {"mcc": min(len(set(labels)), len(set(guesses))) == 1, "r2": len(set(labels)) == 1}
-    undefined["auc"] = len(set(labels == 1)) == 1
+    undefined |= dict.fromkeys(OF_RANKS, len(set(labels == 1)) == 1)
+    assert set(oracles) == set(METRICS)
     for name, oracle in oracles.items():
         tally = Tally(regression=name in OF_REGRESSION, positive=1)
         for part in (slice(cut), slice(cut, None)):
             tally.add(labels[part], guesses[part], guesses[part])
         expected = np.nan if undefined.get(name) else oracle(labels, guesses)
         assert METRICS[name].score(tally) == (None if np.isnan(expected) else pytest.approx(expected)), name
+
+
+@pytest.mark.parametrize("name", OF_RANKS)
+@pytest.mark.parametrize("positive", [2, 7])
+def test_a_metric_of_ranks_is_scikit_learns_on_the_decision_values_in_the_file(tmp_path, two, name, positive):
+    found, rows = predicted(tmp_path, "cv", two, "--metric", name, "--positive", positive)
+    parts = [rows[rows["fold"] == n] for n in range(1, 6)]
+    assert fold_scores(found) == pytest.approx([OF_RANKS[name](p["label"] == positive, p["decision"]) for p in parts])
+    assert ((rows["decision"] > 0) == (rows["prediction"] == positive)).all()
+
+
+def test_the_baseline_of_average_precision_is_its_mean_over_all_orders():
+    labels = [1, 1, 0, 0, 0]
+    mean = np.mean([metrics.average_precision_score(labels, order) for order in permutations(range(5))])
+    assert METRICS["average-precision"].guess(2, 5) == pytest.approx(mean)
+
+
+@pytest.mark.parametrize("command", [["cv"], ["nested", "-k", 2, *SMALL_GRID], ["grid", *SMALL_GRID]])
+def test_of_several_metrics_the_first_tunes_and_the_others_stand_beside_it(tmp_path, two, command):
+    found, rows = predicted(tmp_path, *command, two, "--metric", "mcc,auc", "--metric", "f1,mcc")
+    assert list(found["scores"]) == ["mcc", "auc", "f1"]
+    assert found["scores"]["mcc"] == result(*command, two, "--metric", "mcc")["scores"]["mcc"]
+    assert found["scores"]["f1"] == pytest.approx(of_class("f1", 7)(rows["label"], rows["prediction"]))
+    assert f"{found['scores']['auc']:.4f}" in run(*command, two, "--metric", "mcc,auc").stdout
 
 
 def test_r2_survives_a_large_offset():

@@ -60,8 +60,51 @@ def test_nested_stays_at_chance(noise, options):
     assert_at_chance([each["score"] for each in found], "balanced-accuracy")
 
 
-@pytest.mark.parametrize("options", ["--loo --balanced", "--loo -b 1", "--loo"])
+@pytest.mark.parametrize(
+    "options",
+    [
+        "--select 3",
+        "--select 3 --loo --balanced",
+        "--select 3 --groups qid --stratify",
+        "--threshold tune",
+        "--threshold tune --loo",
+        "--threshold tune --groups qid -k 6 -b 1",
+        "--threshold 0.2 --loo",
+        "--normal 1",
+        "--normal 2 --loo",
+    ],
+)
+@pytest.mark.parametrize("metric", ["balanced-accuracy", "auc"])
+def test_selection_thresholds_and_novelty_stay_at_chance(noise, options, metric):
+    found = scores(noise, "cv", f"{options} --metric {metric},balanced-accuracy")
+    assert_at_chance([each["score"] for each in found], metric)
+
+
+@pytest.mark.parametrize("options", ["--select 3", "--threshold tune", "--select 3 --sample 12"])
+def test_nested_stays_at_chance_whatever_else_it_chooses(noise, options):
+    found = scores(noise, "nested", f"{options} --inner 2 --log2c -1,3,4 --log2g -6,0,6 --metric balanced-accuracy")
+    assert_at_chance([each["score"] for each in found], "balanced-accuracy")
+
+
+@pytest.mark.parametrize("split", ["-k 5", "--loo", "--groups qid --loo", "--holdout 0.4 --repeats 9"])
+def test_average_precision_stays_at_its_baseline(noise, split):
+    found = scores(noise, "cv", f"{split} --metric average-precision")
+    assert np.mean([each["score"] - each["baseline"] for each in found]) < 0.08
+
+
+@pytest.mark.parametrize(
+    "options", ["--loo --balanced", "--loo -b 1", "--loo", "--tune --inner 2 --log2c -1,3,4 --log2g -6,0,6 --select 5"]
+)
 def test_compare_finds_no_winner(noise, options):
     found = scores(noise, "compare", f"{options} --model rbf --model bayes --metric balanced-accuracy")
     assert_at_chance([model["score"] for each in found for model in each["models"]], "balanced-accuracy")
     assert np.median([each["models"][1]["p_value"] for each in found]) > 0.1
+
+
+@pytest.mark.parametrize(
+    "command", ["cv", "cv --loo", "cv --groups qid --select 3", "cv --repeats 2", "grid --log2c -1,3,4 --log2g -3 -k 2"]
+)
+def test_shuffles_find_nothing(noise, command):
+    name, _, options = command.partition(" ")
+    p_values = [each["permutations"]["p_value"] for each in scores(noise, name, f"{options} --permutations 9")]
+    assert np.mean(p_values) > 0.35

@@ -13,3 +13,10 @@ JOURNAL_OPTIONS = ("-k", 2, "--scale", "--log2c", "-1,3,4", "--log2g", "-3,-1,2"
 TWO_CLASSES = ROWS.with_name("two-classes.txt")
 AUC_JOURNAL = ROWS.with_name("journal-v1-auc.jsonl")
 AUC_OPTIONS = ("-k", 3, "--no-shuffle", "--metric", "auc", "--log2c", "-3,1,4", "--log2g", -9)
+# svmcv train table.csv --id tag, with: --label kind --select 3 --threshold -0.25 for model-v2-table.txt;
+# --label size for model-v2-regression.txt; and --label kind --normal common for model-v2-novelty.txt.
+TABLE = ROWS.with_name("table.csv")
+# svmcv grid table.csv, with these options
+JOURNAL_2 = ROWS.with_name("journal-v2.jsonl")
+JOURNAL_2_OPTIONS = ("--label", "kind", "--id", "tag", "-k", 2, "--log2c", "-1,3,4", "--log2g", -2)
+JOURNAL_2_OPTIONS += ("--threshold", "tune", "--metric", "f1")

@@ -12,7 +12,7 @@ from svmcv.recipe.recipe import FittedRecipe
 
 TYPICAL_SUPPORT = 0.35
 _LOG_BYTES = 500  # for each pair of classes in each fold
-_SPLIT_BYTES = 24  # for each row of each repeat: its place, and its prediction
+_SPLIT_BYTES = 32  # for each row of each repeat: its place, its prediction and its decision value
 _PREPARED_BYTES = 24  # for each entry that a recipe makes: itself, and as much again while its array grows
 _SAMPLE_ROWS = 500
 
