@@ -70,8 +70,17 @@ class Dataset:
         return count_labels(self.labels)
 
     @cached_property
+    def is_full(self) -> bool:
+        """Whether all rows have the same features, so that their values are a plain matrix."""
+        if not len(self) or (self.sizes != self.sizes[0]).any():
+            return False
+        return bool((self.indices.reshape(len(self), self.sizes[0]) == self.indices[: self.sizes[0]]).all())
+
+    @cached_property
     def used(self) -> "FeatureSet":
         """The features that some row mentions."""
+        if self.is_full:
+            return FeatureSet(self.indices[: self.sizes[0]].astype(np.intp))
         if self.span[1] >= _TABLE_SIZE:
             return FeatureSet(np.unique(self.indices))
         seen = np.zeros(self.span[1] + 1, bool)
@@ -86,7 +95,7 @@ class Dataset:
     def compact(self) -> Any:
         """A matrix with a column for each used feature: an array, or SciPy's CSR if an array would be far larger."""
         shape = len(self), max(len(self.used), 1)
-        if len(self.values) == shape[0] * shape[1]:
+        if self.is_full and len(self.values):
             return self.values.reshape(shape)
         positions = self.used.positions(self.indices)
         if shape[0] * shape[1] > max(10 * len(self.values), 1 << 20):
@@ -114,12 +123,15 @@ class Dataset:
 
     def take(self, rows: Ints | slice) -> "Dataset":
         sizes = self.sizes[rows]
-        entries: Ints | slice
         if isinstance(rows, slice):
             first, last, _ = rows.indices(len(self))
-            entries = slice(self.starts[first], self.starts[last])
+            span = slice(self.starts[first], self.starts[last])
+            indices, values = self.indices[span], self.values[span]
+        elif self.is_full and len(rows) <= len(self):
+            indices, values = self.indices[: sizes.sum()], self.values.reshape(len(self), self.sizes[0])[rows].ravel()
         else:
             entries = np.repeat(self.starts[rows] - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())
+            indices, values = self.indices[entries], self.values[entries]
         return replace(
             self,
             labels=self.labels[rows],
@@ -127,8 +139,8 @@ class Dataset:
             lines=self.lines[rows],
             ids=None if self.ids is None else self.ids[rows],
             sizes=sizes,
-            indices=self.indices[entries],
-            values=self.values[entries],
+            indices=indices,
+            values=values,
         )
 
     def without_unlabelled(self) -> "Dataset":

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from svmcv.data.dataset import Dataset, Ints
+from svmcv.data.dataset import Dataset, Floats, Ints
 from svmcv.data.partition import Partition
 from svmcv.engine.outcome import Outcome, Trial
 from svmcv.engine.plan.choice import (
@@ -102,8 +102,13 @@ class Engine:
         return task.recipe, answer._replace(fits=fits)
 
     def _requested(self, batch: Batch) -> EngineName:
+        """--engine native or folds is for the run's own scores, and not for a refit or for shuffled labels."""
         requested = self._resources.engine
-        return EngineName.AUTO if batch.is_refit and requested is not EngineName.SCREENED else requested
+        is_aside = batch.is_refit or self._other_labels(batch.trials[0]) is not None
+        return EngineName.AUTO if is_aside and requested is not EngineName.SCREENED else requested
+
+    def _other_labels(self, trial: Trial) -> Floats | None:
+        return None if trial.labels is self._data.labels else trial.labels
 
     def _portions(self, batch: Batch) -> Iterator[Tasks]:
         """The batch's tasks, a limited number at a time. Trials with one kernel stay together, to share its matrix."""
@@ -123,7 +128,7 @@ class Engine:
     def _tasks(self, trial: Trial, batch: Batch) -> list[Task]:
         learner, requested, tasks = trial.setting.learner, self._requested(batch), []
         limit = None if batch.is_refit else self._resources.cell_timeout
-        labels = None if trial.labels is self._data.labels else trial.labels
+        labels = self._other_labels(trial)
         for partition in trial.partitions:
             own, layout, subset = self._preparation.rows_of(partition, by_class=learner.classifies)
             own_labels = labels[subset.rows] if subset and labels is not None else labels
@@ -143,7 +148,12 @@ class Engine:
                 engine = choose_engine(requested, native_obstacle(task, requested))
                 if engine is EngineName.SCREENED:
                     require_screenable(task, len(self._data.classes))
-                if engine is not EngineName.NATIVE and not batch.is_refit and self.used is not EngineName.PAIRS:
+                if (
+                    engine is not EngineName.NATIVE
+                    and not batch.is_refit
+                    and labels is None
+                    and self.used is not EngineName.PAIRS
+                ):
                     self.used = engine
                 tasks.append(task._replace(mode=Mode.NATIVE) if engine is EngineName.NATIVE else task)
         return tasks

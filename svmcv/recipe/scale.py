@@ -23,6 +23,8 @@ class Ranges(NamedTuple):
 
 
 def measure_ranges(data: Dataset) -> Ranges:
+    if data.is_full and len(data.values):
+        return Ranges(data.used, data.compact().min(axis=0), data.compact().max(axis=0))
     lows, highs = np.full(len(data.used), np.inf), np.full(len(data.used), -np.inf)
     counts = np.zeros(len(data.used), np.int64)
     for block in data.blocks():

@@ -20,9 +20,13 @@ class Select(Step):
     classifies: bool = True
 
     def fit(self, rows: Dataset) -> "Selection":
+        if not len(rows.values):
+            return Selection(self, rows.indices)
         explained = _explained_by_classes(rows) if self.classifies else _explained_by_line(rows)
         # Among equals the later feature wins, as in scikit-learn.
-        best = np.argsort(explained, kind="stable")[-self.count :]
+        cut = max(len(explained) - self.count, 0)
+        good = np.flatnonzero(explained >= np.partition(explained, cut)[cut])
+        best = good[np.argsort(explained[good], kind="stable")[-self.count :]]
         return Selection(self, rows.used.indices[np.sort(best[explained[best] >= 0])])
 
     def describe(self) -> str:
@@ -44,7 +48,11 @@ class Selection(Fitted):
         return FeatureSet(self.indices)
 
     def apply(self, rows: Dataset) -> Dataset:
-        kept = np.flatnonzero(self._features.positions(rows.indices) >= 0)
+        if rows.is_full:
+            columns = np.flatnonzero(self._features.positions(rows.indices[: rows.sizes[0]]) >= 0)
+            kept = (rows.starts[:-1, None] + columns).ravel()
+        else:
+            kept = np.flatnonzero(self._features.positions(rows.indices) >= 0)
         return rows.with_entries(np.diff(np.searchsorted(kept, rows.starts)), rows.indices[kept], rows.values[kept])
 
 

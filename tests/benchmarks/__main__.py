@@ -16,6 +16,7 @@ from .table import Table
 JOBS = (
     *("grid", "cv", "special", "untuned", "startup", "read", "scaling", "tools", "climb", "evolve"),
     *("loo", "nested", "scale-grid", "compare", "split", "model", "memory"),
+    *("permutations", "select"),
 )
 
 

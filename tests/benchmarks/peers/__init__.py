@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 CACHE_MB = 1000  # svmcv picks a large kernel cache, so its peers get one too
+SELECTED = 20  # features
 LOG2C = tuple(range(-5, 16, 2))
 LOG2G = tuple(range(3, -16, -2))
 
@@ -50,7 +51,7 @@ class Work(NamedTuple):
 
     @property
     def model(self) -> list[str]:
-        return ["-s", "3"] * self.regression + ["-t", "0"] * self.linear
+        return ["-s", "3" if self.regression else "0", "-t", "0" if self.linear else "2"]
 
     @property
     def setting(self) -> list[object]:

@@ -11,7 +11,7 @@ from sklearn.datasets import load_svmlight_file
 from sklearn.model_selection import KFold, StratifiedKFold
 from threadpoolctl import threadpool_limits
 
-from . import CORES
+from . import CACHE_MB, CORES, SELECTED
 
 DENSE_FROM = 0.03  # the share of non-zeros from which dense rows are used
 
@@ -29,6 +29,21 @@ def load(path: str) -> tuple[Any, Any]:
 
 def splitter(folds: int, regression: bool = False) -> Any:
     return (KFold if regression else StratifiedKFold)(folds, shuffle=True, random_state=1)
+
+
+def pipeline(*, scale: bool, select: bool) -> Any:
+    """An SVM with svmcv's defaults, after the steps that are asked for."""
+    from sklearn.svm import SVC
+
+    model = SVC(gamma="auto", cache_size=CACHE_MB)
+    if not (scale or select):
+        return model
+    from sklearn.feature_selection import SelectKBest
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import MinMaxScaler
+
+    steps = [(select, SelectKBest(k=SELECTED)), (scale, MinMaxScaler((-1, 1)))]
+    return make_pipeline(*(step for wanted, step in steps if wanted), model)
 
 
 def on_every_core(function: Callable[..., Any], tasks: Sequence[tuple[Any, ...]]) -> list[Any]:
