@@ -14,7 +14,7 @@ from svmcv.engine.plan.choice import (
     pairs_pay,
     require_screenable,
 )
-from svmcv.engine.plan.memory import Load, memory_for_matrix, own_seconds
+from svmcv.engine.plan.memory import Load, memory_for_matrix, own_seconds, solve_seconds
 from svmcv.engine.preparation import Preparation
 from svmcv.engine.runner import OutOfTime, Runner
 from svmcv.engine.tasks import Task
@@ -28,7 +28,7 @@ from svmcv.settings import EngineName, Machine, Resources
 _BATCH_TASKS = 10_000
 # On a kernel column that takes fewer nanoseconds, waking OpenMP's threads costs more than they save.
 _THREADED_COLUMN = 2e5
-_LONG_SECONDS = 5.0
+_LONG_SECONDS, _LONG_GRID_SECONDS = 5.0, 0.5
 
 Tasks = dict[int, list[Task]]  # by trial
 Answers = Iterator[tuple[int, Task, Answer]]  # each with its trial, and the task or the part of one that it answers
@@ -41,7 +41,7 @@ class Batch(NamedTuple):
     details: Details = Details()
     in_search: bool = False  # they are cells, and more may follow on the same rows
     is_refit: bool = False  # they score a winner again, so --cell-timeout and --engine native are not for them
-    urgent: Callable[[], Sequence[int]] = tuple  # asked after each outcome: the trials to run before the others
+    urgent: Callable[[], Sequence[int]] | None = None  # asked after each outcome: the likely winners, to run first
     deadline: float | None = None  # by time.monotonic; then OutOfTime is raised
 
 
@@ -177,6 +177,9 @@ class Engine:
             return self._kernel_by_kernel(batch, by_trial, solve_screened, together=False)
         cutting = choose_cutting(requested, self.runner.pool.cores, in_search=batch.in_search)
         load = self.runner.measure(tasks, cutting, in_search=batch.in_search, pilot=not batch.in_search)
+        # A short grid is over sooner in the plain order, which builds each matrix once.
+        if batch.urgent and (batch.deadline or solve_seconds(load) > _LONG_GRID_SECONDS):
+            load = load._replace(winner_first=True)
         if (needed := memory_for_matrix(load, self.runner.pool.machine)) is not None:
             users = {n: own for n, own in by_trial.items() if own[0].matrix_key}
             if pairs_pay(next(iter(users.values()))[0], load, len(self._data.classes), requested):
@@ -193,7 +196,12 @@ class Engine:
         if batch.in_search:
             before = self._progress.done
             self._progress.weighed = lambda: before + len(by_trial) * queue.share_done()
-        queue.hurry(place for number in batch.urgent() for place in places.get(number, ()))
+
+        def hurry() -> None:
+            if batch.urgent and load.winner_first:
+                queue.hurry(place for number in batch.urgent() for place in places.get(number, ()))
+
+        hurry()
         for piece, answer in self.runner.run(queue):
             number = owners[piece.number]
             if piece.task.mode is Mode.FOLDS and not (batch.in_search or batch.is_refit):
@@ -201,7 +209,7 @@ class Engine:
             yield number, piece.task, answer
             if number not in self.unfinished:  # it has finished, or failed
                 queue.drop(places[number])
-                queue.hurry(place for number in batch.urgent() for place in places.get(number, ()))
+                hurry()
 
     def _pair_by_pair(self, batch: Batch, svms: Tasks, others: Tasks) -> Answers:
         from svmcv.engine.pairs import solve_in_pairs
@@ -222,7 +230,7 @@ class Engine:
         """The urgent trials first. `solve` takes those of one kernel `together`, or else each alone."""
         waiting = dict(by_trial)
         while waiting:
-            candidates = [number for number in batch.urgent() if number in waiting] or list(waiting)
+            candidates = [number for number in (batch.urgent or list)() if number in waiting] or list(waiting)
             kernel = waiting[candidates[0]][0].learner.kernel_function
             group = (
                 [n for n in candidates if waiting[n][0].learner.kernel_function == kernel]

@@ -81,7 +81,7 @@ def search_grid(request: GridRequest, observer: Observer) -> GridResult:
         search = new_search(context, setting, space, division, journal_scope("", division))
         observer.on_search(conclude(setup, division, engine, (), ending), space, search)
         try:
-            search.run(engine, deadline)
+            search.run(engine, deadline, winner_first=True)
             ending = Ending(out_of_time=not search.is_finished)
             if not (best := winner(search.ranking())):
                 ending = Ending(failure=why_no_winner(search.ranking(), scorer.metric.name))

@@ -12,7 +12,6 @@ from svmcv.recipe.step import FeatureNames, Fitted, Step
 _NUMBER_OR_MISSING = 0
 
 
-@dataclass(frozen=True)
 class Encode(Step):
     key = "encode"
 
@@ -32,7 +31,7 @@ class Encode(Step):
         return "one-hot categories"
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Encoding(Fitted):
     """Feature i + 1 stands for `slots[i]` of the column at `places[i]`. A category without a feature counts as none."""
 

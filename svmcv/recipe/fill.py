@@ -8,7 +8,6 @@ from svmcv.data.dataset import Dataset, Floats, Ints
 from svmcv.recipe.step import Fitted, Step
 
 
-@dataclass(frozen=True)
 class Fill(Step):
     key = "fill"
 
@@ -23,7 +22,7 @@ class Fill(Step):
         return "median for missing numbers"
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Filling(Fitted):
     places: Ints  # of the numeric columns, from 0
     medians: Floats

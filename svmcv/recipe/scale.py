@@ -61,7 +61,7 @@ class Scale(Step):
         )
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Scaling(Fitted):
     """Maps each feature's range onto the step's. Constant and unknown features are dropped; nothing is clipped."""
 

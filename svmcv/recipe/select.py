@@ -39,7 +39,7 @@ class Select(Step):
         return self.count
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Selection(Fitted):
     indices: Ints  # the features keep their numbers
 

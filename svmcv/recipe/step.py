@@ -39,7 +39,7 @@ class Step(ABC):
         return values if len(values) > 1 else values[0] if values else True
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Fitted:
     """What a step has learned. Its other fields are one-dimensional arrays, which is how it is stored and compared."""
 

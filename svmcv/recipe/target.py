@@ -8,7 +8,6 @@ from svmcv.data.dataset import Dataset, Floats
 from svmcv.recipe.step import Fitted, Step
 
 
-@dataclass(frozen=True)
 class ScaleTarget(Step):
     key = "scale_target"
     changes_features = False
@@ -24,7 +23,7 @@ class ScaleTarget(Step):
         return ["--scale-target"]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, repr=False)
 class TargetScaling(Fitted):
     moments: Floats  # the mean and the standard deviation
 

@@ -56,16 +56,20 @@ class Search:
         self._best: Cell | None = None
         self.best_outcome: Outcome | None = None  # None if the best cell came from the journal
         self.expected = quest.space.expected_cells
-        self.is_finished = self._has_run = False
+        self.is_finished = False
         self._starts: list[Point] | None = None
         self._around_best: list[Point] = []
 
-    def run(self, engine: Engine, deadline: float | None = None) -> None:
-        """At the `deadline`, by time.monotonic, it ends with the cells that have finished."""
+    def run(self, engine: Engine, deadline: float | None = None, *, winner_first: bool = False) -> None:
+        """At the `deadline`, by time.monotonic, it ends with the cells that have finished.
+
+        `winner_first` is for a search that someone watches, or may cut short.
+        """
         space, self._progress.best = self._quest.space, None
 
         def losses(points: Sequence[Point]) -> list[float]:
-            return self._losses(engine, points, deadline)
+            is_whole_grid = space.strategy == "grid" and not self._cells
+            return self._losses(engine, points, deadline, winner_first=winner_first and is_whole_grid)
 
         with suppress(OutOfTime):
             STRATEGIES[space.strategy](space, losses, self._partitions[0].seed)
@@ -86,7 +90,9 @@ class Search:
         """Among equal scores the smallest C wins, then the smallest γ."""
         return self._quest.scorer.metric.loss(cell.scores.score), cell.point
 
-    def _losses(self, engine: Engine, points: Sequence[Point], deadline: float | None) -> list[float]:
+    def _losses(
+        self, engine: Engine, points: Sequence[Point], deadline: float | None, *, winner_first: bool
+    ) -> list[float]:
         space, base, recipe, scorer = self._quest
         missing = []
         for point in points:
@@ -102,15 +108,14 @@ class Search:
         self._expect(max(self.expected, len(self._cells) + len(missing)))
         trials = [Trial(Setting(svm, recipe), self._partitions, self._data.labels) for _, svm in missing]
         numbers = {point: number for number, (point, _) in enumerate(missing)}
-        is_whole_grid = space.strategy == "grid" and not self._has_run
 
         def urgent() -> list[int]:
-            return [numbers[point] for point in self._promising() if point in numbers] if is_whole_grid else []
+            return [numbers[point] for point in self._promising() if point in numbers]
 
-        self._has_run = True
-        for number, outcome in engine.evaluate(
-            Batch(trials, scorer.details, in_search=True, urgent=urgent, deadline=deadline)
-        ):
+        batch = Batch(
+            trials, scorer.details, in_search=True, urgent=urgent if winner_first else None, deadline=deadline
+        )
+        for number, outcome in engine.evaluate(batch):
             cell = Cell(*missing[number], with_tuned_threshold(assess_outcome(outcome, self._data, scorer)).scores())
             if self._journal and not outcome.verdict.died:
                 self._journal.record(self._scope, cell.svm, cell.scores)

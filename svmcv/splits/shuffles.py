@@ -5,7 +5,7 @@ import numpy as np
 from svmcv.data.dataset import Floats, Ints, first_seen_codes
 
 
-def shuffled_within(labels: Floats, blocks: list[Ints], random: np.random.RandomState) -> Floats:
+def shuffled_within(labels: Floats, blocks: list[Ints], random: "np.random.RandomState") -> Floats:
     """Each block of rows exchanges its labels among itself."""
     shuffled = labels.copy()
     for rows in blocks:
@@ -13,7 +13,7 @@ def shuffled_within(labels: Floats, blocks: list[Ints], random: np.random.Random
     return shuffled
 
 
-def shuffled_by_group(labels: Floats, rows: Ints, groups: Ints, random: np.random.RandomState) -> Floats:
+def shuffled_by_group(labels: Floats, rows: Ints, groups: Ints, random: "np.random.RandomState") -> Floats:
     """Groups with one label, such as patients, exchange it as wholes. Others, such as sites, shuffle their own."""
     codes = first_seen_codes(groups[rows])
     members = np.split(rows[np.argsort(codes, kind="stable")], np.cumsum(np.bincount(codes))[:-1])

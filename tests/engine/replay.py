@@ -59,7 +59,7 @@ class ReplayPool:
 def replay(svms, cost, plan, cutting, typical=0.01, urgent=()):
     """The pool after the run. Every fold of every setting has been answered exactly once."""
     pool = ReplayPool(cost)
-    queue = Queue([make_task(svm)._replace(plan=plan) for svm in svms], cutting, typical)
+    queue = Queue([make_task(svm)._replace(plan=plan) for svm in svms], cutting, typical, dear_last=True)
     queue.hurry(urgent)
     answered = [
         (piece.number, fold)

@@ -12,7 +12,7 @@ GB = 1024 * MB
 PROCESS = 25 * MB  # less than any Python process with numpy takes
 
 
-def grid(rows, features=100, gammas=10, costs=11, scalings=1):
+def grid(rows, features=100, gammas=10, costs=11, scalings=1, winner_first=False):
     """A search over dense rows, with five folds."""
     entries = rows * features
     return Load(
@@ -30,6 +30,7 @@ def grid(rows, features=100, gammas=10, costs=11, scalings=1):
         data_bytes=12 * entries,
         task_bytes=18 * entries,
         vector_bytes=16 * entries,
+        winner_first=winner_first,
     )
 
 
@@ -55,6 +56,7 @@ def bytes_needed(load, machine, plan):
         st.integers(1, 12),
         st.integers(1, 12),
         st.sampled_from([1, 5]),
+        st.booleans(),
     ),
     machine=st.builds(
         Machine, st.sampled_from([1, 2, 64]), st.integers(52, 78).map(lambda n: int(2 ** (n / 2))), st.booleans()
@@ -98,3 +100,8 @@ def test_a_matrix_that_is_hardly_read_is_not_built():
 @pytest.mark.parametrize(("features", "gammas", "kept"), [(800, 10, 1), (800, 1, 0), (4, 10, 0)])
 def test_distances_are_kept_when_they_are_dear_and_used_again(features, gammas, kept):
     assert make_plan(grid(5000, features, gammas), Machine(2, 16 * GB, True)).keep_distances == kept
+
+
+@pytest.mark.parametrize(("rows", "held"), [(2000, 10), (8000, 0)])
+def test_small_matrices_are_all_held_when_the_order_comes_back_to_them(rows, held):
+    assert make_plan(grid(rows, winner_first=True), Machine(2, 16 * GB, True)).shared == held

@@ -131,6 +131,6 @@ def test_a_limit_before_any_cell_names_the_way_out():
 
 @pytest.mark.parametrize("path", [CANCER, IRIS])
 def test_the_first_quarter_of_a_grid_has_a_cell_near_the_best(tmp_path, path):
-    best = result("grid", path, "-j", 1, "--resume", tmp_path / "journal")["best"]["score"]
+    best = result("grid", path, "-j", 1, "--time-limit", "1h", "--resume", tmp_path / "journal")["best"]["score"]
     in_order = [json.loads(line)["score"] for line in (tmp_path / "journal").read_text().splitlines()[1:]]
     assert max(in_order[:27]) > best - 0.007

@@ -18,6 +18,7 @@ _GATHER = 1.5  # reading a kept distance
 _FORK_SECONDS = 0.01
 _FREE_SECONDS = 0.05
 _TASKS_A_WAVE = 8  # for each worker
+_HELD_BYTES = 1024 * MB  # of matrices that are held only to spare building them again
 _PARENT_BYTES = 110 * MB
 _SMALL_BYTES = 40 * MB
 _FORKED_BYTES = 30 * MB
@@ -41,6 +42,7 @@ class Load(NamedTuple):
     data_bytes: int  # the dataset, which every process can see
     task_bytes: int  # what a worker needs besides matrices and LIBSVM's cache
     vector_bytes: int  # what building a matrix needs
+    winner_first: bool = False  # the promising tasks go first and the slow ones last, so each matrix is needed again
 
 
 def make_plan(load: Load, machine: Machine) -> Plan:
@@ -48,6 +50,8 @@ def make_plan(load: Load, machine: Machine) -> Plan:
     options = [_own_kernels(load, machine)]
     keep = load.reuses_distances and load.product_cost > 2 * _GATHER
     if load.matrices and _matrix_pays(load, keep):
+        if load.winner_first and (plan := _all_held(load, machine, keep)):
+            return plan
         fitting = [
             option
             for keeping in {keep, False}
@@ -135,6 +139,16 @@ def _distances(load: Load, keep: bool) -> tuple[int, float]:
     """The bytes and the seconds that keeping distances takes."""
     values = load.versions * load.all_rows**2 if keep else 0
     return 8 * values, values * load.product_cost / 2 * 1e-9
+
+
+def _all_held(load: Load, machine: Machine, keep: bool) -> Plan | None:
+    """The parent builds every matrix once, if they are small enough to leave room for every core."""
+    (room, each), matrices = _room(load, machine), 8 * load.rows**2 * load.matrices
+    room -= matrices + _distances(load, keep)[0] + load.vector_bytes
+    workers = _workers(load, machine, room, each + _cache_bytes(load))
+    if machine.can_share and matrices <= _HELD_BYTES and workers == min(machine.cores, load.pieces):
+        return Plan(workers, True, load.matrices, load.versions if keep else 0)
+    return None
 
 
 def _private(load: Load, machine: Machine, keep: bool) -> tuple[float, Plan] | None:

@@ -1,7 +1,8 @@
 """Which task runs next, which is cut into its folds, and which need not run at all.
 
-The order is: the tasks that the caller has made urgent; then matrix by matrix the cheap rungs of each ladder; and the
-dear rungs last. On many cores the dear rungs would then set the time, so there half of the workers start on them.
+The order is: the tasks that the caller has made urgent, and then matrix by matrix each ladder from its cheap rungs up.
+Where a good score is wanted soon, the dear rungs of all ladders wait until the end. On many cores the dear rungs would
+set the time, so there half of the workers start on them.
 """
 
 from collections import Counter, deque
@@ -53,7 +54,7 @@ class _Run:
 class Queue:
     """Hands out the tasks of one plan. `typical` is a guess at one task's seconds, until some have finished."""
 
-    def __init__(self, tasks: Sequence[Task], cutting: Cutting, typical: float) -> None:
+    def __init__(self, tasks: Sequence[Task], cutting: Cutting, typical: float, *, dear_last: bool) -> None:
         self._tasks, self._cutting, self._typical = tasks, cutting, typical
         self.plan = tasks[0].plan
         self._keys = [task.rows_key for task in tasks]
@@ -63,9 +64,8 @@ class Queue:
             ladder = Ladder(costs)
             self._ladders |= dict.fromkeys(costs, ladder)
             by_matrix.setdefault(self._keys[ladder.waiting[0]], []).append(ladder)
-        self._runs = deque(
-            _Run(key, ladders, cheap_only=cheap) for cheap in (True, False) for key, ladders in by_matrix.items()
-        )
+        passes = (True, False) if dear_last else (False,)
+        self._runs = deque(_Run(key, own, cheap_only=cheap) for cheap in passes for key, own in by_matrix.items())
         self._dear = deque(ladder for ladders in by_matrix.values() for ladder in ladders)
         self._waiting = set(range(len(tasks)))
         self._urgent: list[int] = []
