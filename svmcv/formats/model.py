@@ -20,6 +20,7 @@ FORMAT_VERSION = 2
 _SECTION = "svmcv-model"
 # svm-predict stops at a word in the header that it does not know, and shows it.
 _GUARD = "this_model_prepares_its_rows:_run_it_with_svmcv_predict"
+_HEADER_START = 1000  # characters, within which nr_class stands
 _TRAINING_FIELDS = ("c", "nu", "p", "tolerance", "shrinking", "probability", "weights", "balanced")
 
 
@@ -88,7 +89,7 @@ def _parse(text: str, name: str, memory: int) -> Model:
     libsvm_text, marker, section = text.partition(f"\n{_SECTION} ")
     if not marker:
         # Version 1 announced a scaling by a space at the end of this one line.
-        if _GUARD in text or re.search(r"(?<! )\nnr_class \d+ \n", text):
+        if _GUARD in text or re.search(r"(?<! )\nnr_class \d+ \n", text[:_HEADER_START]):
             raise ValueError("its last section, which prepares the rows, is missing")
         return Model(*parse_libsvm(text, name, memory))
     if (version := re.match(r"\d+", section)) and int(version[0]) > FORMAT_VERSION:

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from svmcv.errors import DataError, UsageError
 from svmcv.formats.groups import COPIES, read_groups
 from svmcv.formats.outputs import is_occupied, occupied, write_files
 from svmcv.formats.source import Source, open_rows, read_svmlight
+from svmcv.formats.svmlight.reader import only_labels
 from svmcv.formats.text import read_chunks
 from svmcv.notes.data import about_groups, about_reading
 from svmcv.notes.note import Note
@@ -84,7 +86,9 @@ def _read(source: Source, memory: int) -> _Text:
     opened = open_rows(source, memory)
     if isinstance(opened, Iterator):
         chunks = list(opened)
-        return _Text(chunks, read_svmlight(iter(chunks), source.path, memory, held=2 * sum(map(len, chunks))))
+        # The first chunk shows whether this is an svmlight file at all. Of the others, a split needs only the labels.
+        needed = iter(chunks) if source.groups == COPIES else chain(chunks[:1], map(only_labels, chunks[1:]))
+        return _Text(chunks, read_svmlight(needed, source.path, memory, held=2 * sum(map(len, chunks))))
     from svmcv.formats.tables.reader import read_table
 
     chunks = list(opened.chunks)
@@ -123,5 +127,5 @@ def _copy(chunks: Sequence[str], numbers: Ints, first: int) -> Iterator[str]:
         if not lines[-1].endswith(("\n", "\r")):
             lines[-1] += "\n"
         begin, end = np.searchsorted(numbers, [first, first + len(lines)])
-        yield "".join([lines[number - first] for number in numbers[begin:end].tolist()])
+        yield "".join(map(lines.__getitem__, (numbers[begin:end] - first).tolist()))
         first += len(lines)

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from tests.libsvm_programs import binding_predict, binding_train, numbers, program, svm_predict
-from tests.samples import kernel_text, random_rows, shifted, text_of, unlabelled, write
+from tests.samples import kernel_text, random_rows, shifted, text_of, unlabelled, write, write_rows
 from tests.support import CANCER, DIABETES, IRIS, SVMCV, needs_libsvm_tools, note_codes, result, run
 
 TEXT = IRIS.read_text()
@@ -222,3 +222,17 @@ def test_a_weighted_label_is_not_read_as_a_feature(tmp_path, rows):
 def test_one_class_probabilities_have_svm_predicts_header(tmp_path):
     model = binding_train(CANCER, "-s 2 -b 1", tmp_path / "model")
     assert run("predict", model, CANCER, "-b", 1).stdout.startswith("label normal outlier\n")
+
+
+@needs_libsvm_tools
+@pytest.mark.parametrize("options", ["-c 8", "-c 0.01", "-t 0", "-t 1 -r 1"])
+def test_among_many_classes_the_predictions_are_svm_predicts(tmp_path, options):
+    random = np.random.default_rng(0)
+    labels = random.permutation(np.repeat(np.arange(40), random.integers(1, 12, 40)))
+    rows = write_rows(
+        tmp_path / "rows", random.normal(size=(40, 9))[labels] + random.normal(size=(len(labels), 9)), labels
+    )
+    new = write_rows(tmp_path / "new", random.normal(size=(2000, 9)), np.zeros(2000, int))
+    subprocess.run(["svm-train", "-q", *options.split(), rows, tmp_path / "model"], check=True)
+    subprocess.run(["svm-predict", "-q", new, tmp_path / "model", tmp_path / "out"], check=True)
+    assert run("predict", tmp_path / "model", new).stdout == (tmp_path / "out").read_text()

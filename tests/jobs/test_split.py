@@ -4,7 +4,9 @@ from collections import Counter
 
 import pytest
 
-from tests.samples import write
+from svmcv.settings import Resampling
+from svmcv.splits.splitter import Splitter
+from tests.samples import read_dataset, rows_of, write
 from tests.support import DIABETES, IRIS, run
 
 LINES = [f"+{1 + (row % 5 == 0)} qid:{row // 4}\t2:{row}.50  1:1e0 # é {row}\r\n".encode() for row in range(100)]
@@ -61,3 +63,16 @@ def test_mistakes_write_nothing(tmp_path, text, options, status, words):
     done = run("split", "-", *options.split(), input=text, cwd=tmp_path, status=status)
     assert done.returncode and words in done.stderr
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_past_the_first_chunk_the_labels_alone_give_the_split_of_whole_rows(tmp_path, end):
+    lines = [
+        f" {row % 3}\tqid: {row // 7} 1: 0.5 2:{row} # row" if row % 50 else "# a comment" for row in range(20_000)
+    ]
+    (tmp_path / "rows").write_bytes(end.join(lines).encode())
+    for options in ([], ["--groups", "qid"]):
+        run("split", tmp_path / "rows", "--test", tmp_path / "test", "--force", *options)
+        data, found = read_dataset(tmp_path / "rows"), read_dataset(tmp_path / "test")
+        [expected] = Splitter(data, data.qids if options else None, not options).partitions(Resampling(holdout=0.25))
+        assert rows_of(found) == rows_of(data.take(expected.test(0)))

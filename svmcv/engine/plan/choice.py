@@ -64,7 +64,7 @@ def pairs_pay(task: Task, load: Load, classes: int, requested: EngineName) -> bo
     if requested is EngineName.NATIVE or not isinstance(task.learner, Svm) or not task.learner.classifies:
         return False
     # Leave-one-out skips most trainings, which it could not do pair by pair.
-    handling = classes * (classes - 1) / 2 * (load.tasks * _PAIR_SECONDS + load.trainings * _PAIR_FOLD_SECONDS)
+    handling = load.pairs * (load.tasks * _PAIR_SECONDS + load.trainings * _PAIR_FOLD_SECONDS)
     return classes > 2 and not task.partition.leaves_one_out and handling < own_seconds(load) / 2
 
 

@@ -15,6 +15,7 @@ MB = 1 << 20
 _LOOKUP = 8.0  # reading a precomputed value, and the solver's own work on it
 _FILL = 7.0  # exp, and writing a value into the matrix
 _GATHER = 1.5  # reading a kept distance
+_PROBLEM_SECONDS = 2e-5  # setting up the solver for one pair of classes
 _FORK_SECONDS = 0.01
 _FREE_SECONDS = 0.05
 _TASKS_A_WAVE = 8  # for each worker
@@ -42,6 +43,7 @@ class Load(NamedTuple):
     data_bytes: int  # the dataset, which every process can see
     task_bytes: int  # what a worker needs besides matrices and LIBSVM's cache
     vector_bytes: int  # what building a matrix needs
+    pairs: int = 1  # of classes, each of which is a problem of its own in every training
     winner_first: bool = False  # the promising tasks go first and the slow ones last, so each matrix is needed again
 
 
@@ -90,7 +92,7 @@ def require_room(load: Load, machine: Machine) -> None:
 
 def solve_seconds(load: Load) -> float:
     """The solver's time on one core over a precomputed matrix. Hard settings take far longer."""
-    return _seconds(load, load.trainings * load.support * _LOOKUP)
+    return _seconds(load, load.trainings * load.support * _LOOKUP) + load.trainings * load.pairs * _PROBLEM_SECONDS
 
 
 def build_seconds(load: Load, keep: bool = False) -> float:
@@ -104,7 +106,7 @@ def _seconds(load: Load, cost: float) -> float:
 
 def own_seconds(load: Load) -> float:
     """The same without a matrix."""
-    return _seconds(load, load.trainings * load.support * (_LOOKUP + load.own_cost))
+    return solve_seconds(load) + _seconds(load, load.trainings * load.support * load.own_cost)
 
 
 def _matrix_pays(load: Load, keep: bool) -> bool:

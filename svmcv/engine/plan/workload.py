@@ -28,12 +28,13 @@ def measure_load(tasks: Sequence[Task], kernels: KernelCache, *, cuttable: bool,
     growth = len(data) / len(sample.data)
     entries = int(growth * len(sample.data.values))
     classes = len(data.classes) if tasks[0].learner.classifies else 2
+    pairs = classes * (classes - 1) // 2
     versions = len({key.products for key in keys})
     learner_bytes = max(
         learner.working_bytes(len(data), entries, classes, len(sample.data.used))
         for learner in {type(task.learner): task.learner for task in tasks}.values()
     )
-    log_bytes = _LOG_BYTES * max(len(task.folds) for task in tasks) * classes * (classes - 1) // 2
+    log_bytes = _LOG_BYTES * max(len(task.folds) for task in tasks) * pairs
     split_bytes = _SPLIT_BYTES * sum({task.partition.key: len(task.partition.order) for task in tasks}.values())
     varies_gamma = in_search and not any(recipes) and any(key.function.gamma for key in keys)
     return Load(
@@ -54,6 +55,7 @@ def measure_load(tasks: Sequence[Task], kernels: KernelCache, *, cuttable: bool,
         + (_PREPARED_BYTES * entries if any(recipes) else 0)
         + (data.nbytes if largest.subset else 0),
         vector_bytes=int(growth * sample.routes.nbytes(sample.data)),
+        pairs=pairs,
     )
 
 

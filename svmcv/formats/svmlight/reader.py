@@ -1,5 +1,6 @@
 """The one reader of svmlight files. It yields blocks of rows, which a caller that needs them all joins."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
@@ -8,7 +9,7 @@ from svmcv.data.dataset import Dataset
 from svmcv.errors import DataError
 from svmcv.formats.fault import Fault
 from svmcv.formats.svmlight.parser import Parser
-from svmcv.formats.text import room
+from svmcv.formats.text import room, unify_line_ends
 
 _FEWEST_COUNTED = 4  # a smaller number on top is too likely to be a label
 
@@ -45,6 +46,13 @@ def svmlight_blocks(
             held = [replace(block, skipped=(*block.skipped, line)) for block in held if len(block)]
     held.reverse()
     yield from chain((held.pop() for _ in range(len(held))), blocks)
+
+
+def only_labels(chunk: str) -> str:
+    """The same lines without their entries, which take most of the time to read."""
+    text = unify_line_ends(chunk)
+    heads = re.findall(r"([^\S\n]*\S*(?:[^\S\n]+qid:[^\S\n]*\S+)?).*\n", text if text.endswith("\n") else f"{text}\n")
+    return "\n".join(heads) + "\n"
 
 
 def _count_or_row(first: Dataset) -> DataError:

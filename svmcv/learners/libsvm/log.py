@@ -53,7 +53,7 @@ class LogCapture:
         support = set(_SUPPORT.findall(text))
         unbounded = support and all(bounded == b"0" for _, bounded in support)
         return SolverLog(
-            broken=bool(_OBJECTIVE.search(text)),
+            broken=(b"nan" in text or b"inf" in text) and bool(_OBJECTIVE.search(text)),
             capped=b"max number of iterations" in text,
             all_have_free=bool(support) and all(total != bounded for total, bounded in support),
             # The printed ν is the sum of the coefficients over C, so it differs even on one path.

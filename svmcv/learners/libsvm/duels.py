@@ -1,0 +1,45 @@
+"""Predictions among many classes, without the decision values of all their pairs.
+
+A class that wins its duel with every other has the most votes that there can be, so LIBSVM would predict it. For a
+thousand classes, that takes 999 decision values in place of 499,500.
+"""
+
+import numpy as np
+
+from svmcv.data.dataset import Floats, Ints
+from svmcv.learners.learner import Solution
+
+_ATTEMPTS = 6
+
+
+def undefeated(solution: Solution, kernel: Floats) -> Ints:
+    """For each row of kernel values, the place of the class that wins all its duels, or -1 if none was found."""
+    owners = np.repeat(np.arange(len(solution.labels)), solution.class_sizes)
+    winners, rows = np.full(len(kernel), -1), np.arange(len(kernel))
+    candidates = owners[kernel.argmax(axis=1)]
+    for _ in range(_ATTEMPTS):
+        margins = np.empty((len(rows), len(solution.labels)))
+        for candidate in np.unique(candidates).tolist():
+            own = candidates == candidate
+            margins[own] = _margins(solution, kernel[rows[own]], candidate)
+        has_won = margins.min(axis=1) > 0  # a tie is left to LIBSVM's own rule
+        winners[rows[has_won]] = candidates[has_won]
+        rows, candidates = rows[~has_won], margins[~has_won].argmin(axis=1)
+    return winners
+
+
+def _margins(solution: Solution, kernel: Floats, candidate: int) -> Floats:
+    """By how much the candidate beats each class."""
+    coefficients, classes = solution.coefficients, np.arange(len(solution.labels))
+    starts = np.concatenate(([0], np.cumsum(solution.class_sizes)))
+    start, end = starts[candidate : candidate + 2]
+    # A vector has a coefficient against each other class, in their order. So its own class's place is skipped.
+    before, after = coefficients[candidate - 1, :start], coefficients[min(candidate, len(classes) - 2), end:]
+    weighted, filled = kernel * np.concatenate((before, np.zeros(end - start), after)), solution.class_sizes > 0
+    values = np.insert(kernel[:, start:end] @ coefficients[:, start:end].T, candidate, 0, axis=1)
+    values[:, filled] += np.add.reduceat(weighted, starts[:-1][filled], axis=1)
+    first, second = np.minimum(classes, candidate), np.maximum(classes, candidate)
+    values -= solution.rho.take(first * (2 * len(classes) - first - 1) // 2 + second - first - 1, mode="clip")
+    values[:, :candidate] *= -1  # a decision value favours the first class of its pair
+    values[:, candidate] = np.inf
+    return values
