@@ -16,7 +16,8 @@ from .table import Table
 JOBS = (
     *("grid", "cv", "special", "untuned", "startup", "read", "scaling", "tools", "climb", "evolve"),
     *("loo", "nested", "scale-grid", "compare", "split", "model", "memory"),
-    *("permutations", "select"),
+    *("classes", "table-grid", "table-read", "table-scaling", "large", "quarter", "sample", "replay"),
+    *("permutations", "select", "coverage"),
 )
 
 

@@ -2,6 +2,7 @@
 
 import math
 import os
+import resource
 import shlex
 import signal
 import subprocess
@@ -85,7 +86,8 @@ def _once(words: list[str], stdout: Path, limit: float, memory: bool) -> Run:
             ended.set()
             watcher.join()
             _stop(child.pid)
-        if memory:  # sampling can miss a brief peak; the kernel knows the largest single process exactly
+        # Sampling can miss a brief peak. The kernel knows the largest single process, but starts from this one's size.
+        if memory and usage.ru_maxrss > resource.getrusage(resource.RUSAGE_SELF).ru_maxrss:
             peak = max(peak, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024))
         if stopped:
             return Run("stopped", limit, peak)
