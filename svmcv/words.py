@@ -47,3 +47,8 @@ def dash_problem(text: str) -> str | None:
         if dash in text:
             return f"it has {name} ({dash}), as text pasted from a document often does. Type a plain - in its place."
     return None
+
+
+def plain(text: str) -> str:
+    """Control characters become visible, so that no file name or token can steer a terminal."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)

@@ -9,11 +9,11 @@ from svmcv.data.copies import row_signatures
 from svmcv.data.dataset import Dataset, FeatureSet, Floats
 from svmcv.data.labels import are_surely_classes, can_be_classes
 from svmcv.data.schema import Column
+from svmcv.data.summary import Summary
 from svmcv.engine.workers.limits import local_machine
 from svmcv.formats.fault import Fault
 from svmcv.formats.source import Source, open_rows, read_svmlight
 from svmcv.formats.text import too_large
-from svmcv.jobs.run import Summary
 from svmcv.jobs.setup import fit_for_kernel
 from svmcv.notes.data import about_reading, unscaled
 from svmcv.notes.note import Note

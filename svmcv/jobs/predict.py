@@ -8,11 +8,11 @@ import numpy as np
 
 from svmcv.data.dataset import Dataset, Floats
 from svmcv.data.schema import Schema
+from svmcv.data.summary import Summary
 from svmcv.engine.workers.limits import local_machine
 from svmcv.formats.model import Model, read_model
 from svmcv.formats.source import Source, read_new_rows
 from svmcv.jobs.apply import Applier, classes_of, require_probabilities
-from svmcv.jobs.run import Summary
 from svmcv.learners.learner import Predictions
 from svmcv.notes import new_rows
 from svmcv.notes.data import about_reading, undone_weights

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from svmcv.data.dataset import Dataset
-from svmcv.data.schema import Schema
+from svmcv.data.summary import Summary
 from svmcv.engine.evaluate import Batch, Engine
 from svmcv.engine.outcome import Outcome
 from svmcv.errors import RunError
@@ -25,28 +25,6 @@ from svmcv.settings import EngineName
 
 class Unsolved(RunError):
     """A setting that the run depends on has failed, or none could be chosen."""
-
-
-class Summary(NamedTuple):
-    """The data, as every result names it."""
-
-    name: str
-    rows: int
-    features: int
-    classes: int | None
-    schema: Schema
-    unlabelled: int = 0  # the rows of a table that were left out for lack of a label
-
-    @classmethod
-    def of(cls, data: Dataset, *, has_classes: bool) -> "Summary":
-        return cls(
-            data.name,
-            len(data),
-            data.features,
-            len(data.classes) if has_classes else None,
-            data.schema,
-            len(data.remarks.unlabelled),
-        )
 
 
 class Ending(NamedTuple):

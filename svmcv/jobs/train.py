@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from svmcv.data.summary import Summary
 from svmcv.engine.evaluate import Engine
 from svmcv.errors import UsageError
 from svmcv.formats.model import Model, format_model
@@ -11,7 +12,7 @@ from svmcv.jobs.division import make_splitter
 from svmcv.jobs.observer import Observer
 from svmcv.jobs.procedure import Context, Procedure, choose, inner_division
 from svmcv.jobs.requests import Experiment
-from svmcv.jobs.run import Summary, require_solved
+from svmcv.jobs.run import require_solved
 from svmcv.jobs.setting import for_any_rows
 from svmcv.jobs.setup import Setup, set_up
 from svmcv.learners.learner import failure

@@ -15,9 +15,8 @@ from svmcv.data.schema import Schema
 from svmcv.jobs.run import Run
 from svmcv.learners.learner import Predictions
 from svmcv.report.documents import Document
-from svmcv.report.text import plain
 from svmcv.scoring.assessment import Assessment
-from svmcv.words import number_text
+from svmcv.words import number_text, plain
 
 Records = Sequence[Document]
 DELIMITERS = {"csv": ",", "tsv": "\t"}

@@ -8,7 +8,8 @@ import numpy as np
 
 from svmcv import __version__
 from svmcv.data.schema import Schema
-from svmcv.jobs.run import Run, Summary
+from svmcv.data.summary import Summary
+from svmcv.jobs.run import Run
 from svmcv.learners.libsvm.library import libsvm_version
 from svmcv.learners.spelling import plain_values
 from svmcv.learners.threshold import Threshold

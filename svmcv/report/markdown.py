@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import TextIO
 
 from svmcv.report.page import Entry, Fact, Page, Styled, Title
-from svmcv.report.text import plain
+from svmcv.words import plain
 
 # An underscore inside a word, and a colon or a dot that starts no link, are safe as they are.
 _MARKUP = re.compile(r"[\\`*\[\]<>|#~&$@!]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[-+=](?![\d.])")

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple, TextIO
 
 from svmcv.report.streams import as_shown, terminal_width
-from svmcv.report.text import plain
+from svmcv.words import plain
 
 if TYPE_CHECKING:  # rich is slow to load, and only a table needs it
     from rich.table import Table

@@ -16,9 +16,10 @@ from svmcv.learners.learner import Predictions
 from svmcv.report import classic, documents
 from svmcv.report.delimited import DELIMITERS, as_text, lines, named
 from svmcv.report.documents import Document
-from svmcv.report.text import plain, score_text
+from svmcv.report.text import score_text
 from svmcv.scoring.metrics import R2
 from svmcv.settings import SvmType
+from svmcv.words import plain
 
 
 class PredictionWriter:

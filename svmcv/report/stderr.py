@@ -4,7 +4,7 @@ import sys
 import textwrap
 
 from svmcv.report.streams import as_shown, terminal_width
-from svmcv.report.text import plain
+from svmcv.words import plain
 
 
 def tell(message: str, kind: str = "") -> None:

@@ -4,18 +4,14 @@ import re
 from collections.abc import Sequence
 
 from svmcv.data.schema import Schema
-from svmcv.jobs.run import Run, Summary
+from svmcv.data.summary import Summary
+from svmcv.jobs.run import Run
 from svmcv.learners.libsvm.svm import SYMBOLS
 from svmcv.learners.threshold import Threshold
 from svmcv.scoring.assessment import Scores
 from svmcv.scoring.metrics import Metric
 from svmcv.search.space import Point, Space
 from svmcv.words import counted, figure_text, number_text
-
-
-def plain(text: str) -> str:
-    """Control characters become visible, so that no file name or token can steer a terminal."""
-    return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
 def score_text(score: float | None, metric: Metric, *, unit: bool = True) -> str:

@@ -2,7 +2,6 @@
 
 import json
 import math
-from itertools import count
 
 import numpy as np
 import pytest
@@ -12,6 +11,7 @@ from hypothesis import strategies as st
 from svmcv.engine import runner
 from svmcv.learners.libsvm.svm import Svm
 from svmcv.search.refine import refine
+from svmcv.search.search import Search
 from svmcv.search.space import SearchOptions, Steps, choose_space
 from svmcv.search.strategies import full_grid
 from tests.samples import blobs, write_rows
@@ -98,20 +98,21 @@ def test_a_sampled_and_refined_search_resumes(tmp_path, calls):
 
 @pytest.fixture
 def hasten(monkeypatch):
-    """The runner's clock gains a second each time that it is read, so a limit allows a known amount of work."""
-    started, ticks = runner.time.monotonic(), count()
+    """The runner's clock gains a second for each finished cell, so a limit allows a known amount of work."""
+    started, finished, keep = runner.time.monotonic(), [], Search._keep
 
     class Clock:
-        monotonic = staticmethod(lambda: started + next(ticks))
+        monotonic = staticmethod(lambda: started + len(finished))
 
+    monkeypatch.setattr(Search, "_keep", lambda *arguments: finished.append(keep(*arguments)))
     monkeypatch.setattr(runner, "time", Clock)
 
 
 @pytest.mark.parametrize("strategy", STRATEGIES)
 def test_at_the_time_limit_the_best_so_far_is_refitted_and_tested(tmp_path, hasten, strategy):
     files = "--refit", tmp_path / "model", "--test", CANCER
-    found = result("grid", CANCER, "-j", 1, "--time-limit", "14s", *strategy, *files)
-    assert not found["complete"] and 0 < len(found["cells"]) < 14 and "time-limit" in note_codes(found)
+    found = result("grid", CANCER, "-j", 1, "--time-limit", "3s", *strategy, *files)
+    assert not found["complete"] and 3 <= len(found["cells"]) < 20 and "time-limit" in note_codes(found)
     assert found["test"]["score"] == result("predict", tmp_path / "model", CANCER)["score"]
 
 

@@ -204,7 +204,10 @@ class Queue:
         seconds = self._ladders[number].expected_seconds(number, self._typical)
         mean = self._seconds / self._finished if self._finished else self._typical
         cores_would_wait = _CAUTION * seconds * (self.plan.workers - 1) > others * mean
-        if cores_would_wait and (task.mode is not Mode.NATIVE or seconds > self._cutting.expected):
+        # A dear rung's time is hard to foresee, and with many cores a wrong guess keeps them all waiting.
+        is_risky = self.plan.workers > _FEWEST_CLIMBERS and self._ladders[number].is_dear(number)
+        is_worth_cutting = task.mode is not Mode.NATIVE or seconds > self._cutting.expected
+        if (cores_would_wait or is_risky) and is_worth_cutting:
             first, *pieces = self._cut(number)
             rest += pieces
             return first

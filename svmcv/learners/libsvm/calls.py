@@ -83,14 +83,12 @@ class Predictor:
 
     def decide(self, rows: Addresses, *, all_pairs: bool = False) -> tuple[Floats, Floats]:
         """Each row's prediction and decision values. Beyond two classes those are kept only on request."""
-        return self.decide_each(rows.tolist(), len(rows), all_pairs=all_pairs)
+        keep = all_pairs or self.pairs == 1
+        return self._predict(libsvm().svm_predict_values, rows.tolist(), len(rows), self.pairs, keep=keep)
 
     def estimate(self, rows: Addresses) -> tuple[Floats, Floats]:
         """Each row's prediction under -b 1, and its probability for each class."""
         return self.estimate_each(rows.tolist(), len(rows))
-
-    def decide_each(self, rows: Iterable[int], count: int, *, all_pairs: bool = False) -> tuple[Floats, Floats]:
-        return self._predict(libsvm().svm_predict_values, rows, count, self.pairs, keep=all_pairs or self.pairs == 1)
 
     def estimate_each(self, rows: Iterable[int], count: int) -> tuple[Floats, Floats]:
         return self._predict(libsvm().svm_predict_probability, rows, count, self.classes, keep=True)
@@ -126,20 +124,16 @@ class Predictor:
         return np.array(predictions, np.float64), details if keep else np.zeros((count, 0))
 
 
-class Voter:
-    """LIBSVM's votes and probabilities, from decision values that were computed elsewhere.
+class Estimator:
+    """LIBSVM's probabilities, from decision values that were computed elsewhere.
 
-    A model without vectors has -rho as its decision values, whatever row it is given. So to decide a row, the
+    A model without vectors has -rho as its decision values, whatever row it is given. So for each row, the
     model's rho is pointed at that row's negated values.
     """
 
     def __init__(self, svm: "Svm", solution: Solution) -> None:
         empty = solution._replace(coefficients=solution.coefficients[:, :0], class_sizes=0 * solution.class_sizes)
         self._predictor = Predictor.assemble(svm, empty, np.zeros(0, np.uintp))
-
-    def decide(self, values: Floats) -> Floats:
-        """Each row's prediction. `values` has a column for each pair of classes."""
-        return self._predictor.decide_each(self._as_rho(values), len(values))[0]
 
     def estimate(self, values: Floats) -> tuple[Floats, Floats]:
         """Each row's prediction under -b 1, and its probability for each class."""

@@ -1,7 +1,7 @@
-"""Predictions among many classes, without the decision values of all their pairs.
+"""LIBSVM's vote: each pair of classes has a duel, and the class that wins most of them is predicted.
 
-A class that wins its duel with every other has the most votes that there can be, so LIBSVM would predict it. For a
-thousand classes, that takes 999 decision values in place of 499,500.
+A class that wins all its duels has the most votes that there can be. For a thousand classes, to check that takes 999
+decision values in place of 499,500.
 """
 
 import numpy as np
@@ -10,6 +10,14 @@ from svmcv.data.dataset import Floats, Ints
 from svmcv.learners.learner import Solution
 
 _ATTEMPTS = 6
+
+
+def most_voted(values: Floats, classes: int) -> Ints:
+    """For each row of decision values, the winner's place among the classes. Of equals it is the first."""
+    first, second = np.triu_indices(classes, 1)
+    voted = np.where(values > 0, first, second) + classes * np.arange(len(values))[:, None]
+    votes = np.bincount(voted.ravel(), minlength=classes * len(values)).reshape(-1, classes)
+    return np.asarray(votes.argmax(axis=1))
 
 
 def undefeated(solution: Solution, kernel: Floats) -> Ints:

@@ -1,4 +1,4 @@
-"""A trained SVM's predictions for new rows. BLAS computes the decision values, and LIBSVM decides from them."""
+"""A trained SVM's predictions for new rows. BLAS computes the decision values, and LIBSVM's rules decide."""
 
 from functools import cached_property
 from itertools import pairwise
@@ -12,15 +12,15 @@ from svmcv.kernels.function import KernelFunction
 from svmcv.kernels.nodes import SparseNodes
 from svmcv.kernels.products import Vectors
 from svmcv.learners.learner import Predictions, Solution
-from svmcv.learners.libsvm.calls import Predictor, Voter
-from svmcv.learners.libsvm.duels import undefeated
+from svmcv.learners.libsvm.calls import Estimator, Predictor
+from svmcv.learners.libsvm.duels import most_voted, undefeated
 from svmcv.learners.libsvm.svm import Svm
 from svmcv.settings import Machine
 
 # Below these nanoseconds, for a value or a block, LIBSVM's own kernel is as quick, and gives svm-predict's digits.
 _CHEAP = 20
 _SMALL = 2e7
-_STRIP_VALUES, _FEWEST_ROWS = 1 << 21, 4
+_STRIP_VALUES, _FEWEST_ROWS, _MOST_ROWS = 1 << 21, 4, 1024
 _MANY_CLASSES = 20
 
 
@@ -34,7 +34,7 @@ class BlockPredictor:
         self._probability, self._all_pairs = probability, all_pairs
         self._duels = len(solution.labels) > _MANY_CLASSES and not (probability or all_pairs)
         width = len(vectors) + 5 * (len(solution.labels) if self._duels else len(solution.rho)) + 1
-        self._strip = min(max(_STRIP_VALUES // width, _FEWEST_ROWS), 2 * products.STRIP)
+        self._strip = min(max(_STRIP_VALUES // width, _FEWEST_ROWS), _MOST_ROWS)
         self._threads = max(1, min(machine.cores, machine.memory // (100 * self._strip * width)))
         self.block_rows = 4 * self._strip * self._threads
 
@@ -115,6 +115,11 @@ class BlockPredictor:
         return first * others + second - 1, second * others + first
 
     def _vote(self, values: Floats) -> Predictions:
-        voter, nothing = Voter(self._svm, self._solution), np.zeros((len(values), 0))
-        labels, probabilities = voter.estimate(values) if self._probability else (voter.decide(values), nothing)
+        probabilities = nothing = np.zeros((len(values), 0))
+        if self._probability:
+            labels, probabilities = Estimator(self._svm, self._solution).estimate(values)
+        elif self._svm.classifies:
+            labels = self._solution.labels[most_voted(values, len(self._solution.labels))].astype(float)
+        else:
+            labels = values[:, 0] if self._svm.svm_type.regresses else np.where(values[:, 0] > 0, 1.0, -1.0)
         return Predictions(labels, values if self._all_pairs or values.shape[1] == 1 else nothing, probabilities)

@@ -18,8 +18,8 @@ from svmcv.report.plots import predictions
 from svmcv.report.plots.scores import draw_folds, draw_models
 from svmcv.report.plots.search import draw_search
 from svmcv.report.plots.style import SETTINGS
-from svmcv.report.text import plain
 from svmcv.settings import PlotKind
+from svmcv.words import plain
 
 Scored = CvResult | GridResult | NestedResult | CompareResult
 _OF_PREDICTIONS = {

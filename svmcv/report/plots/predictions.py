@@ -11,11 +11,11 @@ from matplotlib.ticker import FuncFormatter
 from svmcv.data.dataset import Floats
 from svmcv.data.schema import Schema
 from svmcv.report.plots.style import BLUE, COLOURS, GREY
-from svmcv.report.text import plain, score_text
+from svmcv.report.text import score_text
 from svmcv.scoring.assessment import Assessment
 from svmcv.scoring.metrics import METRICS, R2, Metric
 from svmcv.scoring.tally import Curve
-from svmcv.words import figure_text
+from svmcv.words import figure_text, plain
 
 Models = Mapping[str, Assessment]
 _STEPS = np.linspace(0, 1, 1001)

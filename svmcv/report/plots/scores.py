@@ -10,7 +10,8 @@ from svmcv.jobs.compare import CompareResult
 from svmcv.jobs.cv import CvResult
 from svmcv.jobs.nested import NestedResult
 from svmcv.report.plots.style import BLUE, GREY, ORANGE, draw_baseline, in_units, score_label
-from svmcv.report.text import fold_titles, plain, score_text, share_text
+from svmcv.report.text import fold_titles, score_text, share_text
+from svmcv.words import plain
 
 _MOST_NAMED = 30
 
