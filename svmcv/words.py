@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+SHOWN_DIGITS = 5
 _DASHES = {
     "\N{EN DASH}": "an en-dash",
     "\N{EM DASH}": "an em-dash",
@@ -16,7 +17,7 @@ def number_text(value: float) -> str:
     return repr(float(value) + 0.0).removesuffix(".0")
 
 
-def figure_text(value: float, digits: int = 5, *, keep_zeros: bool = False) -> str:
+def figure_text(value: float, digits: int = SHOWN_DIGITS, *, keep_zeros: bool = False) -> str:
     """To so many significant digits, as people write it: 108,560 or 0.000012. Only extremes have an exponent."""
     rounded = f"{value:z.{digits - 1}e}"
     if not 1e-7 <= abs(value) < 1e15 and value != 0:

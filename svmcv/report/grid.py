@@ -90,7 +90,8 @@ def _show_best_cells(page: Page, space: Space, run: Run, cells: Sequence[Cell]) 
             score_text(cell.scores.folds[fold], metric, unit=False) if cell.scores.folds else "" for cell in cells
         ]
     page.line()
-    page.line(f"The best {counted(len(cells), 'cell')}, {caption(scorer)}")
+    subject = "cell" if len(cells) == 1 else counted(len(cells), "cell")
+    page.line(f"The best {subject}, {caption(scorer)}")
     page.table(list(columns), list(zip(*columns.values(), strict=True)), fixed=len(space.axes))
 
 

@@ -1,5 +1,6 @@
 """Users' text, scores and splits as a person reads them."""
 
+import math
 import re
 from collections.abc import Sequence
 
@@ -11,7 +12,7 @@ from svmcv.learners.threshold import Threshold
 from svmcv.scoring.assessment import Scores
 from svmcv.scoring.metrics import Metric
 from svmcv.search.space import Point, Space
-from svmcv.words import counted, figure_text, number_text
+from svmcv.words import SHOWN_DIGITS, counted, figure_text, number_text
 
 
 def score_text(score: float | None, metric: Metric, *, unit: bool = True) -> str:
@@ -66,10 +67,18 @@ def spread_text(scores: Scores, metric: Metric, *, unit: bool = True) -> str:
         return ""
     text = score_text(scores.mean, metric, unit=unit)
     if scores.std is not None:
-        text += f" ± {score_text(scores.std, metric, unit=False)}"
+        text += f" ± {_beside(scores.std, scores.mean or 0, metric)}"
     if 0 < len(scores.defined) < len(scores.folds):
         text += f" ({len(scores.defined):,} of {len(scores.folds):,})"
     return text
+
+
+def _beside(deviation: float, mean: float, metric: Metric) -> str:
+    """An error's deviation ends at the same decimal place as its mean, but keeps two digits."""
+    if not (metric.minimised and 0 < deviation < mean):
+        return score_text(deviation, metric, unit=False)
+    fewer = math.floor(math.log10(mean)) - math.floor(math.log10(deviation))
+    return figure_text(deviation, max(SHOWN_DIGITS - fewer, 2), keep_zeros=True)
 
 
 def data_text(data: Summary) -> str:

@@ -43,7 +43,9 @@ class Metric(NamedTuple):
     @property
     def title(self) -> str:
         """At the start of a line."""
-        return self.name.upper() if len(self.name) <= 4 else self.name.capitalize()
+        words = (word.upper() if len(word) <= 4 else word for word in self.name.split("-"))
+        text = " ".join(words)
+        return text[0].upper() + text[1:]
 
     def score(self, tally: Tally) -> float | None:
         value = self.formula(tally) if tally.rows else None
