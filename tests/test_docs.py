@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 from pathlib import Path
@@ -16,8 +17,8 @@ from .support import CANCER, DATA, ROOT, SVMCV
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+def examples(page):
+    return re.findall(r"^```(sh|console|python)\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
 
 
 @pytest.fixture
@@ -38,17 +39,16 @@ def test_the_reference_equals_help():
     assert (ROOT / "docs/reference.md").read_text() == reference(), "run `make reference`"
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "sh")], ids=lambda page: page.name)
-def test_examples_run(page, shell):
-    assert shell("".join(blocks(page, "sh")))
-
-
-def test_the_readme_shows_real_output(shell):
-    sessions = blocks(ROOT / "README.md", "console")
-    assert sessions
-    for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", "".join(sessions), re.MULTILINE):
-        pattern = r"(?:.*\n)*".join(map(re.escape, shown.split("...\n")))
-        assert re.fullmatch(pattern, shell(command)), command
+@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
+def test_examples_run_and_print_what_is_shown(page, shell):
+    """In a session, a line of three dots stands for any lines."""
+    for language, text in examples(page):
+        if language != "console":
+            assert shell(text if language == "sh" else f"python -c {shlex.quote(text)}")
+            continue
+        for command, shown in re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", text, re.MULTILINE):
+            printed = shell(command)
+            assert re.fullmatch(r"(?:.*\n)*".join(map(re.escape, shown.split("...\n"))), printed), command + printed
 
 
 def test_the_replacements_for_libsvms_tools_run(shell, tmp_path):
