@@ -4,10 +4,13 @@ import gc
 import os
 import signal
 import sys
+import time
 from collections.abc import Callable
 from typing import NoReturn
 
 from svmcv.errors import INTERRUPTED
+
+_ECHO_SECONDS = 1.0
 
 
 def main() -> NoReturn:
@@ -23,12 +26,25 @@ def main() -> NoReturn:
     from svmcv.cli.main import run
 
     try:
-        _on_interrupt(signal.default_int_handler)
+        _on_interrupt(_interrupt_once())
         status = run(sys.argv[1:])
     except KeyboardInterrupt:
         status = INTERRUPTED
     # Everything is flushed and closed by now. Freeing gigabytes object by object would only take time.
     os._exit(status)
+
+
+def _interrupt_once() -> Callable[..., None]:
+    """A wrapper such as `timeout` passes on a Ctrl-C that has arrived already. The echo must not cost the results."""
+    last = -_ECHO_SECONDS
+
+    def interrupt(*_: object) -> None:
+        nonlocal last
+        if time.monotonic() - last >= _ECHO_SECONDS:
+            last = time.monotonic()
+            raise KeyboardInterrupt
+
+    return interrupt
 
 
 def _on_interrupt(handler: Callable[..., object]) -> None:

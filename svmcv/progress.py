@@ -9,6 +9,7 @@ class Progress:
         self.listener = listener
         self.when_waiting: Callable[[], None] = lambda: None  # a chore for when the workers have their tasks
         self.stage = ""
+        self.step = ""  # within one setting, where its share of the time cannot be foreseen
         self.best: tuple[float | None, Any] | None = None  # the best score so far, and its metric
         self.done = 0.0  # settings, or parts of one
         self.total = 0.0

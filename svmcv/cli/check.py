@@ -35,7 +35,8 @@ def check(**given: Any) -> None:
       svmcv check data.txt
       svmcv check kernel.txt -t 4 --format json
     """
-    request, delivery = record(CheckRequest, given, source=records.source_from(given)), record(Delivery, given)
+    request = record(CheckRequest, given, source=records.source_from(given))
+    delivery = record(Delivery, given)
     check_files(delivery, {"DATA": request.source.path})
     result = check_file(request)
     try:

@@ -39,7 +39,8 @@ def cv(**given: Any) -> int:
       svmcv cv data.txt --scale -c 2^5 -g 2^-7 --confusion
       svmcv cv data.txt -s epsilon-svr --metric r2
     """
-    request, delivery = CvRequest(records.experiment_from(given)), record(Delivery, given)
+    request = CvRequest(records.experiment_from(given))
+    delivery = record(Delivery, given)
     check_delivery(delivery, request.experiment)
     teller = NoteTeller(delivery)
     with teller.watching() as observer:

@@ -5,6 +5,7 @@ import click
 from svmcv.cli import options, records, values
 from svmcv.cli.command import Command, record, valued, with_options
 from svmcv.cli.delivery import Delivery, NoteTeller, check_delivery, deliver, write_reports
+from svmcv.errors import UsageError
 from svmcv.formats.outputs import write_files
 from svmcv.formats.source import Source
 from svmcv.jobs.grid import GridRequest, search_grid
@@ -25,7 +26,7 @@ from svmcv.settings import PlotKind
         options.STRATEGY,
         options.formats("json", "csv", "tsv", "markdown", "libsvm"),
     ],
-    options.TABLES,
+    options.TABLES.plus(valued("--test-sheet", click.STRING, "The sheet of the workbook for --test.", "NAME")),
     options.SEARCH.plus(
         valued(
             "--time-limit", values.DURATION, "End the search after 90s, 10m or 2h, say, and go on with the best so far."
@@ -50,14 +51,15 @@ def grid(**given: Any) -> int:
       svmcv grid train.txt --scale --refit model --test test.txt --plot grid.png
       xz -dc data.txt.xz | svmcv grid - --format json | jq .best
     """
-    experiment, delivery = records.experiment_from(given), record(Delivery, given)
+    experiment = records.experiment_from(given)
+    delivery = record(Delivery, given)
     scoring = experiment.scoring
     request = GridRequest(
         experiment,
         records.search_from(given),
         assess=bool(scoring.confusion or delivery.predictions) or scoring.plot_kind is not PlotKind.SCORES,
         refit=bool(delivery.refit),
-        test=given["test"] and Source(given["test"], categorical=experiment.source.categorical),
+        test=_test_source(given["test"], given["test_sheet"], experiment.source),
         trust_indices=bool(given["trust_indices"]),
     )
     check_delivery(delivery, experiment, journal=request.search.resume, test=given["test"])
@@ -70,8 +72,16 @@ def grid(**given: Any) -> int:
             write_files({delivery.refit: [result.model.text]})  # even if its test failed
         write_reports(delivery, result, result.assessment)
 
-    status = deliver(grid_report(delivery.top), result, result.run, delivery, teller, write)
+    status = deliver(grid_report(delivery.top, delivery.refit), result, result.run, delivery, teller, write)
     if result.test and delivery.form == "libsvm":
         for line in predict_lines(result.test.assessment.pooled):
             tell(line)
     return status
+
+
+def _test_source(path: str | None, sheet: str | None, training: Source) -> Source | None:
+    if path is None:
+        if sheet is not None:
+            raise UsageError("--test-sheet needs the workbook. Add --test FILE.")
+        return None
+    return Source(path, categorical=training.categorical, sheet=sheet, decimal=training.decimal)

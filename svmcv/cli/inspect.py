@@ -5,7 +5,7 @@ import click
 from svmcv.cli import options, values
 from svmcv.cli.command import Command, record, valued, with_options
 from svmcv.cli.delivery import Delivery, check_files
-from svmcv.formats.outputs import MODEL, STANDARD_OUTPUT, Output
+from svmcv.formats.outputs import BARE_MODEL, STANDARD_OUTPUT, Output
 from svmcv.jobs.inspect import InspectRequest, inspect_model
 from svmcv.report.inspect import REPORT
 from svmcv.report.show import show
@@ -24,7 +24,8 @@ from svmcv.report.show import show
 def inspect(**given: Any) -> None:
     """Show what a model holds.
 
-    Its setting, recipe, classes and support vectors, and a linear model's largest weights.
+    Its setting, recipe, classes and support vectors, and for a linear model with two classes or a target, the largest
+    weights.
 
     \b
     Examples:
@@ -33,7 +34,7 @@ def inspect(**given: Any) -> None:
     """
     request = record(InspectRequest, given, libsvm="-" if given["libsvm"] in STANDARD_OUTPUT else given["libsvm"])
     delivery = record(Delivery, given)
-    check_files(delivery, {"MODEL": request.model}, [Output("--libsvm", request.libsvm, MODEL)])
+    check_files(delivery, {"MODEL": request.model}, [Output("--libsvm", request.libsvm, BARE_MODEL)])
     result = inspect_model(request)
     if request.libsvm != "-":
         show(REPORT, result, delivery.form)

@@ -4,6 +4,7 @@ import click
 
 from svmcv.cli import values
 from svmcv.cli.command import Option, Section, flag, repeatable, valued
+from svmcv.formats.source import DECIMAL_MARKS
 from svmcv.scoring.metrics import METRICS
 from svmcv.search.space import MAX_EXPONENT
 from svmcv.search.strategies import STRATEGIES
@@ -21,6 +22,7 @@ LABEL = valued("--label", click.STRING, "A table's column to predict (default: l
 ID = valued("--id", click.STRING, "The column that names the rows. It is carried along, and not learned from.", "COL")
 CATEGORICAL = repeatable("--categorical", values.TEXT, "Take these columns as categories, as written.", "COL,...")
 SHEET = valued("--sheet", click.STRING, "The sheet of a workbook that has several.", "NAME")
+DECIMAL = valued("--decimal", click.Choice(list(DECIMAL_MARKS)), "The decimal mark, where the numbers do not show it.")
 TABLES = Section(
     "Tables",
     [
@@ -30,6 +32,7 @@ TABLES = Section(
         CATEGORICAL,
         repeatable("--numeric", values.TEXT, "Take these columns as numbers, even if they look like ids.", "COL,..."),
         SHEET,
+        DECIMAL,
     ],
 )
 
@@ -64,13 +67,13 @@ MODEL = Section(
     ],
 )
 
-SCALE = flag("--scale scaled", "Scale each feature to [-1, 1], as a table's are unasked.")
+SCALE = flag("--scale scaled", "Scale each feature to [-1, 1]. Tables are scaled by default.")
 RECIPE = Section(
     "Recipe, fitted on each training set",
     [
         SCALE,
         valued("--scale-range", values.SCALE, "Scale to this range; 0,1 keeps rows sparse."),
-        flag("--scale-target", "Standardise a regression's target, as a table's is unasked. Scores keep its units."),
+        flag("--scale-target", "Standardise a regression's target (the default for tables). Scores keep its units."),
         flag("--no-scale", "Leave a table's features and target as they are, and the target in compare."),
         valued("--select", values.whole(1), "Keep this many features, the best by F-test."),
     ],

@@ -24,7 +24,7 @@ from svmcv.settings import Resources
         valued("-b --probability", values.SWITCH, "Add each class's probability, as svm-predict -b 1 does."),
         flag("--decision-values", "Add the decision value for each pair of classes."),
     ],
-    Section("Tables", [options.LABEL, options.CATEGORICAL, options.SHEET]),
+    Section("Tables", [options.LABEL, options.CATEGORICAL, options.SHEET, options.DECIMAL]),
     Section(
         "Scoring",
         [
@@ -46,7 +46,9 @@ def predict(**given: Any) -> None:
       svmcv predict model test.txt > labels.txt
       cat new.txt | svmcv predict model - -b 1 --format csv
     """
-    source, scoring, delivery = records.source_from(given), records.scoring_from(given), record(Delivery, given)
+    source = records.source_from(given)
+    scoring = records.scoring_from(given)
+    delivery = record(Delivery, given)
     request = record(job.PredictRequest, given, source=source, scoring=scoring, resources=record(Resources, given))
     check_files(delivery, {"MODEL": request.model, "DATA": source.path})
     writer = PredictionWriter(delivery.form, with_ids=source.id is not None)

@@ -21,7 +21,7 @@ from svmcv.progress import Progress
         valued("-s --save", values.FILE, "Save the ranges, in svm-scale's format.", "FILE"),
         valued("-r --restore", values.FILE, "Prepare the rows as this range file or model does.", "FILE"),
     ],
-    Section("Tables", [options.LABEL, options.CATEGORICAL, options.SHEET]),
+    Section("Tables", [options.LABEL, options.CATEGORICAL, options.SHEET, options.DECIMAL]),
     Section("Running", [options.TRUST, options.MEMORY, options.FORCE, options.QUIET]),
 )
 def scale(**given: Any) -> None:
@@ -36,7 +36,8 @@ def scale(**given: Any) -> None:
       svmcv scale test.txt -r ranges > test.scaled
       svmcv scale test.txt -r model > test.scaled
     """
-    request, delivery = record(ScaleRequest, given, source=records.source_from(given)), record(Delivery, given)
+    request = record(ScaleRequest, given, source=records.source_from(given))
+    delivery = record(Delivery, given)
     inputs = {"DATA": request.source.path, "-r": request.restore}
     check_files(delivery, inputs, [beside_result("-s", request.save, RANGES)])
     teller = NoteTeller(delivery)

@@ -45,7 +45,8 @@ def split(**given: Any) -> None:
     request = record(SplitRequest, given, source=records.source_from(given), resampling=records.resampling_from(given))
     if not (request.train or request.test):
         raise UsageError("name the outputs with --train FILE and --test FILE (one may be - or left out).")
-    delivery, written = record(Delivery, given), [Output("--train", request.train), Output("--test", request.test)]
+    delivery = record(Delivery, given)
+    written = [Output("--train", request.train), Output("--test", request.test)]
     check_files(delivery, {"DATA": request.source.path, **groups_file(request.resampling)}, written)
     result = split_file(request)
     if not delivery.quiet:

@@ -4,7 +4,7 @@ import click
 
 from svmcv.cli import options, records, values
 from svmcv.cli.command import Command, Section, record, valued, with_options
-from svmcv.cli.delivery import Delivery, NoteTeller, check_files
+from svmcv.cli.delivery import Delivery, NoteTeller, check_files, groups_file
 from svmcv.formats.outputs import MODEL, STANDARD_OUTPUT, Output, write_files
 from svmcv.jobs.train import TrainRequest, train_model
 from svmcv.report.show import show
@@ -26,7 +26,7 @@ from svmcv.settings import EngineName
     options.TABLES,
     options.MODEL,
     options.RECIPE,
-    Section("Deciding", [options.THRESHOLD, options.POSITIVE, options.METRIC, options.NORMAL]),
+    Section("Deciding", [options.THRESHOLD, options.POSITIVE, options.METRIC, options.GROUPS, options.NORMAL]),
     Section(
         "Running",
         [
@@ -45,7 +45,7 @@ from svmcv.settings import EngineName
     ),
 )
 def train(**given: Any) -> None:
-    """Train on all rows, and write a LIBSVM model.
+    """Train on all rows, and write the model.
 
     The recipe, such as the scaling, travels inside the model, so `svmcv predict` always applies it.
 
@@ -55,8 +55,13 @@ def train(**given: Any) -> None:
       svmcv train data.txt -b 1 -o - | svmcv predict - new.txt -b 1
     """
     output = "-" if given["output"] in STANDARD_OUTPUT else given["output"]
-    request, delivery = TrainRequest(records.experiment_from(given), output), record(Delivery, given)
-    check_files(delivery, {"DATA": request.experiment.source.path}, [Output("-o", output, MODEL)])
+    request = TrainRequest(records.experiment_from(given), output)
+    delivery = record(Delivery, given)
+    check_files(
+        delivery,
+        {"DATA": request.experiment.source.path, **groups_file(request.experiment.resampling)},
+        [Output("-o", output, MODEL)],
+    )
     teller = NoteTeller(delivery)
     with teller.watching() as observer:
         result = train_model(request, observer)

@@ -22,7 +22,10 @@ class Parsed(click.ParamType):  # type: ignore[type-arg]  # generic only in the 
     """`parse` raises ValueError for text that is not what `expected` describes."""
 
     def __init__(self, name: str, expected: str, parse: Callable[[str], object], words: tuple[str, ...] = ()) -> None:
-        self.name, self._expected, self._parse, self._words = name, expected, parse, words
+        self.name = name
+        self._expected = expected
+        self._parse = parse
+        self._words = words
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         try:
@@ -88,9 +91,11 @@ def steps(example: str, default_step: float, accepts: Callable[[float], bool]) -
         begin, end, step = {1: [*numbers, *numbers, 1], 2: [*numbers, default_step], 3: numbers}[len(numbers)]
         _require(accepts(begin) and accepts(end) and (step != 0 or begin == end))
         if len(numbers) == 3 and 0 < abs(end - begin) < abs(step) * (1 - 1e-9):
+            is_even = end - begin == step - end
+            suggestion = f"such as {begin:g},{step:g},{abs(end - begin):g}" if is_even else example
             raise UsageError(
                 f"'{text}' is read as begin,end,step, and a step of {step:g} would search only {begin:g}. A list of "
-                f"values is not taken; write a range, such as {begin:g},{step:g},{abs(end - begin):g}."
+                f"values is not taken; write a range, {suggestion}."
             )
         return Steps(begin, end, step or 1)
 

@@ -128,7 +128,8 @@ class Dataset:
             span = slice(self.starts[first], self.starts[last])
             indices, values = self.indices[span], self.values[span]
         elif self.is_full and len(rows) <= len(self):
-            indices, values = self.indices[: sizes.sum()], self.values.reshape(len(self), self.sizes[0])[rows].ravel()
+            indices = self.indices[: sizes.sum()]
+            values = self.values.reshape(len(self), self.sizes[0])[rows].ravel()
         else:
             entries = np.repeat(self.starts[rows] - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())
             indices, values = self.indices[entries], self.values[entries]
@@ -177,13 +178,18 @@ def join_rows(name: str, blocks: Iterable[Dataset]) -> Dataset:
     """Consecutive blocks as one dataset. The last block's schema and remarks hold for all."""
     # A bytearray grows in place, where concatenating at the end would need everything twice.
     buffers = {field: bytearray() for field in _ARRAYS}
-    skipped, schema, remarks, ids = set[int](), Schema(), Remarks(), list[Texts]()
+    skipped = set[int]()
+    schema = Schema()
+    remarks = Remarks()
+    ids = list[Texts]()
     for block in blocks:
         for field, buffer in buffers.items():
             buffer += np.ascontiguousarray(getattr(block, field), _ARRAYS[field]).data
         if block.ids is not None:
             ids.append(block.ids)
-        skipped, schema, remarks = skipped.union(block.skipped), block.schema, block.remarks
+        skipped = skipped.union(block.skipped)
+        schema = block.schema
+        remarks = block.remarks
     arrays = {field: np.frombuffer(buffer, _ARRAYS[field]) for field, buffer in buffers.items()}
     return Dataset(
         name,

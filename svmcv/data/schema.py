@@ -21,6 +21,7 @@ class Remarks(NamedTuple):
     ids: tuple[str, ...] = ()  # the columns that were taken for ids
     empty: tuple[str, ...] = ()  # the columns without any value
     unseen: tuple[tuple[str, str], ...] = ()  # a column, and a category of it that the model does not know
+    blank: tuple[int, ...] = ()  # the lines between new rows that had only empty cells
 
 
 class Schema(NamedTuple):
@@ -33,6 +34,7 @@ class Schema(NamedTuple):
     group: str | None = None  # the name of the column that --groups took
     groups: tuple[str, ...] = ()  # its values; a row's qid is its group's position among them
     normal: float | None = None  # the label that --normal named; the rows then have +1 for it, and -1 for the others
+    has_header: bool = True  # without one, the columns are named by their positions
 
     def class_name(self, label: float) -> str | float:
         """The label as the user wrote it: a name, or the number itself."""

@@ -12,7 +12,9 @@ from svmcv.engine.plan.choice import (
     choose_engine,
     native_obstacle,
     pairs_pay,
+    reported_engine,
     require_screenable,
+    suits_screening,
 )
 from svmcv.engine.plan.memory import Load, memory_for_matrix, own_seconds, solve_seconds
 from svmcv.engine.preparation import Preparation
@@ -68,7 +70,10 @@ class Engine:
         self.shortfall: Shortfall | None = None  # the first
         self.unfinished: dict[int, Outcome] = {}  # by trial, after an interrupt
         self.runner = Runner(data, resources, machine, progress)
-        self._data, self._resources, self._progress, self._on_shortfall = data, resources, progress, on_shortfall
+        self._data = data
+        self._resources = resources
+        self._progress = progress
+        self._on_shortfall = on_shortfall
         self._preparation = Preparation(data)
 
     def close(self) -> None:
@@ -104,8 +109,10 @@ class Engine:
     def _requested(self, batch: Batch) -> EngineName:
         """--engine native or folds is for the run's own scores, and not for a refit or for shuffled labels."""
         requested = self._resources.engine
-        is_aside = batch.is_refit or self._other_labels(batch.trials[0]) is not None
-        return EngineName.AUTO if is_aside and requested is not EngineName.SCREENED else requested
+        return EngineName.AUTO if self._is_aside(batch) and requested is not EngineName.SCREENED else requested
+
+    def _is_aside(self, batch: Batch) -> bool:
+        return batch.is_refit or self._other_labels(batch.trials[0]) is not None
 
     def _other_labels(self, trial: Trial) -> Floats | None:
         return None if trial.labels is self._data.labels else trial.labels
@@ -126,7 +133,9 @@ class Engine:
             yield tasks
 
     def _tasks(self, trial: Trial, batch: Batch) -> list[Task]:
-        learner, requested, tasks = trial.setting.learner, self._requested(batch), []
+        learner = trial.setting.learner
+        requested = self._requested(batch)
+        tasks = []
         limit = None if batch.is_refit else self._resources.cell_timeout
         labels = self._other_labels(trial)
         for partition in trial.partitions:
@@ -148,13 +157,6 @@ class Engine:
                 engine = choose_engine(requested, native_obstacle(task, requested))
                 if engine is EngineName.SCREENED:
                     require_screenable(task, len(self._data.classes))
-                if (
-                    engine is not EngineName.NATIVE
-                    and not batch.is_refit
-                    and labels is None
-                    and self.used is not EngineName.PAIRS
-                ):
-                    self.used = engine
                 tasks.append(task._replace(mode=Mode.NATIVE) if engine is EngineName.NATIVE else task)
         return tasks
 
@@ -170,17 +172,22 @@ class Engine:
 
     def _answers(self, batch: Batch, by_trial: Tasks) -> Answers:
         """From whichever engine suits these tasks and the memory."""
-        requested, tasks = self._requested(batch), [task for own in by_trial.values() for task in own]
-        if requested is EngineName.SCREENED:
-            from svmcv.engine.screening import solve_screened
-
-            return self._kernel_by_kernel(batch, by_trial, solve_screened, together=False)
+        requested = self._requested(batch)
+        tasks = [task for own in by_trial.values() for task in own]
         cutting = choose_cutting(requested, self.runner.pool.cores, in_search=batch.in_search)
-        load = self.runner.measure(tasks, cutting, in_search=batch.in_search, pilot=not batch.in_search)
+        screens = requested is EngineName.SCREENED
+        load = self.runner.measure(tasks, cutting, in_search=batch.in_search, pilot=not (batch.in_search or screens))
         # A short grid is over sooner in the plain order, which builds each matrix once.
         if batch.urgent and (batch.deadline or solve_seconds(load) > _LONG_GRID_SECONDS):
             load = load._replace(winner_first=True)
-        if (needed := memory_for_matrix(load, self.runner.pool.machine)) is not None:
+        needed = memory_for_matrix(load, self.runner.pool.machine)
+        # The cells of a search share their matrices, so where those fit, screening would only slow it down.
+        if screens and not (batch.in_search and needed is None):
+            from svmcv.engine.screening import solve_screened
+
+            self._note_engine(batch, EngineName.SCREENED)
+            return self._kernel_by_kernel(batch, by_trial, solve_screened, together=False)
+        if needed is not None:
             users = {n: own for n, own in by_trial.items() if own[0].matrix_key}
             if pairs_pay(next(iter(users.values()))[0], load, len(self._data.classes), requested):
                 return self._pair_by_pair(batch, users, {n: own for n, own in by_trial.items() if n not in users})
@@ -204,8 +211,9 @@ class Engine:
         hurry()
         for piece, answer in self.runner.run(queue):
             number = owners[piece.number]
-            if piece.task.mode is Mode.FOLDS and not (batch.in_search or batch.is_refit):
-                self.used = EngineName.FOLDS
+            # A search that cuts a slow cell into its folds still counts as native, so that -j does not show.
+            if (by_trial[number][0] if batch.in_search else piece.task).mode is Mode.FOLDS:
+                self._note_engine(batch, EngineName.FOLDS)
             yield number, piece.task, answer
             if number not in self.unfinished:  # it has finished, or failed
                 queue.drop(places[number])
@@ -214,7 +222,7 @@ class Engine:
     def _pair_by_pair(self, batch: Batch, svms: Tasks, others: Tasks) -> Answers:
         from svmcv.engine.pairs import solve_in_pairs
 
-        self.used = self.used if batch.is_refit else EngineName.PAIRS
+        self._note_engine(batch, EngineName.PAIRS)
         yield from self._kernel_by_kernel(batch, svms, solve_in_pairs, together=True)
         if others:
             yield from self._answers(batch, others)
@@ -230,7 +238,8 @@ class Engine:
         """The urgent trials first. `solve` takes those of one kernel `together`, or else each alone."""
         waiting = dict(by_trial)
         while waiting:
-            candidates = [number for number in (batch.urgent or list)() if number in waiting] or list(waiting)
+            urgent = batch.urgent() if batch.urgent else ()
+            candidates = [number for number in urgent if number in waiting] or list(waiting)
             kernel = waiting[candidates[0]][0].learner.kernel_function
             group = (
                 [n for n in candidates if waiting[n][0].learner.kernel_function == kernel]
@@ -242,7 +251,11 @@ class Engine:
             )
             yield from zip(owners, tasks, solve(tasks, self.runner), strict=True)
 
+    def _note_engine(self, batch: Batch, engine: EngineName) -> None:
+        if not self._is_aside(batch):
+            self.used = reported_engine(self.used, engine)
+
     def _note_shortfall(self, task: Task, load: Load, needed: int) -> None:
         if self.shortfall is None and own_seconds(load) > _LONG_SECONDS:
-            self.shortfall = Shortfall(load.rows, needed, task.learner.classifies and len(self._data.classes) == 2)
+            self.shortfall = Shortfall(load.rows, needed, suits_screening(task) and len(self._data.classes) == 2)
             self._on_shortfall(self.shortfall)

@@ -29,7 +29,9 @@ class Account:
     """The verdict and the seconds of some work, from those of its parts."""
 
     def __init__(self, time_limit: float | None) -> None:
-        self.verdict, self.seconds, self._time_limit = Verdict(), 0.0, time_limit
+        self.verdict = Verdict()
+        self.seconds = 0.0
+        self._time_limit = time_limit
 
     def add(self, answer: Answer) -> None:
         self.seconds += answer.seconds
@@ -43,7 +45,8 @@ class Outcome:
     """It fills up as the answers come. `time_limit` is for the solving of all its folds together."""
 
     def __init__(self, partitions: Sequence[Partition], time_limit: float | None) -> None:
-        self.partitions, self._account = partitions, Account(time_limit)
+        self.partitions = partitions
+        self._account = Account(time_limit)
         self._total = sum(partition.folds for partition in partitions)
         self._folds: dict[tuple[int, int], tuple[Predictions, FittedRecipe]] = {}
 
@@ -61,7 +64,8 @@ class Outcome:
             return
         end, bounds = 0, task.partition.bounds
         for fold in task.folds:
-            start, end = end, end + int(bounds[fold + 1] - bounds[fold])
+            start = end
+            end = end + int(bounds[fold + 1] - bounds[fold])
             self._folds[task.partition.key, fold] = answer.predictions.take(slice(start, end)), task.recipe
 
     def folds(self) -> Iterator[FoldResult]:

@@ -25,41 +25,45 @@ Pair = tuple[int, int]  # of classes, by their ascending ranks
 def solve_in_pairs(tasks: Sequence[Task], runner: Runner) -> Iterator[Answer]:
     """The tasks have one kernel, so each pair's matrix serves all of them. Their answers come in their order."""
     classes = np.array(list(runner.kernels.data.classes))
-    wholes = [
-        _Whole(task, runner.kernels.labels(task.subset) if task.labels is None else task.labels, classes)
+    assemblies = [
+        _Assembly(task, runner.kernels.labels(task.subset) if task.labels is None else task.labels, classes)
         for task in tasks
     ]
-    parts: list[tuple[_Whole, Pair, Task]] = []
-    pairs, done = list(combinations(range(len(classes)), 2)), runner.progress.done
+    parts: list[tuple[_Assembly, Pair, Task]] = []
+    pairs = list(combinations(range(len(classes)), 2))
+    done = runner.progress.done
     for number, pair in enumerate(pairs):
         shared: dict[object, Task] = {}
-        parts += [(whole, pair, part) for whole in wholes for part in whole.parts(pair, shared)]
+        parts += [(assembly, pair, part) for assembly in assemblies for part in assembly.parts(pair, shared)]
         if parts and (len(parts) >= _PARTS_AT_A_TIME or pair == pairs[-1]):
             _solve(parts, runner, done, len({task.learner for task in tasks}) * (number + 1) / len(pairs))
             parts = []
     runner.pool.rest()  # the predictions need the memory
-    for whole in wholes:
-        yield whole.answer(runner)
+    for assembly in assemblies:
+        yield assembly.answer(runner)
     runner.progress.weighed = None
 
 
-def _solve(parts: Sequence[tuple["_Whole", Pair, Task]], runner: Runner, done: float, worth: float) -> None:
+def _solve(parts: Sequence[tuple["_Assembly", Pair, Task]], runner: Runner, done: float, worth: float) -> None:
     """When these parts are finished, the work will be worth `worth` settings more than `done`."""
     queue = runner.line_up([part for _, _, part in parts])
     start = runner.progress.weighed() if runner.progress.weighed else done
     runner.progress.weighed = lambda: start + (done + worth - start) * queue.share_done()
     for piece, answer in runner.run(queue):
-        whole, pair, _ = parts[piece.number]
-        whole.add(pair, piece.task, answer)
-        if not whole.account.verdict.ok:
-            queue.drop(number for number, part in enumerate(parts) if part[0] is whole)
+        assembly, pair, _ = parts[piece.number]
+        assembly.add(pair, piece.task, answer)
+        if not assembly.account.verdict.ok:
+            queue.drop(number for number, part in enumerate(parts) if part[0] is assembly)
 
 
-class _Whole:
+class _Assembly:
     """One task, and the solutions of its pairs as they come."""
 
     def __init__(self, task: Task, labels: Floats, classes: Floats) -> None:
-        self.account, self._task, self._labels, self._classes = Account(task.time_limit), task, labels, classes
+        self.account = Account(task.time_limit)
+        self._task = task
+        self._labels = labels
+        self._classes = classes
         partition, self._svm = task.partition, svm_of(task)
         # The parts see ranks for labels, since on two classes LIBSVM would put +1 before -1.
         self._ranks = np.searchsorted(classes, labels)
@@ -129,7 +133,9 @@ class _Whole:
 
     def _assembled(self, fold: int) -> Fit:
         """The model of all classes, laid out as svm_train lays it out."""
-        order, train, fits = self._class_order(fold), self._task.partition.train(fold), self._fits.pop(fold)
+        order = self._class_order(fold)
+        train = self._task.partition.train(fold)
+        fits = self._fits.pop(fold)
         is_vector = np.zeros(len(self._labels), bool)
         for fit in fits.values():
             is_vector[fit.support] = True
@@ -138,7 +144,8 @@ class _Whole:
         columns = np.zeros(len(self._labels), np.int64)
         columns[support] = np.arange(len(support))
         # LIBSVM negates the coefficients of the second class of a pair, and writes those that are zero as -0.
-        coefficients, solutions = np.where(np.arange(len(order) - 1)[:, None] < np.sort(codes), -0.0, 0.0), []
+        coefficients = np.where(np.arange(len(order) - 1)[:, None] < np.sort(codes), -0.0, 0.0)
+        solutions = []
         for (i, one), (j, other) in combinations(enumerate(order), 2):
             solution, vectors = fits[min(one, other), max(one, other)]
             # A class's vectors have a coefficient against each other class, in the order of the classes.
@@ -148,14 +155,16 @@ class _Whole:
             np.concatenate([np.zeros(0), *(getattr(each, field) for each in solutions)])
             for field in ("rho", "prob_a", "prob_b")
         )
-        labels, sizes = self._classes[order].astype(np.intc), np.bincount(codes, minlength=len(order))
+        labels = self._classes[order].astype(np.intc)
+        sizes = np.bincount(codes, minlength=len(order))
         return Fit(Solution(coefficients, rho, labels, sizes, prob_a, prob_b, np.zeros(0)), support)
 
     def _predict(self, fold: int, fit: Fit, runner: Runner) -> Predictions:
         """A row whose class has won against every other needs no more votes. For the rest, BLAS computes all pairs."""
         task, (solution, support) = self._task, fit
         test = task.partition.test(fold)
-        labels, chances = self._labels[test].copy(), np.zeros((len(test), len(solution.labels)))
+        labels = self._labels[test].copy()
+        chances = np.zeros((len(test), len(solution.labels)))
         is_open = (self._wins[test] < max(len(solution.labels) - 1, 1)) | self._svm.probability
         if is_open.any():
             rows = task.subset.rows if task.subset else np.arange(len(self._labels))

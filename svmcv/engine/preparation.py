@@ -35,10 +35,8 @@ class Preparation:
         labels = labels if any(step.reads_labels for step in recipe) else None
         key = recipe, partition.key, None if labels is None else labels.tobytes()
         if key not in self._fitted:
-            data, folds = (
-                self._data if labels is None else self._data.relabelled(labels),
-                dict[FittedRecipe, list[int]](),
-            )
+            data = self._data if labels is None else self._data.relabelled(labels)
+            folds = dict[FittedRecipe, list[int]]()
             for fold in range(partition.folds):
                 folds.setdefault(fit_recipe(recipe, data, partition.train(fold)), []).append(fold)
             self._fitted[key] = {fitted: tuple(own) for fitted, own in folds.items()}

@@ -24,7 +24,9 @@ class OutOfTime(Exception):
 
 class Runner:
     def __init__(self, data: Dataset, resources: Resources, machine: Machine, progress: Progress) -> None:
-        self.kernels, self.local, self.progress = KernelCache(data), machine, progress
+        self.kernels = KernelCache(data)
+        self.local = machine
+        self.progress = progress
         self.deadline: float | None = None  # by time.monotonic
         self.deaths: list[tuple[str, str]] = []  # the learner, and how its worker was lost
         self.refused_workers: list[str] = []

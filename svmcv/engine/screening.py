@@ -6,6 +6,7 @@ but it was reached by another path, so a test row on the boundary can flip.
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import count
 
 import numpy as np
 
@@ -36,7 +37,9 @@ class _Screening:
     """Its arrays follow the places of the partition's order."""
 
     def __init__(self, task: Task, runner: Runner) -> None:
-        self._task, self._runner, self._account = task, runner, Account(task.time_limit)
+        self._task = task
+        self._runner = runner
+        self._account = Account(task.time_limit)
         self._all_labels = runner.kernels.labels(task.subset) if task.labels is None else task.labels
         self._labels = self._all_labels[task.partition.order]
         self._features = runner.kernels.features(task.view)
@@ -50,8 +53,11 @@ class _Screening:
         task = self._task
         folds = [fold for fold in task.folds if task.mode is Mode.FIT or len(task.partition.test(fold))]
         solved: dict[int, tuple[Fit, Floats]] = {}
+        progress, rounds = self._runner.progress, count(1)
+        progress.step = "screening a sample"
         near, is_first = self._first_guess(), True
         while (open_folds := [fold for fold in folds if fold not in solved]) and self._account.verdict.ok:
+            progress.step = f"screening round {next(rounds)}, {len(solved):,} of {len(folds):,} solved"
             fits = self._solve(task, near, open_folds[:_SCOUTS] if is_first else open_folds)
             margins = np.where(near & (not is_first), 0, np.inf)
             for (fold, fit), values in zip(fits.items(), self._decision_values(list(fits.values())), strict=True):
@@ -61,7 +67,9 @@ class _Screening:
                 if is_first or fold not in solved:
                     margins = np.minimum(margins, self._signs * values)
             has_room = 8 * np.count_nonzero(margins < _FAIRLY_NEAR) ** 2 < 0.75 * self._runner.pool.machine.memory
-            near, is_first = margins < (_FAIRLY_NEAR if has_room else _NEAR), False
+            near = margins < (_FAIRLY_NEAR if has_room else _NEAR)
+            is_first = False
+        progress.step = ""
         if not self._account.verdict.ok:
             return Answer(self._account.verdict)
         predictions = Predictions.join([self._predictions(fold, solved[fold][1]) for fold in folds])
@@ -70,7 +78,8 @@ class _Screening:
 
     def _first_guess(self) -> Mask:
         """The rows that a training on a sample puts near the margin."""
-        order, sample = self._task.partition.order, np.zeros(len(self._labels), bool)
+        order = self._task.partition.order
+        sample = np.zeros(len(self._labels), bool)
         step = max(min(_SAMPLE_SHARE, len(order) // _SAMPLE_ROWS), 1) if len(order) > 2 * _SAMPLE_ROWS else 2
         for sign in (1, -1):
             sample[np.flatnonzero(self._signs == sign)[::step]] = True
@@ -99,7 +108,8 @@ class _Screening:
         if not fits:
             return np.zeros((0, len(self._labels)))
         support = np.flatnonzero(np.bincount(np.concatenate([fit.support for fit in fits]), minlength=1))
-        weights, offsets = np.zeros((len(support), len(fits))), np.zeros(len(fits))
+        weights = np.zeros((len(support), len(fits)))
+        offsets = np.zeros(len(fits))
         for column, (solution, vectors) in enumerate(fits):
             sign = 1 if solution.labels[0] == self._larger else -1
             if len(solution.labels) == 1:  # it saw one class, and says so everywhere

@@ -56,7 +56,8 @@ class Task(NamedTuple):
 
     def within(self, places: Ints) -> "Task":
         """The same folds on only the rows at these ascending places of the partition's order."""
-        rows, partition = self.partition.order[places], self.partition.restricted(places)
+        rows = self.partition.order[places]
+        partition = self.partition.restricted(places)
         layout = Layout(partition.key, partition.order, self.layout.by_class)
         subset = Subset(self.subset.rows[rows] if self.subset else rows)
         labels = None if self.labels is None else self.labels[rows]

@@ -60,7 +60,8 @@ def parse_libsvm(text: str, name: str, memory: int) -> LibsvmModel:
         coef0=float(header.floats("coef0", 1)[0]) if svm.uses("coef0") else 0,
     )
     classifies = svm.svm_type.classifies
-    classes, total = int(header.integers("nr_class", 1)[0]), int(header.integers("total_sv", 1)[0])
+    classes = int(header.integers("nr_class", 1)[0])
+    total = int(header.integers("total_sv", 1)[0])
     _require(classes >= 1 if classifies else classes == 2, "nr_class is impossible")
     pairs = classes * (classes - 1) // 2
     rho = header.floats("rho", pairs)

@@ -25,7 +25,7 @@ _TRAINING_FIELDS = ("c", "nu", "p", "tolerance", "shrinking", "probability", "we
 
 
 class Model(NamedTuple):
-    """A model from svm-train has only the first three."""
+    """A trained SVM, with all that predicting needs. One from svm-train has only the first three fields."""
 
     svm: Svm
     solution: Solution
@@ -58,8 +58,9 @@ def format_model(model: Model) -> str:
     section = {
         "indices": model.known_span,
         "rows": model.rows,
-        "training": model.rows and {field: getattr(model.svm, field) for field in _TRAINING_FIELDS},
+        "training": {field: getattr(model.svm, field) for field in _TRAINING_FIELDS} if model.rows else None,
         "columns": [column._asdict() for column in model.schema.columns],
+        "header": model.schema.has_header,
         "label": model.schema.label,
         "classes": model.schema.classes,
         "id": model.schema.id,
@@ -78,7 +79,9 @@ def read_model(path: str, memory: int) -> Model:
 
 def parse_model(text: str, name: str, memory: int) -> Model:
     if not is_model(text):
-        raise DataError(f"{name}: this is not a LIBSVM model. The model comes first: svmcv predict MODEL DATA.")
+        raise DataError(
+            f"{name}: this is not a LIBSVM model. In predict, the model comes first: svmcv predict MODEL DATA."
+        )
     try:
         return _parse(text, name, memory)
     except (ValueError, OverflowError, LookupError, TypeError) as error:
@@ -121,7 +124,14 @@ def _with_version_2(model: Model, section: str) -> Model:
         svm=svm._replace(weights=tuple((label, weight) for label, weight in svm.weights)),
         span=(found["indices"][0], found["indices"][1]),
         recipe=FittedRecipe.from_stored(found["recipe"]),
-        schema=Schema(columns, found["label"], tuple(found["classes"]), found["id"], normal=found["normal"]),
+        schema=Schema(
+            columns,
+            found["label"],
+            tuple(found["classes"]),
+            found["id"],
+            normal=found["normal"],
+            has_header=found["header"],
+        ),
         threshold=found["threshold"] and Threshold(**found["threshold"]),
         rows=found["rows"],
     )

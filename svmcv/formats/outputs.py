@@ -26,6 +26,7 @@ class Kind(NamedTuple):
 
 
 MODEL = Kind("a model", rb"svm_type \w+\s+kernel_type \w+\s")
+BARE_MODEL = Kind("a bare LIBSVM model", MODEL.pattern + rb"(?!.*\nend \w{8}\s*\Z)")
 RANGES = Kind("a range file", rb"(y\s+(\S+ \S+\s+){2})?x\s+\S+ \S+\s+(\d+ [-+\d.e]+ [-+\d.e]+\s+)+(\Z|.{%d})" % _LOOK)
 PREDICTIONS = Kind(
     "a file of predictions",
@@ -60,6 +61,8 @@ def check_outputs(outputs: Iterable[Output], inputs: Iterable[str | None], *, fo
         if path.lower().endswith(tuple(ARCHIVES)):
             raise UsageError(f"{option} {path}: outputs are not compressed. Leave out the suffix.")
         if path != "-" and _is_stream(path):
+            if os.path.isfile(path) and taken.get(_identity(path)) == "an input":  # a descriptor that is open on it
+                raise UsageError(f"{option} {path}: that file is also an input. Choose another name.")
             continue
         identity = redirected if path == "-" else _identity(path)
         if identity in taken:

@@ -16,7 +16,10 @@ from svmcv.formats.svmlight.reader import svmlight_blocks
 from svmcv.formats.text import display_name, read_chunks
 
 if TYPE_CHECKING:  # the readers of tables are loaded only for a table
-    from svmcv.formats.tables.grid import TableText
+    from svmcv.formats.tables.table_text import TableText
+
+
+DECIMAL_MARKS = {"point": ".", "comma": ","}
 
 
 class Source(NamedTuple):
@@ -29,12 +32,13 @@ class Source(NamedTuple):
     categorical: tuple[str, ...] = ()
     numeric: tuple[str, ...] = ()
     sheet: str | None = None
+    decimal: str | None = None  # one of DECIMAL_MARKS
     groups: str | None = None  # it may name a column
 
     def table_options(self) -> list[str]:
         """The words of the options that were given, and that only a table can take."""
         words = []
-        for field in ("sheet", "label", "id", "drop", "categorical", "numeric"):
+        for field in ("sheet", "decimal", "label", "id", "drop", "categorical", "numeric"):
             value = getattr(self, field) or ()
             words += [word for each in ([value] if isinstance(value, str) else value) for word in (f"--{field}", each)]
         return words
@@ -46,11 +50,12 @@ def open_rows(
     """A table's text, or the chunks of an svmlight file. Unless it is `streaming`, the whole must fit the memory."""
     rest = read_chunks(source.path, memory, cost=0 if streaming else 1)
     head = next(rest, "")
-    form, chunks = sniff(head, expect_table=expect_table or bool(source.table_options())), chain([head], rest)
+    form = sniff(head, expect_table=expect_table or bool(source.table_options()))
+    chunks = chain([head], rest)
     if form is not Format.SVMLIGHT:
-        from svmcv.formats.tables.grid import table_text
+        from svmcv.formats.tables.table_text import table_text
 
-        return table_text(form, chunks, source.path, source.sheet, memory)
+        return table_text(form, chunks, source, memory)
     if (options := source.table_options()) and head.strip() and "\0" not in head:  # else the reader names the cause
         raise UsageError(f"{options[0]} applies only to a table, and {display_name(source.path)} is not one.")
     return chunks

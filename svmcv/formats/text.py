@@ -41,7 +41,9 @@ def too_large(path: str, memory: int) -> DataError:
 
 def read_chunks(path: str, memory: int, *, cost: int = 1) -> Iterator[str]:
     """Line ends stay as written. The caller will hold `cost` bytes for each character: 0 if it streams."""
-    name, total, longest = display_name(path), 0, max(memory // _LINE_COST, _CHUNK)
+    name = display_name(path)
+    total = 0
+    longest = max(memory // _LINE_COST, _CHUNK)
     archive = archive_of(path)
     module = importlib.import_module(archive or "io")
     try:

@@ -27,7 +27,9 @@ def require_probabilities(model: Model) -> None:
 
 class Applier:
     def __init__(self, model: Model, machine: Machine, *, probability: bool, all_pairs: bool = False) -> None:
-        self._model, self._memory, self._shows_probabilities = model, machine.memory, probability
+        self._model = model
+        self._memory = machine.memory
+        self._shows_probabilities = probability
         probability |= bool(model.threshold and model.threshold.of_probability)
         self._predictor = BlockPredictor(
             model.svm, model.solution, model.vectors, machine, probability=probability, all_pairs=all_pairs
@@ -56,7 +58,9 @@ class Applier:
             return found
         chances = in_order_of(threshold.details.classes, self._model.solution.labels, found.probabilities)
         labels = threshold.apply(self.for_scoring(found, threshold.positive)._replace(probabilities=chances)).labels
-        return Predictions(labels, found.decisions, found.probabilities[:, : None if self._shows_probabilities else 0])
+        if self._shows_probabilities:
+            return found._replace(labels=labels)
+        return Predictions(labels, found.decisions, np.zeros((len(labels), 0)))
 
     def for_scoring(self, found: Predictions, positive: float | None) -> Predictions:
         """With only the decision values that favour `positive`, if there is one."""

@@ -14,7 +14,7 @@ from svmcv.engine.workers.limits import local_machine
 from svmcv.formats.fault import Fault
 from svmcv.formats.source import Source, open_rows, read_svmlight
 from svmcv.formats.text import too_large
-from svmcv.jobs.setup import fit_for_kernel
+from svmcv.jobs.setup import rows_for_kernel
 from svmcv.notes.data import about_reading, unscaled
 from svmcv.notes.note import Note
 from svmcv.notes.suitability import require_class_labels
@@ -23,7 +23,7 @@ from svmcv.recipe.scale import Ranges, measure_ranges
 from svmcv.settings import Kernel, SvmType
 
 if TYPE_CHECKING:
-    from svmcv.formats.tables.grid import TableText
+    from svmcv.formats.tables.table_text import TableText
 
 _FAULT_BYTES = 1000
 _PART_VALUES = 1 << 16
@@ -68,7 +68,9 @@ class CheckResult(NamedTuple):
 
 
 def check_file(request: CheckRequest) -> CheckResult:
-    path, svm_type, memory = request.source.path, request.svm_type, local_machine(None, request.memory).memory
+    path = request.source.path
+    svm_type = request.svm_type
+    memory = local_machine(None, request.memory).memory
     faults: list[Fault] = []
 
     def keep(fault: Fault) -> None:
@@ -76,7 +78,9 @@ def check_file(request: CheckRequest) -> CheckResult:
         if len(faults) * _FAULT_BYTES > memory:
             raise too_large(path, memory)
 
-    opened, columns, kernel_rows = open_rows(request.source, memory), None, request.kernel is Kernel.PRECOMPUTED
+    opened = open_rows(request.source, memory)
+    columns = None
+    kernel_rows = request.kernel is Kernel.PRECOMPUTED
     if isinstance(opened, Iterator):
         data = read_svmlight(opened, path, memory, on_fault=keep)
         ranges = measure_ranges(data)
@@ -87,7 +91,7 @@ def check_file(request: CheckRequest) -> CheckResult:
             FeatureSet(places + 1),
             *np.array([columns[data.schema.columns[at].name].range for at in places]).reshape(-1, 2).T,
         )
-    fit_for_kernel(data, request.kernel, memory)
+    rows_for_kernel(data, request.kernel, memory)
     is_labelled = len(data) > 0 and not np.isnan(data.labels[0])
     if is_labelled and svm_type is not None and svm_type.classifies:
         require_class_labels(data)
@@ -126,7 +130,9 @@ def _read_table(
 
 
 def _summaries(role: str, columns: Sequence[Column], table: Floats) -> dict[str, ColumnSummary]:
-    missing, lows, highs = np.zeros(len(columns), int), np.full(len(columns), np.nan), np.full(len(columns), np.nan)
+    missing = np.zeros(len(columns), int)
+    lows = np.full(len(columns), np.nan)
+    highs = np.full(len(columns), np.nan)
     # numpy reduces along a row far faster than down a column.
     for part in np.array_split(table, 1 + table.size // _PART_VALUES):
         turned = part.T.copy() if len(part) > len(columns) else part.T

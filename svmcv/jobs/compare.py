@@ -14,7 +14,7 @@ from svmcv.jobs.evidence import Evidence, gather_evidence, rescoring
 from svmcv.jobs.observer import Observer
 from svmcv.jobs.procedure import Context, OuterFold, Procedure, assess_outer_folds, outer_folds
 from svmcv.jobs.requests import Experiment
-from svmcv.jobs.run import Ending, Run, Unsolved, about_score, conclude
+from svmcv.jobs.run import Ending, Run, Unsolved, about_score, describe_run
 from svmcv.jobs.searching import open_journal, vet_search
 from svmcv.jobs.setup import Setup, set_up
 from svmcv.learners.learner import failure
@@ -68,10 +68,12 @@ class _Scored(NamedTuple):
 
 def compare_models(request: CompareRequest, observer: Observer) -> CompareResult:
     setup = with_scaled_target(set_up(request.experiment))
-    splitter, scoring = make_splitter(setup), setup.experiment.scoring
+    splitter = make_splitter(setup)
+    scoring = setup.experiment.scoring
     procedures = procedures_of(request.entrants, setup, request.tuning)
     divisions = _divisions(request, setup, splitter, list(procedures.values()))
-    main, spaces = divisions[0], [each.space._replace(ignored=()) for each in procedures.values() if each.space]
+    main = divisions[0]
+    spaces = [each.space._replace(ignored=()) for each in procedures.values() if each.space]
     early = [
         *about_entrants(request.entrants, setup, list(procedures.values())),
         *division_notes(setup, splitter, main),
@@ -79,13 +81,16 @@ def compare_models(request: CompareRequest, observer: Observer) -> CompareResult
     notes = list(observer.announce([*(vet_search(setup, spaces[0]) if spaces else ()), *early]))
     repeats = [*divisions, *[main] * scoring.permutations]
     observer.progress.total = sum(each.trials(division) for each in procedures.values() for division in repeats)
-    scored, evidence, interrupted = dict[tuple[str, int], _Scored](), dict[str, Evidence](), False
+    scored = dict[tuple[str, int], _Scored]()
+    evidence = dict[str, Evidence]()
+    interrupted = False
     with _journal(request, setup, splitter, main, procedures) as journal, setup.engine(observer) as engine:
         context = Context(setup.data, splitter, setup.experiment.resampling, engine, observer.progress, journal)
         try:
             scored.update(_score_all(context, procedures, divisions))
             for name, procedure in procedures.items():
-                own, division = scored[name, 0].assessment, _as_seen_by(procedure, main)
+                own = scored[name, 0].assessment
+                division = _as_seen_by(procedure, main)
                 evidence[name] = gather_evidence(context.within(name), division, own, scoring, rescoring(procedure))
         except KeyboardInterrupt:
             interrupted = True
@@ -112,14 +117,15 @@ def compare_models(request: CompareRequest, observer: Observer) -> CompareResult
         notes += about_score(setup, main, ranking[0].scores.score, [each.assessment.pooled for each in ranking])
         notes += score_notes.flattering_copies(ranking[0].copies)
         ending = ending._replace(failure="no model has a score." if ranking[0].scores.score is None else None)
-    return CompareResult(conclude(setup, main, engine, notes, ending), request.holdout, request.tuning, ranking)
+    return CompareResult(describe_run(setup, main, engine, notes, ending), request.holdout, request.tuning, ranking)
 
 
 def _divisions(
     request: CompareRequest, setup: Setup, splitter: Splitter, procedures: Sequence[Procedure]
 ) -> list[Division]:
     """The folds, and then the hold-out, unless its class counts would leak."""
-    resampling, learners = setup.experiment.resampling, [procedure.setting.learner for procedure in procedures]
+    resampling = setup.experiment.resampling
+    learners = [procedure.setting.learner for procedure in procedures]
     divisions = [divide(setup.data, splitter, resampling, setup.scorer, learners, one_setting=not request.tuning)]
     single = resampling._replace(holdout=request.holdout, repeats=1, loo=False)
     splitter.partitions(single)  # a hold-out that cannot be made at all is still refused
@@ -167,7 +173,8 @@ def _score_all(
         yield (name, number), _Scored(assess_outcome(outcome, context.data, own))
     for name, number in places:
         if (name, number) not in plain:
-            division, stage = divisions[number], f"{name} hold-out" if number else name
+            division = divisions[number]
+            stage = f"{name} hold-out" if number else name
             try:
                 folds = list(outer_folds(context.within(stage), procedures[name], division))
                 yield (name, number), _Scored(assess_outer_folds(folds, division), folds)

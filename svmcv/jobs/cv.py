@@ -9,7 +9,7 @@ from svmcv.jobs.evidence import Evidence, gather_evidence, rescoring
 from svmcv.jobs.observer import Observer
 from svmcv.jobs.procedure import Context, OuterFold, Procedure, assess_outer_folds, outer_folds
 from svmcv.jobs.requests import Experiment
-from svmcv.jobs.run import Ending, Run, about_score, conclude, evaluate_one
+from svmcv.jobs.run import Ending, Run, about_score, describe_run, evaluate_one
 from svmcv.jobs.setup import set_up
 from svmcv.learners.setting import Setting
 from svmcv.notes import scores as score_notes
@@ -31,12 +31,18 @@ class CvResult(NamedTuple):
 
 def cross_validate(request: CvRequest, observer: Observer) -> CvResult:
     setup = set_up(request.experiment)
-    splitter, resampling, scoring = make_splitter(setup), setup.experiment.resampling, setup.experiment.scoring
+    splitter = make_splitter(setup)
+    resampling = setup.experiment.resampling
+    scoring = setup.experiment.scoring
     division = divide(setup.data, splitter, resampling, setup.scorer, [setup.svm])
     notes = list(observer.announce([*setup.notes(), *division_notes(setup, splitter, division)]))
-    procedure, masks = Procedure(Setting(setup.svm, setup.recipe)), find_copies(setup, division)
+    procedure = Procedure(Setting(setup.svm, setup.recipe))
+    masks = find_copies(setup, division)
     observer.progress.total = procedure.trials(division) * (1 + scoring.permutations)
-    folds, outcome, evidence, is_interrupted = list[OuterFold](), None, Evidence(), False
+    folds = list[OuterFold]()
+    outcome = None
+    evidence = Evidence()
+    is_interrupted = False
 
     def assess_so_far() -> Assessment:
         if procedure.chooses(division.scorer):
@@ -62,4 +68,4 @@ def cross_validate(request: CvRequest, observer: Observer) -> CvResult:
     notes += score_notes.flattering_copies(copies)
     if assessment.verdict.capped:
         notes.append(score_notes.iteration_limit("in at least one fold"))
-    return CvResult(conclude(setup, division, engine, notes, ending), assessment, copies, evidence)
+    return CvResult(describe_run(setup, division, engine, notes, ending), assessment, copies, evidence)

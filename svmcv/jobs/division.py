@@ -19,12 +19,9 @@ from svmcv.scoring.copies import CopyMasks, copy_masks
 from svmcv.scoring.metrics import ACCURACY
 from svmcv.scoring.scorer import Scorer
 from svmcv.settings import Kernel, Resampling
-from svmcv.splits.rebalance import Imbalance, measure_imbalance, rebalanced
+from svmcv.splits.libsvm_folds import is_stratified_k_fold
+from svmcv.splits.rebalance import Need, measure_imbalance, need_to_rebalance, rebalanced
 from svmcv.splits.splitter import Splitter
-
-# In the measure of Imbalance.leak: below the first nothing is done, and above the second something must be.
-_SLIGHT_LEAK = 0.02
-_CLEAR_LEAK = 0.1
 
 
 class Division(NamedTuple):
@@ -83,22 +80,35 @@ def divide(
     if data.schema.normal is not None:
         return division._replace(partitions=[_without_outliers(data, partition) for partition in partitions])
     pooling = f"--metric {ranking.name}" if ranking and not scorer.averaged else None
-    if splitter.stratified and (resampling.rebalance or pooling or not is_stratified_k_fold(data, partitions[0])):
-        return _evened(data, splitter, division, pooling, lenient=lenient)
+    # svm-train has no --balanced, so with it there are no numbers of LIBSVM's to keep.
+    is_balanced = any(learner.reads_class_counts == "--balanced" for learner in learners)
+    keeps_folds = is_stratified_k_fold(data.labels, partitions[0]) and not (
+        resampling.rebalance or pooling or is_balanced
+    )
+    if splitter.stratified and not keeps_folds:
+        return _rebalanced_if_needed(data, splitter, division, pooling, lenient=lenient)
     return division
 
 
-def _evened(data: Dataset, splitter: Splitter, division: Division, pooling: str | None, *, lenient: bool) -> Division:
-    """Rebalanced, where that is asked for, needed or cheap. `pooling` is the metric that ranks across folds."""
+def _rebalanced_if_needed(
+    data: Dataset, splitter: Splitter, division: Division, pooling: str | None, *, lenient: bool
+) -> Division:
+    """`pooling` is the metric that ranks across folds, if there is one."""
     partitions, scorer, resampling, learners = division[:4]
     imbalance = measure_imbalance(splitter.siblings(resampling, partitions), data.labels)
     causes = [pooling, *(learner.reads_class_counts for learner in learners)]
     cause = next(filter(None, causes), "--threshold tune" if scorer.tunes_threshold else None)
-    required = resampling.rebalance or bool(pooling) or (cause is not None and imbalance.leak > _CLEAR_LEAK)
-    if imbalance.is_costly and required and not lenient:
+    need = need_to_rebalance(
+        imbalance,
+        demanded=resampling.rebalance or bool(pooling),
+        reads_counts=cause is not None,
+        by_libsvm=partitions[0].by_libsvm,
+        several_kinds=len({type(learner) for learner in learners}) > 1,
+    )
+    if imbalance.is_costly and need is Need.REQUIRED and not lenient:
         raise split_notes.too_costly_to_rebalance(None if resampling.rebalance else cause, resampling, imbalance)
-    if imbalance.is_costly or not (required or _is_worthwhile(imbalance, partitions[0], cause, learners)):
-        return division._replace(leaks=imbalance.leak > _CLEAR_LEAK)
+    if imbalance.is_costly or need is Need.NONE:
+        return division._replace(leaks=imbalance.clearly_leaks)
     evened = [rebalanced(partition, data.labels, imbalance) for partition in partitions]
     if resampling.rebalance:
         return division._replace(partitions=evened, rebalanced=True)
@@ -123,6 +133,7 @@ def division_notes(setup: Setup, splitter: Splitter, division: Division) -> list
         split_notes.require_two_tested_classes(data, division.partitions, setup.scorer.metric.name)
     return [
         *data_notes.one_class_labels(data, setup.svm.svm_type),
+        *data_notes.positive_by_default(data, setup.experiment.scoring, setup.scorer),
         *data_notes.about_groups(data, resampling.groups, splitter.groups),
         *split_notes.about_splits(data, resampling, division.partitions, classifies=setup.svm.classifies),
         *([split_notes.rebalanced_by_itself(division.cause, division.partitions)] if division.cause else []),
@@ -133,20 +144,6 @@ def find_copies(setup: Setup, division: Division) -> CopyMasks:
     """For each fold, which of its test rows have a copy in its training set."""
     signatures = row_signatures(setup.data, kernel_rows=setup.svm.kernel is Kernel.PRECOMPUTED)
     return copy_masks(first_seen_codes(signatures), division.partitions)
-
-
-def is_stratified_k_fold(data: Dataset, partition: Partition) -> bool:
-    """Whether these are LIBSVM's own folds, with every class in each."""
-    smallest = np.unique(data.labels[partition.order], return_counts=True)[1].min()
-    return bool(partition.by_libsvm and smallest >= partition.folds)
-
-
-def _is_worthwhile(imbalance: Imbalance, first: Partition, cause: str | None, learners: Sequence[Learner]) -> bool:
-    """Whether to rebalance where it is cheap, though not required."""
-    if cause:
-        return imbalance.leak > _SLIGHT_LEAK and not first.by_libsvm
-    # The counts push some kinds of model further below chance than others, which would look like a real difference.
-    return imbalance.leak > _CLEAR_LEAK and len({type(learner) for learner in learners}) > 1
 
 
 def _folds_can_rank(data: Dataset, partitions: Sequence[Partition], positive: float | None) -> bool:

@@ -55,6 +55,10 @@ def about_entrants(entrants: Sequence[Entrant], setup: Setup, procedures: Sequen
     for learner, _ in (procedure.setting for procedure in procedures):
         if isinstance(learner, Svm) and not setup.scorer.threshold:
             yield from data_notes.undone_weights(learner)
+    threshold = setup.scorer.threshold
+    others = [each.setting.learner.describe() for each in procedures if not isinstance(each.setting.learner, Svm)]
+    if others and threshold and threshold.value is not None and not threshold.of_probability:
+        yield score_notes.threshold_only_for_svms(others)
     if not (entrants or find_spec("sklearn")):
         yield score_notes.missing_extra(install_hint("compare"))
 

@@ -6,16 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from svmcv.data.dataset import Floats
+from svmcv.data.dataset import Floats, Ints
 from svmcv.data.partition import Partition
 from svmcv.engine.evaluate import Batch
-from svmcv.jobs.division import Division, is_stratified_k_fold
+from svmcv.jobs.division import Division
 from svmcv.jobs.procedure import Context, Procedure, assess_outer_folds, outer_folds
 from svmcv.jobs.run import require_solved
 from svmcv.scoring.assessment import Assessment, assess_outcome
 from svmcv.scoring.interval import Intervals, bootstrap_intervals
 from svmcv.scoring.scorer import Scoring
 from svmcv.scoring.significance import Permutations
+from svmcv.splits.libsvm_folds import is_stratified_k_fold
 from svmcv.splits.shuffles import shuffled_by_group, shuffled_within
 
 _BATCH_LABELS, _BATCH_SHUFFLES = 1 << 20, 100
@@ -26,6 +27,7 @@ class Evidence(NamedTuple):
 
     intervals: Intervals | None = None
     permutations: Permutations | None = None
+    groups: int | None = None  # how many the interval resamples, where it does not resample rows
 
 
 class Shuffle(NamedTuple):
@@ -40,12 +42,22 @@ def gather_evidence(
     context: Context, division: Division, assessment: Assessment, scoring: Scoring, rescore: Rescoring
 ) -> Evidence:
     """`rescore` gives the score that each shuffle would have got in place of the real labels."""
-    seed, permutations = context.resampling.seed, None
-    if scoring.permutations and (real := assessment.scores().score) is not None:
-        scores = list(rescore(islice(_shuffles(context, division), scoring.permutations)))
+    permutations = None
+    if scoring.permutations:
+        real = assessment.scores().score
+        # An undefined score beats nothing, so its p-value is 1 without any shuffle.
+        scores = [] if real is None else list(rescore(islice(_shuffles(context, division), scoring.permutations)))
         permutations = Permutations.against(real, scores, division.scorer.metric)
-    intervals = bootstrap_intervals(assessment, context.splitter.groups, seed) if scoring.interval else None
-    return Evidence(intervals, permutations)
+    if not scoring.interval:
+        return Evidence(permutations=permutations)
+    return with_interval(
+        Evidence(permutations=permutations), assessment, context.splitter.groups, context.resampling.seed
+    )
+
+
+def with_interval(evidence: Evidence, assessment: Assessment, groups: Ints | None, seed: int) -> Evidence:
+    tested_groups = None if groups is None else len(np.unique(groups[assessment.joined().rows]))
+    return evidence._replace(intervals=bootstrap_intervals(assessment, groups, seed), groups=tested_groups)
 
 
 def rescoring(procedure: Procedure) -> Rescoring:
@@ -79,15 +91,19 @@ def _shuffles(context: Context, real: Division) -> Iterator[Shuffle]:
     Stratified folds need no new splits: shuffling within each fold keeps them stratified, and so also keeps their
     fitted recipes and kernel matrices.
     """
-    data, first, groups = context.data, real.partitions[0], context.splitter.groups
-    rows, random, number = np.sort(first.order), np.random.RandomState(context.resampling.seed), 0
-    by_fold = len(real.partitions) == 1 and context.splitter.stratified and is_stratified_k_fold(data, first)
+    data = context.data
+    first = real.partitions[0]
+    groups = context.splitter.groups
+    rows = np.sort(first.order)
+    random = np.random.RandomState(context.resampling.seed)
+    number = 0
+    by_fold = len(real.partitions) == 1 and context.splitter.stratified and is_stratified_k_fold(data.labels, first)
     blocks = [np.sort(first.test(fold)) for fold in range(first.folds)] if by_fold else [rows]
 
     def draw() -> Floats:
         if groups is None:
             return shuffled_within(data.labels, blocks, random)
-        return shuffled_by_group(data.labels, rows, groups, random)
+        return shuffled_by_group(data.labels, rows, groups, random, quantities=real.scorer.metric.regression)
 
     while True:
         number, shuffled = number + 1, data.relabelled(draw())

@@ -13,15 +13,15 @@ from svmcv.jobs.evidence import Evidence, Shuffle, gather_evidence
 from svmcv.jobs.observer import Observer
 from svmcv.jobs.procedure import Context, journal_scope, new_search
 from svmcv.jobs.requests import Experiment
-from svmcv.jobs.run import Ending, Run, about_score, conclude, evaluate_one
+from svmcv.jobs.run import Ending, Run, about_score, describe_run, evaluate_one
 from svmcv.jobs.searching import open_journal, vet_search
-from svmcv.jobs.setup import set_up
-from svmcv.jobs.test import TestResult, read_test_rows, score_on_test_rows
+from svmcv.jobs.setup import Setup, set_up
+from svmcv.jobs.test import TestResult, TestRows, read_test_rows, score_on_test_rows
 from svmcv.jobs.train import Trained, fit_model
 from svmcv.learners.setting import Setting
 from svmcv.notes import scores as score_notes
 from svmcv.notes import search as search_notes
-from svmcv.notes.note import Code
+from svmcv.notes.note import Code, Note
 from svmcv.scoring.assessment import Assessment, assess_outcome
 from svmcv.scoring.copies import Copies, CopyMasks, score_without_copies
 from svmcv.search.search import Cell, Search, why_no_winner, winner
@@ -55,67 +55,129 @@ class GridResult(NamedTuple):
         return winner(self.ranking)
 
 
+class _Job(NamedTuple):
+    """All that is settled before the first cell."""
+
+    request: GridRequest
+    setup: Setup
+    space: Space
+    division: Division
+    test_rows: TestRows | None
+    masks: CopyMasks
+
+
+class _Findings(NamedTuple):
+    """What follows from the winner, as far as the run has come."""
+
+    assessment: Assessment | None = None
+    model: Trained | None = None
+    test: TestResult | None = None
+    evidence: Evidence = Evidence()
+
+
 def search_grid(request: GridRequest, observer: Observer) -> GridResult:
-    deadline = request.search.time_limit and time.monotonic() + request.search.time_limit
+    deadline = time.monotonic() + request.search.time_limit if request.search.time_limit else None
     _check_evidence(request)
-    setup, progress, (_, options, resampling, scoring, _) = (
-        set_up(request.experiment),
-        observer.progress,
-        request.experiment,
-    )
-    space, splitter = choose_space(request.search, setup.svm, options.given), make_splitter(setup)
+    setup = set_up(request.experiment)
+    resampling = request.experiment.resampling
+    space = choose_space(request.search, setup.svm, request.experiment.model.given)
+    splitter = make_splitter(setup)
     sample = splitter.sample(request.search.sample, resampling.seed)
     division = divide(setup.data, splitter, resampling, setup.scorer, [setup.svm], sample)
-    test_rows = request.test and read_test_rows(request.test, setup, trusted=request.trust_indices)
+    test_rows = read_test_rows(request.test, setup, trusted=request.trust_indices) if request.test else None
     early = [*vet_search(setup, space), *setup.notes(space.fields), *division_notes(setup, splitter, division)]
-    notes = list(observer.announce([*early, *(test_rows.notes if test_rows else ())]))
-    masks, scorer, setting = find_copies(setup, division), division.scorer, Setting(setup.svm, setup.recipe)
-    wants_assessment = request.assess or len(scorer.metrics) > 1 or bool(options.select or scoring.permutations)
-    assessment, evidence, model, test, ending = None, Evidence(), None, None, Ending()
-    progress.total = space.expected_cells * (1 + scoring.permutations)
+    notes = observer.announce([*early, *(test_rows.notes if test_rows else ())])
+    job = _Job(request, setup, space, division, test_rows, find_copies(setup, division))
+    observer.progress.total = space.expected_cells * (1 + request.experiment.scoring.permutations)
+    sampled = {"sample": None if sample is None else request.search.sample}
     with (
-        open_journal(request.search.resume, setup, splitter, division, space) as journal,
+        open_journal(request.search.resume, setup, splitter, division, space, more=sampled) as journal,
         setup.engine(observer) as engine,
     ):
-        context = Context(setup.data, splitter, resampling, engine, progress, journal)
-        search = new_search(context, setting, space, division, journal_scope("", division))
-        observer.on_search(conclude(setup, division, engine, (), ending), space, search)
-        try:
-            search.run(engine, deadline, winner_first=True)
-            ending = Ending(out_of_time=not search.is_finished)
-            if not (best := winner(search.ranking())):
-                ending = Ending(failure=why_no_winner(search.ranking(), scorer.metric.name))
-            if best and (wants_assessment or division.leaks or _has_many(masks)):
-                assessment = _assess_winner(context, search, setting._replace(learner=best.svm), division)
-            if best and (request.refit or test_rows):
-                progress.stage = "refitting"
-                model = fit_model(setup, engine, best.svm, best.scores.threshold)
-            if model and test_rows:
-                test = score_on_test_rows(model, test_rows, setup, progress)
-            if assessment:
-                rescore = partial(_best_scores, setting, space)
-                evidence = gather_evidence(context, division, assessment, scoring._replace(interval=False), rescore)
-        except KeyboardInterrupt:
-            ending = Ending(counted(search.finished, "cell"))
-        except SvmcvError as error:
-            if not search.finished:
-                raise
-            has_ended = search.is_finished or ending.out_of_time
-            ending = Ending(None if has_ended else counted(search.finished, "cell"), str(error))
+        context = Context(setup.data, splitter, resampling, engine, observer.progress, journal)
+        search = new_search(context, Setting(setup.svm, setup.recipe), space, division, journal_scope("", division))
+        observer.on_search(describe_run(setup, division, engine, (), Ending()), space, search)
+        found, ending = _run(job, context, search, deadline)
     ranking = search.ranking()
-    copies = assessment and score_without_copies(assessment, masks)
-    notes += [*search_notes.about_cells(ranking), *(model.notes if model else ()), *(test.notes if test else ())]
+    copies = score_without_copies(found.assessment, job.masks) if found.assessment else None
+    run = describe_run(setup, division, engine, [*notes, *_late_notes(job, ranking, found, copies, ending)], ending)
+    return GridResult(run, space, ranking, found.assessment, copies, found.evidence, found.model, found.test)
+
+
+def _run(job: _Job, context: Context, search: Search, deadline: float | None) -> tuple[_Findings, Ending]:
+    """The search and what follows it. After an interrupt or a failure, whatever has finished is kept."""
+    found, has_searched = _Findings(), False
+    try:
+        search.run(context.engine, deadline, winner_first=True)
+        has_searched = True
+        if not (best := winner(search.ranking())):
+            return found, Ending(failure=why_no_winner(search.ranking(), job.division.scorer.metric.name))
+        for more in _follow_up(job, context, search, best):
+            found = more
+    except KeyboardInterrupt:
+        lacks_model = has_searched and job.request.refit and not found.model
+        return found, Ending(
+            counted(search.finished, "cell") + (", before the model was written" if lacks_model else "")
+        )
+    except SvmcvError as error:
+        if not search.finished:
+            raise
+        return found, Ending(None if has_searched else counted(search.finished, "cell"), str(error))
+    return found, Ending(out_of_time=not search.is_finished)
+
+
+def _follow_up(job: _Job, context: Context, search: Search, best: Cell) -> Iterator[_Findings]:
+    """Assess, refit and test the winner, and shuffle the labels. Yields the findings after each step."""
+    setup = job.setup
+    division = job.division
+    scoring = job.setup.experiment.scoring
+    setting = Setting(setup.svm, setup.recipe)
+    found = _Findings()
+    if _needs_predictions(job):
+        found = found._replace(assessment=_assess_winner(context, search, setting._replace(learner=best.svm), division))
+        yield found
+    if job.request.refit or job.test_rows:
+        context.progress.stage = "refitting"
+        model = fit_model(setup, context.engine, best.svm, best.scores.threshold)
+        found = found._replace(model=model)
+        yield found
+        if job.test_rows:
+            found = found._replace(test=score_on_test_rows(model, job.test_rows, setup, context.progress))
+            yield found
+    if found.assessment:
+        rescore = partial(_best_scores, setting, job.space)
+        yield found._replace(
+            evidence=gather_evidence(context, division, found.assessment, scoring._replace(interval=False), rescore)
+        )
+
+
+def _needs_predictions(job: _Job) -> bool:
+    """Whether the report has more to say about the winner than its score."""
+    experiment = job.request.experiment
+    is_asked = job.request.assess or len(job.division.scorer.metrics) > 1
+    is_asked |= bool(experiment.model.select or experiment.scoring.permutations)
+    return is_asked or job.division.leaks or _has_many(job.masks)
+
+
+def _late_notes(
+    job: _Job, ranking: Sequence[Cell], found: _Findings, copies: Copies | None, ending: Ending
+) -> Iterator[Note]:
+    scorer = job.division.scorer
+    test_notes = [*(job.test_rows.notes if job.test_rows else ()), *(found.test.notes if found.test else ())]
+    yield from search_notes.about_cells(ranking)
+    yield from found.model.notes if found.model else ()
+    yield from found.test.notes if found.test else ()
     if ending.out_of_time:
-        notes.append(search_notes.time_limit(len(ranking), has_journal=bool(request.search.resume)))
-    if winner(ranking) and not ending.interrupted:
-        notes += about_score(setup, division, ranking[0].scores.score, [assessment.pooled] if assessment else [])
-        notes += search_notes.about_winner(space, scorer.metric, ranking)
-        notes += score_notes.flattering_copies(copies) if copies else ()
-        has_sound_test = bool(test) and all(note.code is not Code.TEST_OVERLAP for note in notes)
-        if (len(ranking) > 1 or scorer.tunes_threshold) and not has_sound_test:
-            notes.append(search_notes.optimistic(len(ranking)))
-    run = conclude(setup, division, engine, notes, ending)
-    return GridResult(run, space, ranking, assessment, copies, evidence, model, test)
+        yield search_notes.time_limit(len(ranking), has_journal=bool(job.request.search.resume))
+    if not winner(ranking) or ending.interrupted:
+        return
+    tallies = [found.assessment.pooled] if found.assessment else []
+    yield from about_score(job.setup, job.division, ranking[0].scores.score, tallies)
+    yield from search_notes.about_winner(job.space, scorer.metric, ranking)
+    yield from score_notes.flattering_copies(copies) if copies else ()
+    has_sound_test = found.test is not None and all(note.code is not Code.TEST_OVERLAP for note in test_notes)
+    if (len(ranking) > 1 or scorer.tunes_threshold) and not has_sound_test:
+        yield search_notes.optimistic(len(ranking))
 
 
 def _check_evidence(request: GridRequest) -> None:

@@ -9,7 +9,7 @@ from svmcv.jobs.evidence import Evidence, gather_evidence, rescoring
 from svmcv.jobs.observer import Observer
 from svmcv.jobs.procedure import INNER_FOLDS, Context, OuterFold, Procedure, assess_outer_folds, outer_folds
 from svmcv.jobs.requests import Experiment
-from svmcv.jobs.run import Ending, Run, about_score, conclude
+from svmcv.jobs.run import Ending, Run, about_score, describe_run
 from svmcv.jobs.searching import open_journal, vet_search
 from svmcv.jobs.setup import set_up
 from svmcv.learners.setting import Setting
@@ -46,7 +46,8 @@ class NestedResult(NamedTuple):
     @property
     def optimism(self) -> float | None:
         """How much better the winners looked inside their searches than they scored outside."""
-        inner, outer = self.inner_mean, self.assessment.scores().score
+        inner = self.inner_mean
+        outer = self.assessment.scores().score
         if inner is None or outer is None:
             return None
         return outer - inner if self.run.scorer.metric.minimised else inner - outer
@@ -54,12 +55,16 @@ class NestedResult(NamedTuple):
 
 def nest(request: NestedRequest, observer: Observer) -> NestedResult:
     setup, (experiment, search, inner) = set_up(request.experiment), request
-    space, splitter = choose_space(search, setup.svm, experiment.model.given), make_splitter(setup)
+    space = choose_space(search, setup.svm, experiment.model.given)
+    splitter = make_splitter(setup)
     procedure = Procedure(Setting(setup.svm, setup.recipe), space, inner, search.sample)
     division = divide(setup.data, splitter, experiment.resampling, setup.scorer, [setup.svm], one_setting=False)
     early = [*vet_search(setup, space), *setup.notes(space.fields), *division_notes(setup, splitter, division)]
-    notes, masks = list(observer.announce(early)), find_copies(setup, division)
-    folds, evidence, ending = list[OuterFold](), Evidence(), Ending()
+    notes = list(observer.announce(early))
+    masks = find_copies(setup, division)
+    folds = list[OuterFold]()
+    evidence = Evidence()
+    ending = Ending()
     observer.progress.total = procedure.trials(division) * (1 + experiment.scoring.permutations)
     with (
         open_journal(search.resume, setup, splitter, division, space, inner, {"sample": search.sample}) as journal,
@@ -74,12 +79,13 @@ def nest(request: NestedRequest, observer: Observer) -> NestedResult:
             ending = Ending(f"{len(folds):,} of {counted(len(masks), 'outer fold')}")
     assessment = assess_outer_folds(folds, division)
     copies = score_without_copies(assessment, masks)
-    cells, winners = [cell for fold in folds for cell in fold.ranking], [winner(fold.ranking) for fold in folds]
+    cells = [cell for fold in folds for cell in fold.ranking]
+    winners = [winner(fold.ranking) for fold in folds]
     notes += search_notes.about_cells(cells)
     notes += about_score(setup, division, assessment.scores().score, [assessment.pooled])
     notes += score_notes.flattering_copies(copies)
     if assessment.verdict.capped and not any(cell.scores.verdict.capped for cell in cells):
         notes.append(score_notes.iteration_limit("when it refitted a winner"))
     notes += search_notes.about_winners(space, list(filter(None, winners)))
-    run = conclude(setup, division, engine, notes, ending)
+    run = describe_run(setup, division, engine, notes, ending)
     return NestedResult(run, space, inner, search.sample, assessment, copies, evidence, winners)

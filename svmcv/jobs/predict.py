@@ -63,11 +63,15 @@ def predict(request: PredictRequest, write: Callable[[Shape, Dataset, Prediction
     if request.probability:
         require_probabilities(model)
     estimates = request.probability and not svm_type.regresses
-    shape = Shape(svm_type, classes_of(model), model.schema, estimates, request.decision_values)
     scorer = _scorer(request.scoring, model, estimates=estimates)
     model = model._replace(threshold=scorer.threshold or model.threshold)
+    classes = classes_of(model)
+    # A threshold is on values that are high for its positive class, so that class comes first.
+    is_reversed = model.threshold is not None and model.threshold.positive != classes[0]
+    shape = Shape(svm_type, classes[::-1] if is_reversed else classes, model.schema, estimates, request.decision_values)
     applier = Applier(model, machine, probability=estimates, all_pairs=shape.decisions)
-    numbering, keeper = Numbering.of_model(model, trusted=request.trust_indices), _Scorekeeper(scorer, shape.classes)
+    numbering = Numbering.of_model(model, trusted=request.trust_indices)
+    keeper = _Scorekeeper(scorer, shape.classes)
     rows, notes, skipped = 0, list[Note](), set[int]()
     for block in read_new_rows(
         request.source, model.schema, machine.memory, rows=applier.block_rows, kernel_rows=kernel_rows
@@ -77,10 +81,11 @@ def predict(request: PredictRequest, write: Callable[[Shape, Dataset, Prediction
         block = block.with_normal(model.schema.normal)
         numbering.add(block)
         keeper.look_at(block)
-        rows, skipped = rows + len(block), skipped.union(block.skipped)
+        rows = rows + len(block)
+        skipped = skipped.union(block.skipped)
         for part, found in applier.predict(block):
             keeper.add(part.labels, applier.for_scoring(found, scorer.details.positive))
-            write(shape, part, found)
+            write(shape, part, _reversed(found) if is_reversed else found)
 
     # There is always a block, and the last one's schema and remarks hold for the whole file.
     notes[:0] = about_reading(replace(block, skipped=tuple(sorted(skipped))))
@@ -100,9 +105,15 @@ def predict(request: PredictRequest, write: Callable[[Shape, Dataset, Prediction
     return PredictResult(summary, shape, scorer, keeper.tally, sigma, tuple(notes))
 
 
+def _reversed(found: Predictions) -> Predictions:
+    """For the two classes in the other order."""
+    return Predictions(found.labels, -found.decisions, found.probabilities[:, ::-1])
+
+
 def _scorer(scoring: Scoring, model: Model, *, estimates: bool) -> Scorer:
     """A model with a threshold has its own positive class."""
-    svm, classes = model.svm._replace(probability=estimates), classes_of(model)
+    svm = model.svm._replace(probability=estimates)
+    classes = classes_of(model)
     scorer = choose_scorer(scoring, svm, classes, model.schema)
     if model.threshold and scorer.depends_on_positive and scoring.positive is None:
         own = scoring._replace(positive=model.schema.class_word(model.threshold.positive))
@@ -114,7 +125,9 @@ class _Scorekeeper:
     """Tallies the predictions. A table's unlabelled rows are passed over; in svmlight, one ends the scoring."""
 
     def __init__(self, scorer: Scorer, classes: list[int]) -> None:
-        self.tally, self._scorer, self._classes = scorer.tally(), scorer, classes
+        self.tally = scorer.tally()
+        self._scorer = scorer
+        self._classes = classes
         self._stopped: Note | None = None
         self._has_labels, self._passed_over = False, 0
 

@@ -86,7 +86,8 @@ def outer_folds(context: Context, procedure: Procedure, outer: Division) -> Iter
     for number, (repeat, fold) in enumerate(places, 1):
         context.progress.stage = f"{context.stage} fold {number}/{len(places)}".strip()
         partition = outer.partitions[repeat]
-        train, test = partition.train(fold), partition.test(fold)
+        train = partition.train(fold)
+        test = partition.test(fold)
         if not len(test):
             yield OuterFold(Tested(repeat + 1, fold + 1, len(train), test, np.zeros(0), Predictions.join([])))
             continue
@@ -111,7 +112,8 @@ def assess_outer_folds(folds: Sequence[OuterFold], outer: Division) -> Assessmen
 def inner_division(context: Context, procedure: Procedure, scorer: Scorer, rows: Ints, seed: int) -> Division:
     """The folds on which the procedure chooses, inside these ascending rows."""
     resampling = context.resampling._replace(folds=procedure.inner, loo=False, holdout=None, repeats=1, seed=seed)
-    sample, learners = context.splitter.sample(procedure.sample, seed, rows), [procedure.setting.learner]
+    sample = context.splitter.sample(procedure.sample, seed, rows)
+    learners = [procedure.setting.learner]
     return divide(context.data, context.splitter, resampling, scorer.for_choosing(), learners, sample, lenient=True)
 
 
@@ -130,13 +132,13 @@ def choose(context: Context, procedure: Procedure, inner: Division, scope: str =
 
 
 def new_search(context: Context, setting: Setting, space: "Space", division: Division, scope: str) -> "Search":
-    from svmcv.search.search import Quest, Search
+    from svmcv.search.search import Objective, Search
 
     if not isinstance(setting.learner, Svm):
         raise TypeError("only an SVM's parameters are searched")
-    quest = Quest(space, setting.learner, setting.recipe, division.scorer.for_choosing())
+    objective = Objective(space, setting.learner, setting.recipe, division.scorer.for_choosing())
     scope = f"{context.stage} {scope}".strip()
-    return Search(quest, context.data, division.partitions, context.progress, context.journal, scope)
+    return Search(objective, context.data, division.partitions, context.progress, context.journal, scope)
 
 
 def journal_scope(place: str, *divisions: Division) -> str:

@@ -57,13 +57,13 @@ class Run(NamedTuple):
     fold_names: Sequence[str]  # where each fold is a group with a name
 
 
-def conclude(setup: Setup, division: Division, engine: Engine, notes: Iterable[Note], ending: Ending) -> Run:
+def describe_run(setup: Setup, division: Division, engine: Engine, notes: Iterable[Note], ending: Ending) -> Run:
     all_notes = [*notes, *score_notes.about_engine(engine)]
     if ending.interrupted_after is not None:
         all_notes.append(score_notes.interrupted(ending.interrupted_after))
     return Run(
         setup.experiment,
-        Summary.of(setup.data, has_classes=not setup.svm.svm_type.regresses),
+        setup.summary,
         setup.svm,
         setup.recipe,
         division.scorer,
@@ -93,7 +93,8 @@ def about_score(setup: Setup, division: Division, score: float | None, tallies: 
     if below:
         yield below[0]
     else:
-        trivial, scaled = division_baseline(setup, division), find_step(setup.recipe, Scale) is not None
+        trivial = division_baseline(setup, division)
+        scaled = find_step(setup.recipe, Scale) is not None
         yield from score_notes.against_baseline(score, trivial, division.scorer.metric, setup.svm, scaled=scaled)
 
 

@@ -17,7 +17,7 @@ from svmcv.formats.source import Source, read_new_rows, read_rows
 from svmcv.formats.svmlight.writer import format_rows
 from svmcv.formats.text import display_name, read_text
 from svmcv.jobs.observer import Observer
-from svmcv.jobs.setup import fit_for_kernel
+from svmcv.jobs.setup import rows_for_kernel
 from svmcv.notes.data import about_reading, fills_in
 from svmcv.notes.new_rows import placeholder_labels
 from svmcv.notes.note import Note
@@ -61,7 +61,7 @@ def scale_rows(request: ScaleRequest, observer: Observer) -> ScaleResult:
     for names, (lower, upper) in (("-l and -u", (step.lower, step.upper)), ("-y", request.labels or (0, 1))):
         if lower >= upper:
             raise UsageError(f"{names}: the lower limit, {lower:g}, must be below the upper, {upper:g}.")
-    data = fit_for_kernel(read_rows(request.source, memory), None, memory)
+    data = rows_for_kernel(read_rows(request.source, memory), None, memory)
     if data.schema.columns:
         raise UsageError("a table is prepared by a model's recipe. Train one, and give it with -r MODEL.")
     label_range = float(data.labels.min()), float(data.labels.max())
@@ -74,20 +74,24 @@ def scale_rows(request: ScaleRequest, observer: Observer) -> ScaleResult:
 
 
 def _as_stored(request: ScaleRequest, store: str, memory: int, observer: Observer) -> ScaleResult:
-    text, ranges, schema = read_text(store, memory), None, Schema()
+    text = read_text(store, memory)
+    ranges = None
+    schema = Schema()
     if is_model(text):
         model = parse_model(text, display_name(store), memory)
-        schema, recipe, numbering = model.schema, model.recipe, Numbering.of_model(model, trusted=request.trust_indices)
+        schema = model.schema
+        recipe = model.recipe
+        numbering = Numbering.of_model(model, trusted=request.trust_indices)
     else:
         ranges = parse_ranges(text, display_name(store))
         recipe = FittedRecipe.of([ranges.scaling])
         numbering = Numbering.of_ranges(ranges.scaling, trusted=request.trust_indices)
-    step = scaling.step if (scaling := recipe.find(Scaling)) else Scale(0, 0)
-    if request.limits(step) != step or request.labels not in (None, ranges and ranges.labels and ranges.labels[0]):
+    if not _agrees_with_stored(request, recipe.find(Scaling), ranges):
         raise UsageError(f"-l, -u or -y differs from the limits stored in {store}. With -r, leave them out.")
 
     def blocks() -> Iterator[Dataset]:
         for block in read_new_rows(request.source, schema, memory):
+            block = block.with_normal(schema.normal)
             numbering.add(block)
             if schema.columns:
                 observer.announce([placeholder_labels()] if np.isnan(block.labels).any() else [])
@@ -96,6 +100,16 @@ def _as_stored(request: ScaleRequest, store: str, memory: int, observer: Observe
 
     notes = _write(blocks(), recipe, _SVM_SCALE_DIGITS if ranges else _EXACT_DIGITS, observer)
     return ScaleResult((*notes, *(numbering.notes(dropped=True) if recipe.for_features else ())))
+
+
+def _agrees_with_stored(request: ScaleRequest, scaling: Scaling | None, ranges: RangeFile | None) -> bool:
+    """Whether the limits that were given, if any, are the stored ones."""
+    label_limits = ranges.labels[0] if ranges and ranges.labels else None
+    if request.labels is not None and request.labels != label_limits:
+        return False
+    if scaling is None:
+        return request.lower is None and request.upper is None
+    return request.limits(scaling.step) == scaling.step
 
 
 def _write(blocks: Iterable[Dataset], recipe: FittedRecipe, digits: int, observer: Observer) -> tuple[Note, ...]:

@@ -5,6 +5,7 @@ from contextlib import closing
 from typing import NamedTuple
 
 from svmcv.data.dataset import Dataset
+from svmcv.data.summary import Summary
 from svmcv.engine.evaluate import Engine, Shortfall
 from svmcv.engine.workers.limits import local_machine
 from svmcv.errors import UsageError
@@ -31,6 +32,10 @@ class Setup(NamedTuple):
     recipe: Recipe
     scorer: Scorer
 
+    @property
+    def summary(self) -> Summary:
+        return Summary.of(self.data, has_classes=not self.svm.svm_type.regresses)
+
     def engine(self, observer: Observer) -> closing[Engine]:
         def warn(shortfall: Shortfall) -> None:
             observer.announce([no_matrix(shortfall)])
@@ -49,7 +54,8 @@ class Setup(NamedTuple):
 
 
 def set_up(experiment: Experiment) -> Setup:
-    machine, options = local_machine(experiment.resources.jobs, experiment.resources.memory), experiment.model
+    machine = local_machine(experiment.resources.jobs, experiment.resources.memory)
+    options = experiment.model
     normal = experiment.scoring.normal
     if normal is not None:
         if options.svm_type not in (None, SvmType.ONE_CLASS):
@@ -58,7 +64,7 @@ def set_up(experiment: Experiment) -> Setup:
     check_options(options)  # without waiting for a large file
     all_normal = options.svm_type is SvmType.ONE_CLASS and normal is None
     data = read_rows(experiment.source, machine.memory, default_label=1.0 if all_normal else None)
-    data = fit_for_kernel(data, options.kernel, machine.memory)
+    data = rows_for_kernel(data, options.kernel, machine.memory)
     if normal is not None:
         data = data.with_normal(find_class("--normal", normal, data.classes, data.schema))
     svm, recipe = choose_setting(options, data)
@@ -67,7 +73,7 @@ def set_up(experiment: Experiment) -> Setup:
     )
 
 
-def fit_for_kernel(data: Dataset, kernel: Kernel | None, memory: int) -> Dataset:
+def rows_for_kernel(data: Dataset, kernel: Kernel | None, memory: int) -> Dataset:
     """The rows as this kernel reads them. A precomputed kernel is refused by all others."""
     if data.schema.columns:
         if kernel is Kernel.PRECOMPUTED:

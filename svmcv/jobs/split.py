@@ -58,7 +58,8 @@ class _Text(NamedTuple):
 
 def split_file(request: SplitRequest) -> SplitResult:
     """On classes, these are the rows of `cv --holdout` with the same share and seed."""
-    resampling, memory = request.resampling, local_machine(None, request.memory).memory
+    resampling = request.resampling
+    memory = local_machine(None, request.memory).memory
     text = _read(request.source, memory)
     for option, output in (("--train", request.train), ("--test", request.test)):
         if output and output.lower().endswith((".xlsx", ".parquet")):
@@ -108,9 +109,11 @@ def _protect(option: str, output: str, source: str, chunks: Sequence[str], memor
     if force and not piped:
         return
     try:
-        old, data = hashes(read_chunks(output, memory)), hashes(chunks)
+        old = hashes(read_chunks(output, memory))
+        data = hashes(chunks)
     except DataError:  # it is no text, or far larger than the data
-        old, data = np.zeros(1, np.int64), np.zeros(0, np.int64)
+        old = np.zeros(1, np.int64)
+        data = np.zeros(0, np.int64)
     if piped and np.array_equal(old, data):
         raise UsageError(
             f"{option} {output}: that file holds the very rows that were piped in, and not even --force replaces an "

@@ -12,7 +12,7 @@ from svmcv.formats.groups import COPIES, QID, read_groups
 from svmcv.formats.model import parse_model
 from svmcv.formats.source import Source, read_new_rows
 from svmcv.jobs.apply import Applier, classes_of
-from svmcv.jobs.evidence import Evidence
+from svmcv.jobs.evidence import Evidence, with_interval
 from svmcv.jobs.setup import Setup
 from svmcv.jobs.train import Trained
 from svmcv.learners.learner import Predictions
@@ -26,7 +26,6 @@ from svmcv.progress import Progress
 from svmcv.scoring.assessment import Assessment, Tested, assess
 from svmcv.scoring.baseline import baseline
 from svmcv.scoring.copies import Copies, score_without_copies
-from svmcv.scoring.interval import bootstrap_intervals
 from svmcv.settings import Kernel
 
 _MOSTLY = 0.5
@@ -49,7 +48,7 @@ class TestResult(NamedTuple):
 
 
 def read_test_rows(source: Source, setup: Setup, *, trusted: bool) -> TestRows:
-    """They are read and checked before the search, which may take hours."""
+    """The rows of --test. Call it before the search, so that a fault in them does not waste hours."""
     memory, kernel_rows = setup.machine.memory, setup.svm.kernel is Kernel.PRECOMPUTED
     schema = setup.data.schema
     rows = join_blocks(read_new_rows(source, schema, memory, kernel_rows=kernel_rows), source.path, memory)
@@ -88,8 +87,11 @@ def _groups(rows: Dataset, setup: Setup) -> Ints | None:
 
 def score_on_test_rows(trained: Trained, test: TestRows, setup: Setup, progress: Progress) -> TestResult:
     """The model is read back from its text, so that the score is the one that `predict` gives."""
-    model, rows, scorer = parse_model(trained.text, "the refitted model", setup.machine.memory), test.data, setup.scorer
-    applier, parts = Applier(model, setup.machine, probability=model.svm.classifies and model.svm.probability), []
+    model = parse_model(trained.text, "the refitted model", setup.machine.memory)
+    rows = test.data
+    scorer = setup.scorer
+    applier = Applier(model, setup.machine, probability=model.svm.classifies and model.svm.probability)
+    parts = []
     for block in rows.blocks():
         parts += [applier.for_scoring(found, scorer.details.positive) for _, found in applier.predict(block)]
         progress.advance()
@@ -104,5 +106,5 @@ def score_on_test_rows(trained: Trained, test: TestRows, setup: Setup, progress:
         notes.append(test_overlap(copies.rows, len(rows)))
     trivial = baseline(setup.data, setup.svm.svm_type, scorer, scorer.metric, [rows.labels])
     seed, wanted = setup.experiment.resampling.seed, setup.experiment.scoring.interval
-    evidence = Evidence(bootstrap_intervals(assessment, test.groups, seed) if wanted else None)
+    evidence = with_interval(Evidence(), assessment, test.groups, seed) if wanted else Evidence()
     return TestResult(rows, assessment, trivial.score, copies, evidence, tuple(notes))

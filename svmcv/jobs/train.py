@@ -53,9 +53,16 @@ class TrainResult(NamedTuple):
 
 def train_model(request: TrainRequest, observer: Observer) -> TrainResult:
     setup = set_up(request.experiment)
-    if request.experiment.scoring.metrics and not setup.scorer.tunes_threshold:
-        raise UsageError("in train, --metric applies only to --threshold tune.")
-    early = observer.announce([*setup.notes(), *data_notes.quantities_as_classes(setup.data, setup.svm.svm_type)])
+    for option, given in (
+        ("--metric", setup.experiment.scoring.metrics),
+        ("--groups", setup.experiment.resampling.groups),
+    ):
+        if given and not setup.scorer.tunes_threshold:
+            raise UsageError(f"in train, {option} applies only to --threshold tune.")
+    positive = data_notes.positive_by_default(setup.data, setup.experiment.scoring, setup.scorer)
+    early = observer.announce(
+        [*setup.notes(), *positive, *data_notes.quantities_as_classes(setup.data, setup.svm.svm_type)]
+    )
     with setup.engine(observer) as engine:
         threshold = setup.scorer.threshold and setup.scorer.threshold.value
         if setup.scorer.tunes_threshold:
@@ -63,19 +70,20 @@ def train_model(request: TrainRequest, observer: Observer) -> TrainResult:
         observer.progress.stage = "training"
         model = fit_model(setup, engine, setup.svm, threshold)
     notes = (*early, *model.notes, *score_notes.about_engine(engine))
-    summary = Summary.of(setup.data, has_classes=not setup.svm.svm_type.regresses)
-    return TrainResult(request, summary, setup.svm, setup.recipe, model, notes)
+    return TrainResult(request, setup.summary, setup.svm, setup.recipe, model, notes)
 
 
 def _tune_threshold(setup: Setup, engine: Engine, progress: Progress) -> float | None:
     progress.stage, resampling = "tuning the threshold", setup.experiment.resampling
     context = Context(setup.data, make_splitter(setup), resampling, engine, progress)
-    procedure, rows = Procedure(Setting(setup.svm, setup.recipe)), np.arange(len(setup.data))
+    procedure = Procedure(Setting(setup.svm, setup.recipe))
+    rows = np.arange(len(setup.data))
     return choose(context, procedure, inner_division(context, procedure, setup.scorer, rows, resampling.seed)).threshold
 
 
 def fit_model(setup: Setup, engine: Engine, svm: Svm, threshold_value: float | None) -> Trained:
-    data, threshold = setup.data, setup.scorer.at(threshold_value).threshold
+    data = setup.data
+    threshold = setup.scorer.at(threshold_value).threshold
     rows = np.arange(len(data)) if data.schema.normal is None else np.flatnonzero(data.labels > 0)
     recipe, answer = engine.fit(Setting(svm, for_any_rows(setup.recipe, data)), rows, setup.experiment.resampling.seed)
     require_solved(svm, answer.verdict)
@@ -86,6 +94,8 @@ def fit_model(setup: Setup, engine: Engine, svm: Svm, threshold_value: float | N
     if svm.kernel is Kernel.PRECOMPUTED:  # the model keeps only the serial numbers
         firsts = vectors.starts[:-1]
         vectors = vectors.with_entries(np.ones_like(firsts), vectors.indices[firsts], vectors.values[firsts])
-    model = Model(svm, solution, vectors, None, data.span, recipe, data.schema, threshold, len(rows))
+    model = Model(
+        svm, solution, vectors, span=data.span, recipe=recipe, schema=data.schema, threshold=threshold, rows=len(rows)
+    )
     notes = (score_notes.iteration_limit("for the final model"),) if answer.verdict.capped else ()
     return Trained(format_model(model), len(vectors), recipe, threshold, notes)

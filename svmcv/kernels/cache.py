@@ -147,10 +147,12 @@ class KernelCache:
         self, key: MatrixKey, keep: int, spares: list[_Matrix | None], threads: int, tick: Tick
     ) -> _Matrix | None:
         """It uses up one of the `spares`, whose memory is quicker to write to than fresh memory."""
-        spare, order = spares.pop() if spares else None, key.layout.rows
+        spare = spares.pop() if spares else None
+        order = key.layout.rows
         if spare and not spare.values.has_room_for(len(order)):
             spare = None  # freed before anything new is allocated
-        function, features = key.function, self.features(key.view)
+        function = key.function
+        features = self.features(key.view)
         if function.loses_digits(features.squares.max(), features.routes.whole):
             return None
         if key.layout.by_class:
@@ -173,7 +175,8 @@ class KernelCache:
             if len(self._distances) >= keep:
                 del self._distances[next(iter(self._distances))]
             features = self.features(key.view)
-            square, strips = _Square(len(features.data)), products.strips(len(features.data), features.routes.strip)
+            square = _Square(len(features.data))
+            strips = products.strips(len(features.data), features.routes.strip)
             _fill(strips, self._products(key, None), lambda tile: tile, square, threads, tick)
             self._distances[key.products] = square.values
         return self._distances[key.products]

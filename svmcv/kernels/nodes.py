@@ -16,7 +16,9 @@ class SparseNodes:
     """Feature rows, for LIBSVM's own kernels. `addresses` are valid while this object lives."""
 
     def __init__(self, data: Dataset) -> None:
-        sizes, indices, values = data.sizes, data.indices, data.values
+        sizes = data.sizes
+        indices = data.indices
+        values = data.values
         ends = np.cumsum(sizes + 1) - 1
         self._nodes = np.zeros(len(values) + len(sizes), _NODE)
         entries = np.ones(len(self._nodes), bool)
@@ -55,7 +57,8 @@ class KernelMatrix:
 
     def put(self, row: int, column: int, tile: Floats) -> None:
         """`row` is a multiple of four."""
-        band, columns = row // _LANES, slice(1 + column, 1 + column + tile.shape[1])
+        band = row // _LANES
+        columns = slice(1 + column, 1 + column + tile.shape[1])
         for lane in range(_LANES):
             rows = tile[lane::_LANES]
             self._table[band : band + len(rows), columns, lane] = rows
@@ -70,7 +73,8 @@ class KernelMatrix:
     def put_transposed(self, row: int, column: int, tile: Floats) -> None:
         """As put(row, column, tile.T), but four lanes at a time."""
         whole = tile.shape[1] // _LANES * _LANES
-        bands, columns = slice(row // _LANES, (row + whole) // _LANES), slice(1 + column, 1 + column + len(tile))
+        bands = slice(row // _LANES, (row + whole) // _LANES)
+        columns = slice(1 + column, 1 + column + len(tile))
         self._table.view(_BAND)[bands, columns, 0] = tile[:, :whole].view(_BAND).T
         if whole < tile.shape[1]:
             self.put(row + whole, column, tile[:, whole:].T)

@@ -46,7 +46,8 @@ def choose_routes(data: Dataset) -> Routes:
     density = counts / max(len(data), 1)
     blas = _BLAS_COST / 2 if whole else _BLAS_COST
     dense = density**2 * _SPARSE_COST > blas
-    rest, sparse_cost = np.count_nonzero(~dense), _SPARSE_SETUP_COST + _SPARSE_COST * (density[~dense] ** 2).sum()
+    rest = np.count_nonzero(~dense)
+    sparse_cost = _SPARSE_SETUP_COST + _SPARSE_COST * (density[~dense] ** 2).sum()
     affordable = rest * len(data) < max(1 << 22, 10 * len(data.values))
     if affordable and rest * blas < sparse_cost + 2 * _SCIPY_IMPORT / max(len(data), 1) ** 2:
         dense[:], sparse_cost = True, 0
@@ -67,7 +68,8 @@ class Vectors:
         self.dense: NDArray[Any] = np.zeros((len(data), len(routes.dense)), np.float32 if self.exact else float)
         parts, first = [], 0
         for block in data.blocks():
-            rows, positions = block.owners(), routes.dense.positions(block.indices)
+            rows = block.owners()
+            positions = routes.dense.positions(block.indices)
             inside = slice(None) if positions.min(initial=0) >= 0 else positions >= 0
             self.dense.reshape(-1)[((first + rows) * len(routes.dense) + positions)[inside]] = block.values[inside]
             first += len(block)

@@ -15,7 +15,8 @@ def weighted_sums(
     function: KernelFunction, rows: Dataset, vectors: Features, weights: Floats, threads: int, tick: Callable[[], None]
 ) -> Floats:
     """`weights` has a line for each vector. The result has one for each row, with the same columns."""
-    facing, sums = Vectors(vectors.data, vectors.routes), np.zeros((len(rows), weights.shape[1]))
+    facing = Vectors(vectors.data, vectors.routes)
+    sums = np.zeros((len(rows), weights.shape[1]))
 
     def add_strip(strip: slice) -> None:
         own = Vectors(rows.take(strip), vectors.routes)

@@ -72,7 +72,8 @@ class ScikitModel(NamedTuple):
         table, parts = lesson.features().data.compact(), []
         with warnings.catch_warnings(action="ignore"), sklearn.config_context(working_memory=32):
             for fold in lesson.folds:
-                train, test = lesson.partition.train(fold), lesson.partition.test(fold)
+                train = lesson.partition.train(fold)
+                test = lesson.partition.test(fold)
                 if not len(test):
                     continue
                 try:

@@ -48,7 +48,8 @@ def setting_options(svm: Svm, recipe: Recipe, schema: Schema, always: Collection
         if svm.uses(field) and (field in always or getattr(svm, field) != getattr(default, field)):
             words += [option, number_text(getattr(svm, field))]
     for label, weight in svm.weights:
-        name, factor = schema.class_text(label), number_text(weight)
+        name = schema.class_text(label)
+        factor = number_text(weight)
         words += ["--weight", f"{name}={factor}"] if schema.classes else [f"-w{name}", factor]
     if not svm.shrinking:
         words += ["-h", "0"]

@@ -12,10 +12,14 @@ from svmcv.notes.note import Code, Note
 from svmcv.recipe.recipe import Recipe, find_step
 from svmcv.recipe.scale import Ranges, Scaling
 from svmcv.recipe.target import ScaleTarget
+from svmcv.scoring.scorer import Scorer, Scoring
 from svmcv.settings import SvmType
 from svmcv.words import figure_text, listed
 
 _DENSE_GROWTH = 10
+_POSITIVE_NAMES = ("1", "+", "y", "yes", "true", "pos", "positive")
+_REPEATING = 0.9  # distinct ids, as a share of the rows
+_FEWEST_SUBJECTS = 10
 _SKEWED = 0.9  # the commonest class's share
 # A prediction is a sum of terms of at most C, and errors below ε or near the tolerance count for nothing.
 _WIDE_TARGET, _NARROW_TARGET, _USEFUL_COST = 30, 2, 32
@@ -30,6 +34,12 @@ def about_reading(data: Dataset) -> Iterator[Note]:
         )
         remedy = "Check that none is a row." if data.schema.columns else "Start such lines with #."
         yield Note(Code.SKIPPED_LINES, f"Skipped {which} of {data.name} as {what}. {remedy}")
+    if blank := data.remarks.blank:
+        yield Note(
+            Code.SKIPPED_LINES,
+            f"In {data.name}, only empty cells stand on line {listed(list(map(str, blank)), 8)}, so there is no "
+            "prediction for it. To get one, write NA in a cell.",
+        )
     if ids := data.remarks.ids:
         taken = f"{ids[0]} is taken for an id" if len(ids) == 1 else f"{listed(ids)} are taken for ids"
         yield Note(
@@ -99,6 +109,17 @@ def skewed(data: Dataset) -> Iterator[Note]:
         )
 
 
+def positive_by_default(data: Dataset, scoring: Scoring, scorer: Scorer) -> Iterator[Note]:
+    """Of named classes, the last in sorted order is as often `control` or `ok` as the one that matters."""
+    is_guessed = scorer.depends_on_positive and scoring.positive is None and data.schema.normal is None
+    if is_guessed and data.schema.classes and scorer.positive_text.lower() not in _POSITIVE_NAMES:
+        yield Note(
+            Code.POSITIVE,
+            f"The positive class is {scorer.positive_text}, only because it is the last in sorted order. Name the one "
+            "that you want to detect with --positive.",
+        )
+
+
 def undone_weights(svm: Svm) -> Iterator[Note]:
     if svm.probability and (svm.balanced or svm.weights):
         yield Note(
@@ -150,6 +171,24 @@ def about_groups(data: Dataset, source: str | None, groups: Ints | None) -> Iter
                 f"The rows have {distinct:,} qids, but the splits put rows with one qid on both sides. "
                 "If such rows belong together, add --groups qid.",
             )
+        for name in _subject_columns(data):
+            yield Note(
+                Code.UNUSED_QID,
+                f"Rows with the same {name} fall on both sides of the splits. If they belong together, as one "
+                f"patient's do, the score is too high: add --groups {name}.",
+            )
     elif groups.max() == len(groups) - 1:
         remedy = "No two rows have the same features." if source == COPIES else "Give only the group's name."
         yield Note(Code.LONE_GROUPS, f"Every row is a group of its own, so --groups keeps nothing together. {remedy}")
+
+
+def _subject_columns(data: Dataset) -> Iterator[str]:
+    """An id that repeats, and any column with many categories of which each has only one label."""
+    if data.ids is not None and data.schema.id and 1 < len(set(data.ids.tolist())) <= _REPEATING * len(data):
+        yield data.schema.id
+    for place, column in enumerate(data.schema.columns):
+        if _FEWEST_SUBJECTS <= len(column.categories or ()) <= len(data) / 2:
+            categories = np.nan_to_num(data.table[:, place], nan=-1)
+            _, firsts, codes = np.unique(categories, return_index=True, return_inverse=True)
+            if (data.labels == data.labels[firsts][codes]).all():
+                yield column.name

@@ -25,7 +25,10 @@ def out_of_range(model: Model, rows: Dataset) -> Iterator[Note]:
         yield from _columns_out_of_range(model, rows.take(slice(0, _SAMPLE // len(model.schema.columns) + 1)))
         return
     if scaling := model.recipe.find(Scaling):
-        features, lows, highs, margin = scaling.features, scaling.lows, scaling.highs, 0.1
+        features = scaling.features
+        lows = scaling.lows
+        highs = scaling.highs
+        margin = 0.1
         remedy = "The model scales rows itself, so give it unscaled ones."
     else:  # the support vectors show only a part of the training rows' ranges
         (features, lows, highs), margin = measure_ranges(model.vectors), 0.5
@@ -71,4 +74,4 @@ def partly_scored(unlabelled: int) -> Note:
 
 
 def placeholder_labels() -> Note:
-    return Note(Code.UNSCORED, "Rows without a label are written with the label 0, since svm-predict needs one.")
+    return Note(Code.UNSCORED, "Rows without a label get the label 0, since svm-predict needs one. Ignore its score.")

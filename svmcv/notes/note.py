@@ -12,6 +12,7 @@ class Code(StrEnum):
     DENSE = "dense"
     TARGET_UNITS = "target-units"
     SKEWED = "skewed"
+    POSITIVE = "positive"
     UNDONE_WEIGHTS = "undone-weights"
     ONE_CLASS_LABELS = "one-class-labels"
     SMALL_CLASS = "small-class"

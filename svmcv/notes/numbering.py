@@ -35,14 +35,17 @@ class Numbering:
         classes: Collection[float] = (),
         remark: str = "",
     ) -> None:
-        self._trained, self._trusted, self._classes, self._remark = trained, trusted, classes, remark
+        self._trained = trained
+        self._trusted = trusted
+        self._classes = classes
+        self._remark = remark
         self._examples = examples
         self.span = (1, 0)
 
     @classmethod
     def of_model(cls, model: Model, *, trusted: bool) -> "Numbering":
         trusted = trusted or model.svm.kernel is Kernel.PRECOMPUTED or bool(model.schema.columns)
-        examples = None if model.recipe.for_features else model.vectors
+        examples = None if trusted else _training_rows(model)
         return cls(model.known_span, trusted=trusted, examples=examples, classes=model.solution.labels.tolist())
 
     @classmethod
@@ -87,6 +90,24 @@ class Numbering:
                 f"Feature {index} is new, or did not vary in training. Such features {fate}. "
                 "Check that both files number their features alike.",
             )
+
+
+def _training_rows(model: Model) -> Dataset | None:
+    """Some support vectors, with entries only where the training file had them. None if the recipe hides that."""
+    vectors = _sample(model.vectors)
+    steps = model.recipe.for_features.steps
+    if not steps:
+        return vectors
+    if len(steps) > 1 or not isinstance(steps[0], Scaling) or not len(vectors):
+        return None
+    empty_row = vectors.take(slice(0, 1)).with_entries(np.zeros(1, np.int64), vectors.indices[:0], vectors.values[:0])
+    scaled_zeros = model.recipe.apply(empty_row)
+    # A feature that is absent there has the position -1, which picks the appended 0.
+    zeros = np.append(scaled_zeros.values, 0)[scaled_zeros.used.positions(vectors.indices)]
+    kept = np.flatnonzero(~np.isclose(vectors.values, zeros))
+    return vectors.with_entries(
+        np.diff(np.searchsorted(kept, vectors.starts)), vectors.indices[kept], vectors.values[kept]
+    )
 
 
 def _sample(data: Dataset) -> Dataset:

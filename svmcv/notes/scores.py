@@ -14,6 +14,7 @@ from svmcv.scoring.tally import Tally
 from svmcv.settings import Kernel, SvmType
 
 _SHOWN_DEATHS = 3
+_USUAL_SAMPLE = 4000
 
 
 def against_baseline(
@@ -76,6 +77,14 @@ def about_models(verdicts: Mapping[str, Sequence[Verdict]]) -> Iterator[Note]:
         yield iteration_limit(f"for {', '.join(capped)}")
 
 
+def threshold_only_for_svms(others: Sequence[str]) -> Note:
+    return Note(
+        Code.IGNORED_OPTION,
+        f"This --threshold is an SVM's decision value, so it does not reach {', '.join(others)}. To treat all models "
+        "alike, use --threshold tune, or a probability with -b 1.",
+    )
+
+
 def missing_extra(hint: str) -> Note:
     return Note(Code.MISSING_EXTRA, f"Only the SVMs are compared. For the rest, add the compare extra: {hint}.")
 
@@ -93,10 +102,11 @@ def _about_workers(deaths: Sequence[tuple[str, str]], refused: Sequence[str]) ->
 def no_matrix(shortfall: Shortfall) -> Note:
     needed = f"{math.ceil(shortfall.needed / 2**30 * 10) / 10:g}G"
     screened = "--engine screened (which can flip a row on the boundary), or " if shortfall.can_screen else ""
+    sample = min(_USUAL_SAMPLE, shortfall.rows // 2)
     return Note(
         Code.NO_MATRIX,
         f"The kernel matrix of {shortfall.rows:,} rows does not fit the memory limit, so this will be several times "
-        f"slower. --memory {needed} would do. Otherwise try {screened}--sample 4000 in a search.",
+        f"slower. --memory {needed} would do. Otherwise try {screened}--sample {sample} in a search.",
     )
 
 

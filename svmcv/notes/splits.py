@@ -85,8 +85,8 @@ def rebalanced_by_itself(cause: str, partitions: Sequence[Partition]) -> Note:
     most = max(int(np.diff(partition.dropped_bounds).max(initial=0)) for partition in partitions)
     return Note(
         Code.REBALANCED,
-        f"With {cause}, the class counts of these training sets would give away the test labels. So up to "
-        f"{counted(most, 'row')} of each was dropped, to make the counts equal. Report it as rebalanced.",
+        f"With {cause}, the class counts of these training sets would give away the test labels. So each "
+        f"drops up to {counted(most, 'row')}, to make the counts equal. Report it as rebalanced.",
     )
 
 

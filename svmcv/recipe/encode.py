@@ -41,10 +41,12 @@ class Encoding(Fitted):
     def apply(self, rows: Dataset) -> Dataset:
         table = rows.table
         firsts = np.searchsorted(self.places, np.arange(table.shape[1] + 1))
-        indices, values = np.tile(firsts[:-1].astype(np.int32) + 1, (len(rows), 1)), table.copy()
+        indices = np.tile(firsts[:-1].astype(np.int32) + 1, (len(rows), 1))
+        values = table.copy()
         for place, column in enumerate(rows.schema.columns):
             if column.categories is not None:
-                known, slots = self.slots[firsts[place] : firsts[place + 1]], _slots(table[:, place])
+                known = self.slots[firsts[place] : firsts[place + 1]]
+                slots = _slots(table[:, place])
                 found = np.searchsorted(known, slots).clip(max=len(known) - 1)
                 indices[:, place] += found
                 values[:, place] = (known[found] == slots) & ~(table[:, place] < 0)
@@ -53,7 +55,8 @@ class Encoding(Fitted):
 
     def rename(self, names: FeatureNames, schema: Schema) -> FeatureNames:
         def name(index: int) -> str:
-            column, slot = schema.columns[int(self.places[index - 1])], int(self.slots[index - 1])
+            column = schema.columns[int(self.places[index - 1])]
+            slot = int(self.slots[index - 1])
             if column.categories is None:
                 return column.name
             return f"{column.name}={'missing' if slot == _NUMBER_OR_MISSING else column.categories[slot - 1]}"

@@ -127,7 +127,10 @@ class FittedRecipe:
         kinds, steps = {kind.key: kind for kind in STEPS}, []
         for entry in entries:
             kind = kinds[entry["step"]]
-            arrays = {name: np.array(values, None if values else int) for name, values in entry["learned"].items()}
+            # An empty list would become floats, which cannot serve as indices.
+            arrays = {
+                name: np.array(values, dtype=None if values else int) for name, values in entry["learned"].items()
+            }
             steps.append(STEPS[kind](kind(**entry["options"]), **arrays))
         return cls.of(steps)
 
@@ -136,7 +139,8 @@ def fit_recipe(recipe: Recipe, data: Dataset, rows: Ints | None = None) -> Fitte
     """Fit each step on these training rows (by default all), as the steps before it have prepared them."""
     if not recipe:
         return FittedRecipe()
-    training, steps = data if rows is None else data.take(rows), list[Fitted]()
+    training = data if rows is None else data.take(rows)
+    steps = list[Fitted]()
     for step in recipe:
         if steps and step.changes_features:
             training = FittedRecipe.of(steps[-1:]).apply(training)

@@ -25,7 +25,8 @@ class Ranges(NamedTuple):
 def measure_ranges(data: Dataset) -> Ranges:
     if data.is_full and len(data.values):
         return Ranges(data.used, data.compact().min(axis=0), data.compact().max(axis=0))
-    lows, highs = np.full(len(data.used), np.inf), np.full(len(data.used), -np.inf)
+    lows = np.full(len(data.used), np.inf)
+    highs = np.full(len(data.used), -np.inf)
     counts = np.zeros(len(data.used), np.int64)
     for block in data.blocks():
         positions = data.used.positions(block.indices).astype(np.intp)
@@ -100,7 +101,9 @@ class Scaling(Fitted):
     def apply(self, rows: Dataset) -> Dataset:
         positions = self.features.positions(rows.indices)
         known = positions >= 0
-        owners, indices, positions = rows.owners()[known], rows.indices[known], positions[known]
+        owners = rows.owners()[known]
+        indices = rows.indices[known]
+        positions = positions[known]
         values = stretch(rows.values[known], self.lows[positions], self.highs[positions], self.target)
         if len(self._filled):
             owners, indices, values = self._fill(len(rows), owners, indices, values)

@@ -67,7 +67,8 @@ def _explained_by_classes(rows: Dataset) -> Floats:
 
 def _explained_by_line(rows: Dataset) -> Floats:
     """Each feature's squared correlation with the target. F grows with it."""
-    sums, target = _Sums(rows), rows.labels - rows.labels.mean()
+    sums = _Sums(rows)
+    target = rows.labels - rows.labels.mean()
     covariances = sums.weighted(target) - sums.means * target.sum()
     return sums.share_of_scatter(covariances**2 / (target @ target or 1))
 
@@ -82,7 +83,8 @@ class _Sums:
             deviations = self._table - self.means
             self._scatter = np.einsum("ij,ij->j", deviations, deviations)
         else:  # the entries that are left out are zeros
-            positions, width = self._table.indices, len(self.means)
+            positions = self._table.indices
+            width = len(self.means)
             absent = len(rows) - np.bincount(positions, minlength=width)
             self._scatter = np.bincount(positions, (rows.values - self.means[positions]) ** 2, width)
             self._scatter += absent * self.means**2

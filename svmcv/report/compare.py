@@ -51,8 +51,10 @@ def show_compare(page: Page, result: CompareResult) -> None:
 
 
 def _show_heading(page: Page, result: CompareResult) -> None:
-    run, tuned = result.run, next((each.procedure for each in result.ranking if each.procedure.space), None)
-    title, is_table = run.scorer.title(run.scorer.metric), bool(run.data.schema.columns)
+    run = result.run
+    tuned = next((each.procedure for each in result.ranking if each.procedure.space), None)
+    title = run.scorer.title(run.scorer.metric)
+    is_table = bool(run.data.schema.columns)
     page.line(data_text(run.data), "bold")
     if tuned and tuned.space:
         search = inner_search_text(tuned.space, tuned.inner, tuned.sample)
@@ -67,7 +69,9 @@ def _show_heading(page: Page, result: CompareResult) -> None:
 
 
 def _columns(result: CompareResult) -> dict[Title, list[str]]:
-    ranking, scorer, metric = result.ranking, result.run.scorer, result.run.scorer.metric
+    ranking = result.ranking
+    scorer = result.run.scorer
+    metric = result.run.scorer.metric
     scoring = result.run.experiment.scoring
 
     def column(entry: Callable[[Contender], str]) -> list[str]:
@@ -130,7 +134,8 @@ def _contender(contender: Contender, run: Run) -> Document:
 
 
 def compare_document(result: CompareResult) -> Document:
-    run, document = result.run, documents.scored("compare", result.run)
+    run = result.run
+    document = documents.scored("compare", result.run)
     document["settings"]["splits"]["holdout"] = result.holdout
     if result.tuning:
         document["settings"]["splits"]["inner"] = result.tuning.inner

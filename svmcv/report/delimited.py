@@ -3,6 +3,7 @@
 import csv
 import io
 import math
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import Any
@@ -39,11 +40,16 @@ def record_lines(items: Records, delimiter: str) -> str:
 
 def prediction_lines(assessment: Assessment, run: Run, path: str) -> Iterator[str]:
     """The file of --predictions, a piece at a time: each repeat's rows, in the order of the data."""
-    delimiter, repeated = "\t" if path.lower().endswith(".tsv") else ",", assessment.tested[-1].repeat > 1
-    data, schema, numbers, shown = run.rows, run.rows.schema, run.rows.row_numbers, assessment.scorer.shown
+    delimiter = "\t" if path.lower().endswith(".tsv") else ","
+    repeated = assessment.tested[-1].repeat > 1
+    data = run.rows
+    schema = run.rows.schema
+    numbers = run.rows.row_numbers
+    shown = assessment.scorer.shown
     for repeat, group in groupby(assessment.tested, lambda fold: fold.repeat):
         folds = list(group)
-        rows, predictions = np.concatenate([f.rows for f in folds]), Predictions.join([f.predictions for f in folds])
+        rows = np.concatenate([f.rows for f in folds])
+        predictions = Predictions.join([f.predictions for f in folds])
         columns: dict[str, NDArray[Any]] = {
             "row": numbers[rows],
             "fold": np.repeat([fold.fold for fold in folds], [len(fold.rows) for fold in folds]),
@@ -88,7 +94,13 @@ def _flat(record: Document) -> Document:
 
 def as_text(text: str) -> str:
     """The text in a form that neither a terminal nor a spreadsheet would run."""
-    return f"'{plain(text)}" if text.startswith(("=", "+", "-", "@")) else plain(text)
+    could_run = text.startswith(("=", "+", "-", "@")) and not re.fullmatch(r"-\d+(\.\d+)?", text)
+    return f"'{plain(text)}" if could_run else plain(text)
+
+
+def as_plain_line(text: str) -> str:
+    """For output that is meant for a pipe. A harmless name such as -ve stays as it is."""
+    return text if re.fullmatch(r"[-+]\w*", text) else as_text(text)
 
 
 def _field(value: object) -> object:

@@ -21,7 +21,8 @@ def metric_title(assessment: Assessment, metric: Metric) -> str:
 
 
 def how_pooled(assessment: Assessment, metric: Metric) -> str:
-    tally, scores = assessment.pooled, assessment.scores(metric)
+    tally = assessment.pooled
+    scores = assessment.scores(metric)
     rows = counted(tally.rows, "prediction" if assessment.tested[-1].repeat > 1 else "row")
     if not assessment.scorer.pools(metric):
         return f"the mean of {counted(len(scores.defined), 'fold')}" if len(scores.folds) > 1 else f"on {rows}"
@@ -34,7 +35,8 @@ def interval_text(interval: Interval | None, metric: Metric) -> str:
 
 def interval_facts(evidence: Evidence, metric: Metric) -> Iterator[Fact]:
     if evidence.intervals:
-        yield "95% interval", interval_text(evidence.intervals[metric.name], metric), "by bootstrap"
+        how = f"by bootstrap of {counted(evidence.groups, 'group')}" if evidence.groups else "by bootstrap"
+        yield "95% interval", interval_text(evidence.intervals[metric.name], metric), how
 
 
 def other_metric_facts(assessment: Assessment, evidence: Evidence, prefix: str = "") -> Iterator[Fact]:
@@ -49,7 +51,7 @@ def other_metric_facts(assessment: Assessment, evidence: Evidence, prefix: str =
 def permutation_facts(evidence: Evidence) -> Iterator[Fact]:
     if found := evidence.permutations:
         remark = f"{found.as_good:,} of {counted(len(found.scores), 'shuffle')} scored as well"
-        yield "p against chance", p_text(found.p_value), remark
+        yield "p against chance", p_text(found.p_value), remark if found.scores else "the score is undefined"
 
 
 def threshold_facts(assessment: Assessment) -> Iterator[Fact]:

@@ -47,7 +47,8 @@ def show_folds(page: Page, run: Run, assessment: Assessment, more: Columns, pref
 def show_totals(
     page: Page, run: Run, assessment: Assessment, copies: Copies, evidence: Evidence, more: list[Fact]
 ) -> None:
-    metric, scores = run.scorer.metric, assessment.scores()
+    metric = run.scorer.metric
+    scores = assessment.scores()
     if not assessment.pooled.rows:
         return
     name = findings.metric_title(assessment, metric) + (" so far" if run.ending.interrupted else "")

@@ -21,8 +21,10 @@ from svmcv.words import counted, number_text
 _MAX_FOLD_COLUMNS = 20
 
 
-def show_grid(page: Page, result: GridResult, top: int) -> None:
-    run, space, best = result.run, result.space, result.best
+def show_grid(page: Page, result: GridResult, top: int, model_path: str | None) -> None:
+    run = result.run
+    space = result.space
+    best = result.best
     detail = "" if space.strategy == "grid" else f"; {space.strategy} search"
     detail += "; refined" if space.refine else ""
     show_heading(page, run, space.fields, f"{detail}; {counted(len(result.ranking), 'cell')}")
@@ -62,8 +64,14 @@ def show_grid(page: Page, result: GridResult, top: int) -> None:
         page.line("The winner in the test")
         show_confusion(page, result.test.assessment.pooled, result.test.data.schema)
     page.line()
-    page.line(f"To score the winner {'on all rows' if is_sampled else 'again'}, or to train it:")
-    for command in winner_commands(result, best).values():
+    commands = winner_commands(result, best)
+    again = f"score the winner {'on all rows' if is_sampled else 'again'}"
+    if result.model and model_path:
+        page.line(f"The model in {model_path} is the winner, trained on all rows. To {again}:")
+        del commands["train"]
+    else:
+        page.line(f"To {again}, or to train it:")
+    for command in commands.values():
         page.line(command, "bold", wrap=False)
 
 
@@ -78,7 +86,9 @@ def _test_facts(test: TestResult) -> Iterator[Fact]:
 
 
 def _show_best_cells(page: Page, space: Space, run: Run, cells: Sequence[Cell]) -> None:
-    scorer, metric, folds = run.scorer, run.scorer.metric, len(cells[0].scores.folds)
+    scorer = run.scorer
+    metric = run.scorer.metric
+    folds = len(cells[0].scores.folds)
     columns: dict[Title, list[str]] = {
         axis.title: [number_text(cell.point[place]) for cell in cells] for place, axis in enumerate(space.axes)
     }
@@ -108,7 +118,9 @@ def _cell(space: Space, cell: Cell) -> Document:
 
 
 def grid_document(result: GridResult) -> Document:
-    run, space, best = result.run, result.space, result.best
+    run = result.run
+    space = result.space
+    best = result.best
     document = documents.scored("grid", run, space) | {
         "cells": [_cell(space, cell) for cell in sorted(result.ranking, key=lambda cell: cell.point)],
         "best": best and _cell(space, best),
@@ -159,10 +171,13 @@ def grid_lines(result: GridResult) -> Iterator[str]:
 def cell_records(document: Document) -> Records:
     test = {"test": document["test"]["score"]} if "test" in document else {}
     test |= findings.finding_columns(document) | findings.finding_columns(document.get("test", {}), "test_")
-    whole, best = whole_run(document, "metric", "baseline"), document["best"]
+    whole = whole_run(document, "metric", "baseline")
+    best = document["best"]
     return [cell | whole | {"best": cell == best} | (test if cell == best else {}) for cell in document["cells"]]
 
 
-def grid_report(top: int) -> Report[GridResult]:
-    """Its table shows the `top` cells fold by fold."""
-    return Report(lambda page, result: show_grid(page, result, top), grid_document, cell_records, grid_lines)
+def grid_report(top: int, model_path: str | None) -> Report[GridResult]:
+    """Its table shows the `top` cells fold by fold, and says where --refit has put the model."""
+    return Report(
+        lambda page, result: show_grid(page, result, top, model_path), grid_document, cell_records, grid_lines
+    )

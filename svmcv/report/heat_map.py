@@ -47,7 +47,8 @@ def show_map(page: Page, space: Space, scorer: Scorer, ranking: Sequence[Cell]) 
             return status_text(cell.scores, metric).replace("undefined", "undef.")
         # By rank, and finest near the top, because a few hopeless cells would flatten a linear scale.
         rank = bisect_left(losses, metric.loss(cell.scores.score)) / len(losses)
-        text, style = score_text(cell.scores.score, metric, unit=False), _HEAT[int(rank**0.6 * len(_HEAT))]
+        text = score_text(cell.scores.score, metric, unit=False)
+        style = _HEAT[int(rank**0.6 * len(_HEAT))]
         return Styled(f"*{text}", f"{style} bold") if cell is ranking[0] else Styled(text, style)
 
     page.line(f"{'Pooled' if scorer.pools(metric) else 'Mean'} {caption(scorer)}; * marks the best")

@@ -1,10 +1,13 @@
 """The report of `inspect`."""
 
+from collections.abc import Iterator
+
 from svmcv.formats.model import Model
 from svmcv.jobs.inspect import InspectResult
 from svmcv.learners.libsvm.svm import SYMBOLS
 from svmcv.learners.spelling import plain_values, svm_text
 from svmcv.report import documents
+from svmcv.report.delimited import Records
 from svmcv.report.documents import Document
 from svmcv.report.page import Page
 from svmcv.report.parts import show_deciding, show_recipe
@@ -28,7 +31,10 @@ def show_inspect(page: Page, result: InspectResult) -> None:
     if selected := selection_shares([model.recipe], model.schema):
         page.line(f"It selected {listed([str(each.feature) for each in selected], 30)}.")
     show_deciding(page, model.schema, model.threshold)
-    if model.needs_svmcv:
+    if model.needs_svmcv and model.version == 1:
+        page.line("It needs `svmcv predict`, but it has format 1, which svm-predict runs all the same, and wrongly.")
+        page.line("Train it again, or write the bare model with --libsvm.")
+    elif model.needs_svmcv:
         page.line("It needs `svmcv predict`. For svm-predict, write the bare model with --libsvm.")
     else:
         page.line("It takes rows as they are, so svm-predict runs it too.")
@@ -40,7 +46,18 @@ def show_inspect(page: Page, result: InspectResult) -> None:
         page.line(_about_weights(model, len(result.weights)))
     if result.libsvm:
         page.line()
-        page.line(f"Wrote {result.libsvm}. Prepare its rows with `svmcv scale DATA -r {result.name}`.")
+        page.line(" ".join([f"Wrote {result.libsvm}.", *_about_export(model, result.name)]))
+
+
+def _about_export(model: Model, name: str) -> Iterator[str]:
+    schema = model.schema
+    if model.recipe.for_features or schema.columns or schema.normal is not None:
+        yield f"Prepare its rows with `svmcv scale DATA -r {name}`."
+    if schema.classes:
+        labels = [1, -1] if schema.normal is not None else sorted(model.solution.labels.tolist())
+        yield f"Its labels are {listed([f'{label} = {schema.class_text(label)}' for label in labels], _MAX_CLASSES)}."
+    if model.threshold:
+        yield "Run svm-predict without -b 1, which would pass over the threshold."
 
 
 def _show_classes(page: Page, model: Model) -> None:
@@ -90,4 +107,8 @@ def inspect_document(result: InspectResult) -> Document:
     }
 
 
-REPORT = Report(show_inspect, inspect_document, lambda document: document["weights"] or document["classes"] or [])
+def _records(document: Document) -> Records:
+    return document["weights"] or document["classes"] or [{"support_vectors": document["support_vectors"]}]
+
+
+REPORT = Report(show_inspect, inspect_document, _records)

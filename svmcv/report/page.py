@@ -81,7 +81,8 @@ class Page:
             for column, title in enumerate(header)
         ]
         widths[:left] = [min(width, max(self._console.width // 3, 22)) for width in widths[:left]]
-        room, panels = self._console.width + gap - sum(widths[:fixed]), [list[int]()]
+        room = self._console.width + gap - sum(widths[:fixed])
+        panels = [list[int]()]
         for column in range(fixed, len(header)):
             if panels[-1] and sum(widths[other] for other in panels[-1]) + widths[column] > room:
                 panels.append([])

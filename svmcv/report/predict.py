@@ -11,10 +11,11 @@ from typing import IO
 import numpy as np
 
 from svmcv.data.dataset import Dataset, Floats
+from svmcv.data.schema import NORMAL, OUTLIER
 from svmcv.jobs.predict import PredictResult, Shape
 from svmcv.learners.learner import Predictions
 from svmcv.report import classic, documents
-from svmcv.report.delimited import DELIMITERS, as_text, lines, named
+from svmcv.report.delimited import DELIMITERS, as_plain_line, lines, named
 from svmcv.report.documents import Document
 from svmcv.report.text import score_text
 from svmcv.scoring.metrics import R2
@@ -27,7 +28,9 @@ class PredictionWriter:
 
     def __init__(self, form: str, *, with_ids: bool) -> None:
         """CSV and JSON always carry a table's ids. Plain lines do so only `with_ids`."""
-        self._form, self._with_ids, self._is_first = form, with_ids, True
+        self._form = form
+        self._with_ids = with_ids
+        self._is_first = True
         # In JSON, the lists that follow the predictions wait in temporary files, so that memory stays flat.
         self._spools: dict[str, IO[str]] = {}
 
@@ -56,23 +59,25 @@ class PredictionWriter:
         """As svm-predict writes them."""
         if self._is_first and shape.probabilities:
             names = " ".join(plain(shape.schema.class_text(label)) for label in shape.classes)
-            yield "label normal outlier\n" if shape.svm_type is SvmType.ONE_CLASS else f"labels {names}\n"
+            kinds = " ".join(NORMAL if label > 0 else OUTLIER for label in shape.classes)
+            yield f"label {kinds}\n" if shape.svm_type is SvmType.ONE_CLASS else f"labels {names}\n"
         details = _details(shape, found)
         chances = found.probabilities.shape[1]
         line = " ".join(
             ["%s" if shape.schema.classes else "%.17g"] + ["%g"] * chances + ["%.17g"] * (details.shape[1] - chances)
         )
-        labels = named(found.labels, shape.schema._replace(classes=tuple(map(as_text, shape.schema.classes))))
+        labels = named(found.labels, shape.schema._replace(classes=tuple(map(as_plain_line, shape.schema.classes))))
         texts = [line % (label, *rest) + "\n" for label, rest in zip(labels.tolist(), details.tolist(), strict=True)]
         if self._with_ids and (ids := _ids(rows)):
-            texts = [f"{as_text(name)}\t{text}" for name, text in zip(ids, texts, strict=True)]
+            texts = [f"{as_plain_line(name)}\t{text}" for name, text in zip(ids, texts, strict=True)]
         yield "".join(texts)
 
     def _delimited(self, shape: Shape, rows: Dataset, found: Predictions) -> Iterator[str]:
         titles = ["prediction", *_detail_titles(shape)]
         columns = [named(found.labels, shape.schema).tolist(), *_details(shape, found).T.tolist()]
         if ids := _ids(rows):
-            titles, columns = [str(rows.schema.id), *titles], [ids, *columns]
+            titles = [str(rows.schema.id), *titles]
+            columns = [ids, *columns]
         if self._is_first:
             yield lines([titles], DELIMITERS[self._form])
         yield lines(zip(*columns, strict=True), DELIMITERS[self._form])

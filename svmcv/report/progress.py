@@ -49,7 +49,9 @@ class ProgressDisplay:
     """It has no thread of its own, because the process forks its workers. Close it to clear the terminal."""
 
     def __init__(self) -> None:
-        self._lock, self._countdown, self._is_live = threading.Lock(), Countdown(), sys.stderr.isatty()
+        self._lock = threading.Lock()
+        self._countdown = Countdown()
+        self._is_live = sys.stderr.isatty()
         self._started = time.monotonic()
         self._due = self._started + (_DELAY_SECONDS if self._is_live else _FIRST_LINE_SECONDS)
         self._live: Live | None = None
@@ -80,9 +82,12 @@ class ProgressDisplay:
     def _words(self, progress: Progress, share: float, elapsed: float) -> list[str]:
         words = [progress.stage] if progress.stage else []
         if self._search and not progress.stage:
-            words.append(f"{self._search[2].finished:,} of {self._search[2].expected:,} cells")
+            *_, search = self._search
+            words.append(f"{search.finished:,} of {search.expected:,} cells")
         elif 0 < share < 1:
             words.append(f"{share:.0%}")
+        elif progress.step:
+            words.append(progress.step)
         words.append(str(timedelta(seconds=round(elapsed))).removeprefix("0:"))
         if (left := self._countdown.seconds_left(elapsed, share)) is not None:
             words.append(f"about {_roughly(left)} left")

@@ -11,6 +11,7 @@ def tell(message: str, kind: str = "") -> None:
     """A line on stderr. It is wrapped only for a terminal, so that scripts can search it."""
     text = plain(f"{kind}: {message}" if kind else message)
     if width := terminal_width(sys.stderr):
-        text, width = as_shown(text, sys.stderr), max(width, 20)
+        text = as_shown(text, sys.stderr)
+        width = max(width, 20)
         text = textwrap.fill(text, width, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False)
     print(text, file=sys.stderr, flush=True)

@@ -55,7 +55,8 @@ class Tested(NamedTuple):
 
     @classmethod
     def of(cls, result: FoldResult, data: Dataset) -> "Tested":
-        partition, rows = result.partition, result.partition.test(result.fold)
+        partition = result.partition
+        rows = result.partition.test(result.fold)
         train_rows = len(partition.order) - len(partition.untrained(result.fold))
         labels = data.labels[rows]
         return cls(result.repeat + 1, result.fold + 1, train_rows, rows, labels, result.predictions, result.recipe)

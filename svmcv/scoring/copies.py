@@ -41,11 +41,13 @@ def copy_masks(copy_of: Ints, partitions: Sequence[Partition]) -> CopyMasks:
 
 def score_without_copies(assessment: Assessment, masks: CopyMasks) -> Copies:
     own = [masks[fold.repeat, fold.fold] for fold in assessment.tested]
-    rows, score = sum(int(mask.sum()) for mask in own), assessment.scores().score
+    rows = sum(int(mask.sum()) for mask in own)
+    score = assessment.scores().score
     if not rows:
         return Copies(0, assessment.pooled.rows, score, moves=False, flatters=False)
     fresh = (fold.take(np.flatnonzero(~mask)) for fold, mask in zip(assessment.tested, own, strict=True))
-    metric, without = assessment.scorer.metric, assess(fresh, assessment.scorer).scores().score
+    metric = assessment.scorer.metric
+    without = assess(fresh, assessment.scorer).scores().score
     if score is None or without is None:
         moves = score is not None
     else:

@@ -88,7 +88,8 @@ def choose_scorer(scoring: Scoring, svm: Svm, classes: Collection[float], schema
     scorer = Scorer(_metrics(scoring, svm_type, len(classes)))
     about_one = next((metric for metric in scorer.metrics if metric.about_one_class), None)
     wants_details = scoring.details or scoring.plot_kind is PlotKind.CALIBRATION
-    shows_decisions, estimates = wants_details and len(classes) == 2, svm.probability and svm.classifies
+    shows_decisions = wants_details and len(classes) == 2
+    estimates = svm.probability and svm.classifies
     if scoring.threshold is not None:
         _check_threshold(scoring.threshold, scorer.threshold_metric, len(classes), of_probability=estimates)
     if about_one and scoring.positive is None and len(classes) > 2:

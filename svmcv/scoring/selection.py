@@ -16,7 +16,9 @@ class Selected(NamedTuple):
 
 def selection_shares(recipes: Iterable[FittedRecipe], schema: Schema) -> list[Selected]:
     """The most often chosen come first. They go by name, since each training set numbers its own categories."""
-    counts, first_index, total = Counter[str | int](), dict[str | int, int](), 0
+    counts = Counter[str | int]()
+    first_index = dict[str | int, int]()
+    total = 0
     for recipe in recipes:
         if selection := recipe.find(Selection):
             names = recipe.feature_names(schema)

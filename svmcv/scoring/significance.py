@@ -33,7 +33,10 @@ class Permutations(NamedTuple):
 
     @classmethod
     def against(cls, real: float | None, scores: Sequence[float | None], metric: Metric) -> "Permutations":
-        return cls(scores, sum(metric.loss(score) <= metric.loss(real) for score in scores))
+        """An undefined precision or MCC counts as 0, as in scikit-learn. Any other undefined score ties."""
+        undefined = real if metric.ranks or metric.regression else 0.0
+        losses = (metric.loss(undefined if score is None else score) for score in scores)
+        return cls(scores, sum(loss <= metric.loss(real) for loss in losses))
 
     @property
     def p_value(self) -> float:

@@ -44,12 +44,16 @@ class Tally:
     """Takes rows in any number of steps. It grows with them only if they bring decision values."""
 
     def __init__(self, *, regression: bool, positive: float | None = None) -> None:
-        self.regression, self.positive, self.rows = regression, positive, 0
+        self.regression = regression
+        self.positive = positive
+        self.rows = 0
         self.pairs: Counter[tuple[float, float]] = Counter()  # by label and prediction
         self._ranked: list[tuple[Floats, Floats]] = []
         self._squared = self._absolute = 0.0
         # Of labels and predictions, less the first row's: sums around zero would cancel under a large offset.
-        self._origin, self._sums, self._products = np.zeros((2, 1)), np.zeros(2), np.zeros((2, 2))
+        self._origin = np.zeros((2, 1))
+        self._sums = np.zeros(2)
+        self._products = np.zeros((2, 2))
 
     def add(self, labels: Floats, predictions: Floats, decisions: Floats | None = None) -> "Tally":
         if not self.regression:
@@ -57,7 +61,8 @@ class Tally:
             if decisions is not None:
                 self._ranked.append((labels, decisions))
         elif len(labels):
-            both, errors = np.stack((labels, predictions)), labels - predictions
+            both = np.stack((labels, predictions))
+            errors = labels - predictions
             if not self.rows:
                 self._origin = both[:, :1].copy()
             both -= self._origin
@@ -97,7 +102,8 @@ class Tally:
         return next(counts, ClassCounts(0, 0, 0))
 
     def mcc(self) -> float | None:
-        classes, square = self.classes().values(), self.rows**2
+        classes = self.classes().values()
+        square = self.rows**2
         agreement = self.correct * self.rows - sum(each.actual * each.predicted for each in classes)
         spreads = (
             square - sum(each.actual**2 for each in classes),

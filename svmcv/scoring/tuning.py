@@ -16,7 +16,8 @@ def with_tuned_threshold(assessment: Assessment) -> Assessment:
     if threshold is None or threshold.value is not None or not assessment.pooled.rows:
         return assessment
     rows = assessment.joined()
-    labels, readings = rows.labels, threshold.readings(rows.predictions)
+    labels = rows.labels
+    readings = threshold.readings(rows.predictions)
     known = ~np.isnan(readings)
     threshold = threshold._replace(value=_best_value(threshold, scorer, labels[known], readings[known]))
     decided = (fold.decided_by(threshold) for fold in assessment.tested)
@@ -25,7 +26,9 @@ def with_tuned_threshold(assessment: Assessment) -> Assessment:
 
 def _best_value(threshold: Threshold, scorer: Scorer, labels: Floats, readings: Floats) -> float:
     """Among equally good values it is the nearest to the learner's own rule."""
-    levels, level_of = np.unique(readings, return_inverse=True)
+    # A model that is certain, such as a tree, has infinite log odds.
+    reach = np.abs(readings[np.isfinite(readings)]).max(initial=0) + 1
+    levels, level_of = np.unique(readings.clip(-reach, reach), return_inverse=True)
     # Cut k lies between levels k - 1 and k, and calls the rows from level k on positive.
     missed, rejected = (
         np.cumsum(np.bincount(level_of[rows] + 1, minlength=len(levels) + 1))
@@ -34,7 +37,8 @@ def _best_value(threshold: Threshold, scorer: Scorer, labels: Floats, readings: 
     # A cut can be the best only with a negative row just below it and a positive one just above.
     useful = (np.diff(rejected, prepend=-1) > 0) & (np.diff(missed, append=len(labels) + 1) > 0)
     lowest, highest = (0.0, 1.0) if threshold.of_probability else (levels.min(initial=0) - 1, levels.max(initial=0) + 1)
-    bounds, metric = [lowest, *levels.tolist(), highest], scorer.threshold_metric
+    bounds = [lowest, *levels.tolist(), highest]
+    metric = scorer.threshold_metric
     positive, negative = threshold.positive, threshold.negative
 
     def loss_and_value(cut: int) -> tuple[float, float, float]:

@@ -29,7 +29,7 @@ class Cell(NamedTuple):
     scores: Scores
 
 
-class Quest(NamedTuple):
+class Objective(NamedTuple):
     """What is searched for: the best place in `space` for this SVM and recipe, by this scorer."""
 
     space: Space
@@ -43,19 +43,23 @@ class Search:
 
     def __init__(
         self,
-        quest: Quest,
+        objective: Objective,
         data: Dataset,
         partitions: Sequence[Partition],
         progress: Progress,
         journal: Journal | None = None,
         scope: str = "",
     ) -> None:
-        self._quest, self._data, self._partitions = quest, data, partitions
-        self._progress, self._journal, self._scope = progress, journal, scope
+        self._objective = objective
+        self._data = data
+        self._partitions = partitions
+        self._progress = progress
+        self._journal = journal
+        self._scope = scope
         self._cells: dict[Point, Cell] = {}
         self._best: Cell | None = None
         self.best_outcome: Outcome | None = None  # None if the best cell came from the journal
-        self.expected = quest.space.expected_cells
+        self.expected = objective.space.expected_cells
         self.is_finished = False
         self._starts: list[Point] | None = None
         self._around_best: list[Point] = []
@@ -65,7 +69,7 @@ class Search:
 
         `winner_first` is for a search that someone watches, or may cut short.
         """
-        space, self._progress.best = self._quest.space, None
+        space, self._progress.best = self._objective.space, None
 
         def losses(points: Sequence[Point]) -> list[float]:
             is_whole_grid = space.strategy == "grid" and not self._cells
@@ -86,14 +90,18 @@ class Search:
         """The cells that have finished, best first."""
         return sorted(self._cells.values(), key=self._rank)
 
-    def _rank(self, cell: Cell) -> tuple[float, Point]:
-        """Among equal scores the smallest C wins, then the smallest γ."""
-        return self._quest.scorer.metric.loss(cell.scores.score), cell.point
+    def _rank(self, cell: Cell) -> tuple[float, bool, Point]:
+        """Among equal scores one within the ranges wins, then the smallest C, then the smallest γ."""
+        return (
+            self._objective.scorer.metric.loss(cell.scores.score),
+            self._objective.space.is_beyond(cell.point),
+            cell.point,
+        )
 
     def _losses(
         self, engine: Engine, points: Sequence[Point], deadline: float | None, *, winner_first: bool
     ) -> list[float]:
-        space, base, recipe, scorer = self._quest
+        space, base, recipe, scorer = self._objective
         missing = []
         for point in points:
             if point not in self._cells:
@@ -124,7 +132,7 @@ class Search:
 
     def _promising(self) -> list[Point]:
         """The cells of the grid that a climb would try next, so that a grid which is cut short has seen them."""
-        space, base = self._quest.space, self._quest.svm
+        space, base = self._objective.space, self._objective.svm
         if self._starts is None:
             self._starts = sorted(
                 climb_starts(space), key=lambda at: abs(math.log(space.svm_at(base, at).gamma / base.gamma))
@@ -142,7 +150,7 @@ class Search:
         self._cells[cell.point] = cell
         if self._best is None or self._rank(cell) < self._rank(self._best):
             self._best, self.best_outcome = cell, outcome
-            self._progress.best = cell.scores.score, self._quest.scorer.metric
+            self._progress.best = cell.scores.score, self._objective.scorer.metric
 
     def _expect(self, cells: int) -> None:
         self._progress.total += cells - self.expected
@@ -155,6 +163,6 @@ def winner(ranking: Sequence[Cell]) -> Cell | None:
 
 def why_no_winner(ranking: Sequence[Cell], metric: str) -> str:
     if not ranking:
-        return "no cell finished within --time-limit. Allow more time, or search on fewer rows with --sample 4000."
+        return "no cell finished within --time-limit. Allow more time, or search on fewer rows with --sample."
     reasons = dict.fromkeys(cell.scores.verdict.reason or f"{metric} is undefined" for cell in ranking)
     return f"no cell has a score: {'; '.join(reasons)}."

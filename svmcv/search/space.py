@@ -105,6 +105,12 @@ class Space(NamedTuple):
         """The most that it scores."""
         return self.budget if self.continuous else math.prod(axis.steps.size for axis in self.axes)
 
+    def is_beyond(self, point: Point) -> bool:
+        """Whether --refine has left the ranges to reach it."""
+        return self.refine and any(
+            not axis.bounds[0] <= at <= axis.bounds[1] for axis, at in zip(self.axes, point, strict=True)
+        )
+
     @property
     def expected_cells(self) -> int:
         cells = min(self.cells, _TYPICAL_CLIMB) if self.strategy == "climb" else self.cells

@@ -53,7 +53,8 @@ def evolve(space: Space, losses: Losses, seed: int) -> None:
     from scipy.optimize import differential_evolution
 
     lows, highs = np.transpose([axis.bounds for axis in space.axes])
-    random, size = np.random.default_rng(seed), max(5, min(space.budget // 6, 15 * len(lows)))
+    random = np.random.default_rng(seed)
+    size = max(5, min(space.budget // 6, 15 * len(lows)))
     # A Latin hypercube: each axis is cut into equal parts, and each part gets one member.
     parts = random.permuted(np.tile(np.arange(size), (len(lows), 1)), axis=1).T
     first = lows + (parts + random.random(parts.shape)) / size * (highs - lows)

@@ -19,7 +19,8 @@ def group_folds(groups: Ints, folds: int, seed: int) -> Ints:
     shuffled = np.random.RandomState(seed).permutation(len(sizes))
     # A group that would unbalance the folds if it came last goes first.
     shuffled = shuffled[np.argsort(sizes[shuffled] * folds * 2 < len(groups), kind="stable")]
-    fold_of, smallest = np.empty(len(sizes), np.int64), [(0, fold) for fold in range(folds)]
+    fold_of = np.empty(len(sizes), np.int64)
+    smallest = [(0, fold) for fold in range(folds)]
     for group in shuffled.tolist():
         size, fold = smallest[0]
         fold_of[group] = fold
@@ -29,14 +30,18 @@ def group_folds(groups: Ints, folds: int, seed: int) -> Ints:
 
 def stratified_group_folds(groups: Ints, labels: Floats, shares: Floats, seed: int) -> Ints:
     """Each row's fold, when whole groups go where their classes are shortest. The folds aim at these `shares`."""
-    classes, total = first_seen_codes(labels), int(groups.max()) + 1
+    classes = first_seen_codes(labels)
+    total = int(groups.max()) + 1
     pairs, counts = np.unique(groups * (classes.max() + 1) + classes, return_counts=True)
     owners, members = np.divmod(pairs, classes.max() + 1)
-    weights, starts = counts / np.bincount(classes)[members], np.searchsorted(owners, np.arange(total + 1))
-    shuffled, sizes = np.random.RandomState(seed).permutation(total), np.bincount(groups)
+    weights = counts / np.bincount(classes)[members]
+    starts = np.searchsorted(owners, np.arange(total + 1))
+    shuffled = np.random.RandomState(seed).permutation(total)
+    sizes = np.bincount(groups)
     # A group that would unbalance the folds if it came last goes first.
     is_light = np.maximum.reduceat(weights, starts[:-1]) * 4 < shares.min()
-    filled, rows = np.zeros((len(shares), classes.max() + 1)), np.zeros(len(shares))
+    filled = np.zeros((len(shares), classes.max() + 1))
+    rows = np.zeros(len(shares))
     fold_of = np.empty(total, np.int64)
     for left, group in zip(range(total, 0, -1), shuffled[np.argsort(is_light[shuffled], kind="stable")], strict=True):
         own = slice(starts[group], starts[group + 1])

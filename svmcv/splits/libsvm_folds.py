@@ -29,3 +29,9 @@ def replay_folds(rows: Ints, labels: Floats, folds: int, seed: int, *, stratifie
     # LIBSVM computes its fold bounds in a C int.
     fits = folds * int(np.bincount(codes).max()) < 2**31
     return Partition.by_fold(np.array(shuffled), np.concatenate(fold_of), folds, seed, by_libsvm=fits)
+
+
+def is_stratified_k_fold(labels: Floats, partition: Partition) -> bool:
+    """Whether these are LIBSVM's own folds, with every class in each."""
+    smallest = np.unique(labels[partition.order], return_counts=True)[1].min()
+    return bool(partition.by_libsvm and smallest >= partition.folds)

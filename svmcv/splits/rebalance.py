@@ -5,6 +5,7 @@ counts can turn that into right answers, and on random labels leave-one-out then
 """
 
 from collections.abc import Sequence
+from enum import Enum, auto
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,9 @@ from svmcv.data.partition import Partition
 
 _MOST_DROPPED = 0.25  # of the training rows
 _MOST_DROPPED_OF_A_CLASS = 0.5
+# In the measure of Imbalance.leak: below the first nothing is done, and above the second something must be.
+_SLIGHT_LEAK = 0.02
+_CLEAR_LEAK = 0.1
 
 
 class Imbalance(NamedTuple):
@@ -24,6 +28,28 @@ class Imbalance(NamedTuple):
     most_tested: Ints  # of each class, by one split; rebalancing takes that many from every training set
     dropped_share: float  # of the training rows, on average
     is_costly: bool
+
+    @property
+    def clearly_leaks(self) -> bool:
+        return self.leak > _CLEAR_LEAK
+
+
+class Need(Enum):
+    NONE = auto()
+    IF_CHEAP = auto()
+    REQUIRED = auto()
+
+
+def need_to_rebalance(
+    imbalance: Imbalance, *, demanded: bool, reads_counts: bool, by_libsvm: bool, several_kinds: bool
+) -> Need:
+    """`reads_counts` says that some learner weights or calibrates by the class counts."""
+    if demanded or (reads_counts and imbalance.clearly_leaks):
+        return Need.REQUIRED
+    if reads_counts:
+        return Need.IF_CHEAP if imbalance.leak > _SLIGHT_LEAK and not by_libsvm else Need.NONE
+    # The counts push some kinds of model further below chance than others, which would look like a real difference.
+    return Need.IF_CHEAP if several_kinds and imbalance.clearly_leaks else Need.NONE
 
 
 def measure_imbalance(partitions: Sequence[Partition], labels: Floats) -> Imbalance:
@@ -37,7 +63,8 @@ def measure_imbalance(partitions: Sequence[Partition], labels: Floats) -> Imbala
     tested = np.bincount(class_of, minlength=len(classes))
 
     # Knowing only the counts, the best guess for a split is the class of which it tests the largest share.
-    best_shares, most_tested = np.zeros(len(fold_sizes)), np.zeros(len(classes), np.int64)
+    best_shares = np.zeros(len(fold_sizes))
+    most_tested = np.zeros(len(classes), np.int64)
     np.maximum.at(best_shares, splits, counts / tested[members])
     np.maximum.at(most_tested, members, counts)
     leak = (best_shares.sum() - 1) / max(np.count_nonzero(tested) - 1, 1)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from svmcv.data.dataset import Dataset, Ints, first_seen_codes
+from svmcv.data.dataset import Dataset, Ints, count_labels, first_seen_codes
 from svmcv.data.partition import Partition
 from svmcv.errors import DataError, UsageError
 from svmcv.settings import Resampling
@@ -14,6 +14,7 @@ from svmcv.splits.libsvm_folds import replay_folds
 from svmcv.words import counted
 
 _SIBLINGS = 20
+_FEWEST_SAMPLED = 10  # rows of each class
 
 
 class Splitter:
@@ -21,7 +22,9 @@ class Splitter:
 
     def __init__(self, data: Dataset, groups: Ints | None, stratified: bool, group_names: Sequence[str] = ()) -> None:
         self.group_names = group_names
-        self._data, self.groups, self.stratified = data, groups, stratified
+        self._data = data
+        self.groups = groups
+        self.stratified = stratified
 
     def of(self, data: Dataset) -> "Splitter":
         """The same for these rows with other labels."""
@@ -48,7 +51,22 @@ class Splitter:
         if size is None or size >= (len(self._data) if rows is None else len(rows)):
             return rows
         [split] = self.partitions(Resampling(holdout=size, seed=seed, stratify=self.stratified), rows)
-        return split.test(0)
+        return self._with_every_class(split, seed) if self.stratified else split.test(0)
+
+    def _with_every_class(self, split: Partition, seed: int) -> Ints:
+        """The test rows, with more of any class whose share would be too few to tune by."""
+        labels, sample = self._data.labels, split.test(0)
+        random = np.random.RandomState(seed)
+        others = random.permutation(split.train(0))
+        sizes = count_labels(labels[sample])
+        least = min(_FEWEST_SAMPLED, len(sample) // (2 * len(self._data.classes)) or 1)
+        added = np.concatenate(
+            [others[labels[others] == label][: max(least - sizes.get(label, 0), 0)] for label in self._data.classes]
+        )
+        if self.groups is not None:
+            return np.union1d(sample, others[np.isin(self.groups[others], self.groups[added])])
+        commonest = random.permutation(sample[labels[sample] == max(sizes, key=sizes.__getitem__)])
+        return np.union1d(np.setdiff1d(sample, commonest[least:][: len(added)]), added)
 
     def siblings(self, resampling: Resampling, partitions: Sequence[Partition]) -> Sequence[Partition]:
         """These partitions, and for a few hold-outs others like them, which show how the test rows could vary."""
@@ -83,7 +101,11 @@ class Splitter:
         if self.groups is not None and not resampling.loo and resampling.folds > most:
             raise DataError(
                 f"{self._data.name}: {counted(most, 'group')} cannot fill {resampling.folds} folds. "
-                + ("Use fewer folds, or --loo." if len(rows) == len(self._data) else "Use a smaller --inner.")
+                + (
+                    "Use fewer folds, or --loo."
+                    if len(rows) == len(self._data)
+                    else "Use fewer folds (in a nested search, --inner), or a larger --sample."
+                )
             )
         if not resampling.shuffle:
             return Partition.by_fold(rows, kinds.consecutive_folds(groups, folds), folds, seed)

@@ -1,8 +1,12 @@
 """Every spelling of an option means the same, and what svm-train would misread is refused."""
 
+import re
+import sys
+
 import pytest
 
-from tests.support import CANCER, IRIS, points, refusal, result, run
+from svmcv.cli.main import COMMANDS, svmcv
+from tests.support import CANCER, IRIS, ROOT, points, refusal, result, run
 
 
 def test_the_defaults_are_those_of_svm_train():
@@ -109,3 +113,14 @@ def test_a_combination_that_makes_no_sense_is_refused_by_name(line, names):
     command, *options = line.split()
     message = refusal(command, IRIS, *options)
     assert all(name in message for name in names.split())
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_option_reaches_a_record(name):
+    """`record` passes over a value whose name is no field, so a new option could otherwise be dropped unseen."""
+    command = svmcv.get_command(None, name)
+    modules = [module for key, module in sys.modules.items() if key.startswith("svmcv.")]
+    fields = {field for module in modules for value in vars(module).values() for field in getattr(value, "_fields", ())}
+    source = "".join(path.read_text() for path in (ROOT / "svmcv/cli").glob("*.py"))
+    read_by_name = set(re.findall(r'given(?:\[|\.get\()"(\w+)"', source)) | {"log2c", "log2g", "log2p", "nu_range"}
+    assert {option.name for option in command.params if option.expose_value} - fields - read_by_name == set()

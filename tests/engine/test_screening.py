@@ -68,3 +68,8 @@ def test_a_matrix_that_does_not_fit_is_told_first_with_the_memory_that_would_do(
     [note] = result(*command, "200M")["notes"]
     assert note["code"] == "no-matrix" and "--engine screened" in note["message"] and "--sample" in note["message"]
     assert note_codes(result(*command, note["message"].split("--memory ")[1].split()[0])) == []
+
+
+def test_a_search_whose_matrices_fit_is_not_slowed_by_screening():
+    found = result("grid", CANCER, *SMALL_GRID, "--engine", "screened")
+    assert (found["engine"], found["cells"]) == ("folds", result("grid", CANCER, *SMALL_GRID)["cells"])

@@ -173,3 +173,10 @@ def test_a_closed_pipe_ends_quietly_and_loses_no_file(tmp_path):
         process.stdout.close()
         assert (process.stderr.read(), process.wait(120)) == (b"", 0)
     assert len((tmp_path / "ranges").read_text().splitlines()) == 32
+
+
+def test_a_descriptor_that_is_open_on_an_input_is_no_output(tmp_path):
+    data = write(tmp_path / "data", IRIS.read_text())
+    with data.open("a") as file:
+        assert "also an input" in run("train", data, "-o", f"/dev/fd/{file.fileno()}", status=2).stderr
+    assert data.read_text() == IRIS.read_text()

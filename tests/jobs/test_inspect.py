@@ -9,7 +9,7 @@ from sklearn.svm import SVC, SVR
 from tests.libsvm_programs import binding_train, svm_predict
 from tests.samples import blobs, write, write_rows
 from tests.stored import MODEL, MODEL_2, ROWS
-from tests.support import IRIS, WINE, needs_libsvm_tools, result, run
+from tests.support import IRIS, PENGUINS, WINE, needs_libsvm_tools, result, run
 
 
 @needs_libsvm_tools
@@ -52,3 +52,25 @@ def test_linear_weights_are_scikit_learns_with_the_largest_first(tmp_path, label
     weights = result("inspect", tmp_path / "model")["weights"]
     assert [each["feature"] - 1 for each in weights] == np.argsort(-abs(expected)).tolist()
     assert [each["weight"] for each in weights] == pytest.approx(sorted(expected, key=abs)[::-1], abs=1e-4)
+
+
+@needs_libsvm_tools
+@pytest.mark.parametrize("source", [(IRIS, "--normal", 2), (PENGUINS, "--label", "species", "--normal", "Adelie")])
+def test_svm_predict_scores_an_exported_novelty_model_as_svmcv_does(tmp_path, source):
+    model, bare = tmp_path / "model", tmp_path / "bare"
+    run("train", *source, "-o", model)
+    assert "scale DATA -r" in " ".join(run("inspect", model, "--libsvm", bare).stdout.split())
+    _, score = svm_predict(write(tmp_path / "rows", run("scale", source[0], "-r", model).stdout), bare)
+    assert score.strip() in run("predict", model, source[0]).stderr
+
+
+def test_a_bare_model_replaces_only_a_bare_one(tmp_path):
+    model, bare = tmp_path / "model", tmp_path / "bare"
+    run("train", WINE, "--scale", "-o", model)
+    for _ in range(2):
+        run("inspect", model, "--libsvm", bare)
+    assert "--force" in run("inspect", bare, "--libsvm", model, status=2).stderr
+
+
+def test_a_scaled_model_of_version_1_is_said_to_mislead_svm_predict():
+    assert "wrongly" in run("inspect", MODEL).stdout

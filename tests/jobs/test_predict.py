@@ -144,7 +144,7 @@ def test_another_index_base_is_refused_unless_trusted(tmp_path, model):
 def test_mistakes_are_errors_that_print_no_prediction(tmp_path, model):
     for arguments, status, words in (
         ((write(tmp_path / "cut", model.read_text()[:900]), IRIS), 1, "cut: the model is damaged or truncated"),
-        ((IRIS, model), 1, "The model comes first"),
+        ((IRIS, model), 1, "the model comes first"),
         ((model, write(tmp_path / "empty", "")), 1, "empty: the file is empty"),
         ((model, IRIS, "-b", 1), 2, "trained with -b 1"),
         (("-", "-"), 2, "both be standard input"),
@@ -236,3 +236,11 @@ def test_among_many_classes_the_predictions_are_svm_predicts(tmp_path, options):
     subprocess.run(["svm-train", "-q", *options.split(), rows, tmp_path / "model"], check=True)
     subprocess.run(["svm-predict", "-q", new, tmp_path / "model", tmp_path / "out"], check=True)
     assert run("predict", tmp_path / "model", new).stdout == (tmp_path / "out").read_text()
+
+
+@pytest.mark.parametrize("scaling", [("--scale",), ("--scale-range", "0,1")])
+def test_a_scaled_model_refuses_such_a_shift_too(tmp_path, scaling):
+    model = tmp_path / "model"
+    run("train", write(tmp_path / "train", one_hot(300, 0) + "1 1:1 60:1\n"), *scaling, "-o", model)
+    assert result("predict", model, "-", input=one_hot(50, 1))["score"] > 0.8
+    assert "zero-based" in run("predict", model, "-", input=shifted(one_hot(50, 1), -1), status=1).stderr

@@ -12,6 +12,8 @@ from sklearn.preprocessing import MinMaxScaler
 from sklearn.svm import SVC, SVR
 
 from svmcv.kernels.cache import KernelCache
+from svmcv.scoring.metrics import METRICS
+from svmcv.scoring.significance import Permutations
 from svmcv.splits.shuffles import shuffled_by_group
 from tests.samples import blobs, load, write_rows
 from tests.support import CANCER, DIABETES, IRIS, SMALL_GRID, predicted, records, refusal, result, run
@@ -137,3 +139,36 @@ def test_every_format_has_the_evidence():
     assert "no place" in refusal(*command, "-f", "libsvm")
     [model] = result("compare", *command[1:], "--model", "rbf")["models"]
     assert (model["interval"], model["permutations"]) == (found["interval"], found["permutations"])
+
+
+def test_a_few_groups_that_are_all_right_give_clopper_and_pearsons_interval(tmp_path):
+    (x, y), rows = blobs((6, 6), apart=9), np.repeat(np.arange(12), 20)
+    command = "cv", write_rows(tmp_path / "rows", x[rows], y[rows], rows), "--groups", "qid", "--stratify", "--interval"
+    assert result(*command)["interval"] == pytest.approx(stats.binomtest(12, 12).proportion_ci(), abs=0.04)
+    assert "of 12 groups" in run(*command).stdout
+
+
+def test_the_interval_of_an_error_over_a_few_groups_is_about_students(tmp_path):
+    x = np.random.default_rng(0).normal(size=(100, 2))
+    path = write_rows(tmp_path / "rows", x[:, :1], x.sum(axis=1), np.arange(100) % 5)
+    found = result("cv", path, "-s", 3, "--groups", "qid", "--loo", "--metric", "mae", "--interval")
+    expected = stats.t.interval(0.95, 4, found["mean"], found["std"] / np.sqrt(5))
+    assert np.ptp(found["interval"]) == pytest.approx(np.ptp(expected), rel=0.15)
+
+
+@pytest.mark.parametrize("has_signal", [True, False])
+def test_shuffles_of_a_grouped_regression_also_move_the_groups_levels(tmp_path, has_signal):
+    random, groups = np.random.default_rng(0), np.arange(60) // 3
+    levels, others = random.normal(size=(2, 20))[:, groups] + random.normal(0, 0.05, (2, 60))
+    path = write_rows(tmp_path / "rows", (levels if has_signal else others)[:, None], levels, groups)
+    found = result("cv", path, "-s", 3, "-t", 0, "--groups", "qid", "--permutations", 19)
+    assert (found["permutations"]["p_value"] == 0.05) == has_signal
+
+
+def test_a_shuffle_without_an_mcc_scores_zero():
+    assert Permutations.against(-0.05, [None, None, -0.1], METRICS["mcc"]).as_good == 2
+    assert Permutations.against(0.05, [None, None, 0.1], METRICS["mcc"]).as_good == 1
+
+
+def test_an_undefined_score_is_no_better_than_chance(weak):
+    assert result("cv", weak, "-c", 1e-6, "--metric", "mcc", "--permutations", 9)["permutations"]["p_value"] == 1

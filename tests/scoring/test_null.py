@@ -108,3 +108,11 @@ def test_shuffles_find_nothing(noise, command):
     name, _, options = command.partition(" ")
     p_values = [each["permutations"]["p_value"] for each in scores(noise, name, f"{options} --permutations 9")]
     assert np.mean(p_values) > 0.35
+
+
+@pytest.mark.parametrize(("sizes", "folds"), [((29, 31), 20), ((13, 17), 10)])
+def test_balanced_weights_leak_nothing_through_small_stratified_folds(tmp_path, sizes, folds):
+    """With so small a C, the class counts alone decide."""
+    files = [noise_file(tmp_path, sizes, seed) for seed in range(5)]
+    found = scores(files, "cv", f"-k {folds} --balanced -c 0.01 --metric balanced-accuracy")
+    assert np.mean([each["score"] for each in found]) < 0.54 and all(each["rebalanced"] for each in found)

@@ -15,7 +15,7 @@ from svmcv.scoring.metrics import METRICS
 from svmcv.scoring.scorer import Scorer
 from svmcv.scoring.tuning import with_tuned_threshold
 from tests.samples import blobs, write_rows
-from tests.support import CANCER, IRIS, SMALL_GRID, needs_libsvm_tools, predicted, refusal, result, run
+from tests.support import CANCER, IRIS, PENGUINS, SMALL_GRID, needs_libsvm_tools, predicted, refusal, result, run
 
 ORACLES = {"f1": metrics.f1_score, "mcc": metrics.matthews_corrcoef, "accuracy": metrics.accuracy_score}
 TUNED = "--threshold", "tune", "--metric", "f1"
@@ -115,3 +115,38 @@ def test_predict_takes_another_threshold(tmp_path, rare):
 )
 def test_a_threshold_that_means_nothing_is_refused(arguments, words):
     assert words in refusal("cv", *arguments)
+
+
+def test_a_threshold_is_tuned_for_models_that_are_certain(rare):
+    found = result(
+        "compare", rare, "--metric", "f1", "--threshold", "tune", "--model", "knn", "--model", "tree", "-k", 2
+    )
+    assert all(0 < model["score"] < 1 for model in found["models"])
+
+
+def test_compare_names_the_models_that_a_decision_value_does_not_reach(rare):
+    done = run("compare", rare, "--threshold", -0.5, "--model", "rbf", "--model", "bayes")
+    assert "does not reach naive-bayes" in done.stderr
+
+
+@pytest.mark.parametrize("positive", [1, 3])
+@pytest.mark.parametrize(("options", "key"), [((), "decisions"), (("-b", 1), "probabilities")])
+def test_predict_shows_the_values_that_the_threshold_is_about(rare, tmp_path, positive, options, key):
+    run("train", rare, *options, "--threshold", 0.3, "--positive", positive, "-o", tmp_path / "model")
+    found = result("predict", tmp_path / "model", rare, *options, "--decision-values")
+    assert found["labels"][0] == positive
+    assert [values[0] > 0.3 for values in found[key]] == [label == positive for label in found["predictions"]]
+
+
+def test_train_tunes_on_the_groups_that_grid_would(tmp_path):
+    path = write_rows(tmp_path / "rows", *blobs((20, 70)), np.arange(90) // 3)
+    options = "--threshold", "tune", "--metric", "f1", "--groups", "qid", "-c", 1, "-g", 1
+    tuned = result("train", path, *options, "-o", tmp_path / "model")["threshold"]
+    assert tuned == result("grid", path, *options[:-4], "--log2c", 0, "--log2g", 0)["threshold"]
+    assert "only to --threshold" in refusal("train", path, "--groups", "qid", "-o", tmp_path / "model")
+
+
+def test_a_positive_class_that_only_sorts_last_gets_a_note():
+    command = "cv", PENGUINS, "--label", "sex", "--metric", "f1"
+    assert "positive class is male" in run(*command).stderr
+    assert "positive class" not in run(*command, "--positive", "male").stderr

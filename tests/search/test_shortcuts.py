@@ -93,7 +93,7 @@ def test_a_sampled_and_refined_search_resumes(tmp_path, calls):
     first = result(*command)
     calls.take()
     assert (result(*command)["cells"], calls.take()) == (first["cells"], [])
-    assert "splits" in refusal(*command[:-5], "--sample", 100, *command[-3:], status=1)
+    assert "sample (was 200, now 100)" in refusal(*command[:-5], "--sample", 100, *command[-3:], status=1)
 
 
 @pytest.fixture
@@ -135,3 +135,17 @@ def test_the_first_quarter_of_a_grid_has_a_cell_near_the_best(tmp_path, path):
     best = result("grid", path, "-j", 1, "--time-limit", "1h", "--resume", tmp_path / "journal")["best"]["score"]
     in_order = [json.loads(line)["score"] for line in (tmp_path / "journal").read_text().splitlines()[1:]]
     assert max(in_order[:27]) > best - 0.007
+
+
+@pytest.mark.parametrize("groups", [None, np.arange(2012) // 4])
+def test_a_sample_has_rows_of_every_class(tmp_path, groups):
+    path = write_rows(tmp_path / "rows", *blobs((2000, 8, 4), (1, 2, 3)), groups)
+    options = () if groups is None else ("--groups", "qid")
+    found, rows = predicted(tmp_path, "grid", path, "-c", 1, "--log2g", 0, "--sample", 200, *options)
+    assert np.bincount(rows["label"].astype(int))[2:].tolist() == [8, 4]
+    assert found["sample"] == 200 or groups is not None
+
+
+def test_a_tie_does_not_draw_the_winner_past_an_edge():
+    best = result("grid", CANCER, "--log2c", "-15,-11,2", "--log2g", "-15,-11,2", "--refine")["best"]
+    assert (best["log2c"], best["log2g"]) == (-15, -15)

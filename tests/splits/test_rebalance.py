@@ -39,7 +39,9 @@ def test_the_leak_is_what_the_counts_alone_would_score_above_chance(fold_of, lea
     [
         ("--loo", False),
         ("--loo -w1 2", False),
-        ("-k 10 --balanced -b 1", False),
+        ("-k 10 -b 1", False),
+        ("-k 2 --balanced", False),
+        ("-k 10 --balanced", True),
         ("--holdout 0.5 --balanced", False),
         ("--loo --rebalance", True),
         ("--loo --balanced", True),

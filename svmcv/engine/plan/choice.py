@@ -48,9 +48,18 @@ def choose_engine(requested: EngineName, obstacle: str | None) -> EngineName:
     return requested
 
 
-def require_screenable(task: Task, classes: int) -> None:
+def reported_engine(so_far: EngineName, used: EngineName) -> EngineName:
+    """Of the engines that a run has used, the report names the one that is furthest from the native call."""
+    return max(so_far, used, key=(EngineName.NATIVE, EngineName.FOLDS, EngineName.PAIRS, EngineName.SCREENED).index)
+
+
+def suits_screening(task: Task) -> bool:
     svm = task.learner
-    if not isinstance(svm, Svm) or svm.svm_type is not SvmType.C_SVC or svm.probability or not svm.kernel_function:
+    return isinstance(svm, Svm) and svm.svm_type is SvmType.C_SVC and not svm.probability and bool(svm.kernel_function)
+
+
+def require_screenable(task: Task, classes: int) -> None:
+    if not suits_screening(task):
         raise UsageError("--engine screened applies only to c-svc, without -b 1 or -t 4. Leave out --engine.")
     if classes != 2:
         raise UsageError(

@@ -10,6 +10,8 @@ Answers = list[tuple[Sequence[int], Answer]]  # one task's, each with its folds
 _FEWEST_TIERED = 4
 _USUAL_GROWTH = 0.5  # the time of a cell grows about as this power of C, and at most as C itself
 _MOST_GROWTH = 100
+# The scheduler must allow for the worst, but a forecast does best on what is usual: most ladders soon level off.
+_MOST_FORESEEN_GROWTH = 2.5
 _LEAST_SECONDS = 1e-6
 
 
@@ -46,7 +48,8 @@ class Ladder:
 
     def foreseen_seconds(self, number: int, others: dict[float, float]) -> float:
         """The same; but without finished rungs of its own, from the seconds that `others` took at each C."""
-        return _extrapolated(self._seconds or others or {1.0: 0.0}, self.costs[number], flat=self.levels_off)
+        known = self._seconds or others or {1.0: 0.0}
+        return _extrapolated(known, self.costs[number], flat=self.levels_off, most=_MOST_FORESEEN_GROWTH)
 
     def record(self, number: int, answers: Answers) -> list[int]:
         """Take a finished task's answers. Returns the waiting tasks that are now known to have the same."""
@@ -66,7 +69,7 @@ class Ladder:
         return spared
 
 
-def _extrapolated(seconds: dict[float, float], cost: float, *, flat: bool) -> float:
+def _extrapolated(seconds: dict[float, float], cost: float, *, flat: bool, most: float = _MOST_GROWTH) -> float:
     """The time at this C, from the nearest known one below it and the growth that led there."""
     lower = sorted(other for other in seconds if other <= cost)
     if not lower:
@@ -78,4 +81,4 @@ def _extrapolated(seconds: dict[float, float], cost: float, *, flat: bool) -> fl
         )
         power = min(max(slope, _USUAL_GROWTH / 2), 1)
     growth = 1 if flat else (max(cost, 1) / max(near, 1)) ** power
-    return float(seconds[near] * min(growth, _MOST_GROWTH))
+    return float(seconds[near] * min(growth, most))

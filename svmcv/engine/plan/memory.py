@@ -73,7 +73,8 @@ def memory_for_matrix(load: Load, machine: Machine) -> int | None:
     if make_plan(load, machine).precompute:
         return None
     room, each = _room(load, machine)
-    workers, matrix = min(machine.cores, load.pieces), 8 * load.rows**2 + load.vector_bytes
+    workers = min(machine.cores, load.pieces)
+    matrix = 8 * load.rows**2 + load.vector_bytes
     needed = (
         machine.memory - room + workers * (each + _cache_bytes(load)) + matrix * (1 if machine.can_share else workers)
     )
@@ -159,7 +160,8 @@ def _private(load: Load, machine: Machine, keep: bool) -> tuple[float, Plan] | N
     kept_bytes, kept_seconds = _distances(load, keep)
     each += _cache_bytes(load) + 8 * load.rows**2 + load.vector_bytes
     if machine.can_share:
-        room, kept_seconds = room - kept_bytes - (load.vector_bytes if keep else 0), kept_seconds / machine.cores
+        room = room - kept_bytes - (load.vector_bytes if keep else 0)
+        kept_seconds = kept_seconds / machine.cores
     else:
         each += kept_bytes
     if (workers := _workers(load, machine, room, each)) < 1:
@@ -172,8 +174,11 @@ def _shared(load: Load, machine: Machine, keep: bool) -> tuple[float, Plan] | No
     """The parent builds the matrices for all workers, a wave at a time: the seconds and the plan, if it fits."""
     room, each = _room(load, machine)
     kept_bytes, kept_seconds = _distances(load, keep)
-    room, each, matrix = room - kept_bytes - load.vector_bytes, each + _cache_bytes(load), 8 * load.rows**2
-    most, tasks_each = _workers(load, machine, room - matrix, each), load.tasks / load.matrices
+    room = room - kept_bytes - load.vector_bytes
+    each = each + _cache_bytes(load)
+    matrix = 8 * load.rows**2
+    most = _workers(load, machine, room - matrix, each)
+    tasks_each = load.tasks / load.matrices
     if not machine.can_share or most < 1:
         return None
 

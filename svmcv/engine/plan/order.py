@@ -33,7 +33,9 @@ class _Run:
     """The ladders on one matrix, as far as their cheap rungs or to their tops."""
 
     def __init__(self, key: Hashable, ladders: Iterable[Ladder], *, cheap_only: bool) -> None:
-        self.key, self._ladders, self._cheap_only = key, deque(ladders), cheap_only
+        self.key = key
+        self._ladders = deque(ladders)
+        self._cheap_only = cheap_only
 
     def peek(self) -> int | None:
         while self._ladders:
@@ -55,7 +57,9 @@ class Queue:
     """Hands out the tasks of one plan. `typical` is a guess at one task's seconds, until some have finished."""
 
     def __init__(self, tasks: Sequence[Task], cutting: Cutting, typical: float, *, dear_last: bool) -> None:
-        self._tasks, self._cutting, self._typical = tasks, cutting, typical
+        self._tasks = tasks
+        self._cutting = cutting
+        self._typical = typical
         self.plan = tasks[0].plan
         self._keys = [task.rows_key for task in tasks]
         self._ladders: dict[int, Ladder] = {}
@@ -69,7 +73,8 @@ class Queue:
         self._dear = deque(ladder for ladders in by_matrix.values() for ladder in ladders)
         self._waiting = set(range(len(tasks)))
         self._urgent: list[int] = []
-        self._urgent_pieces, self._pieces = deque[Piece](), deque[Piece]()
+        self._urgent_pieces = deque[Piece]()
+        self._pieces = deque[Piece]()
         self._current: dict[int, _Run] = {}  # by worker
         self._held: set[Hashable] | None = None  # the shared matrices, where they cannot all be held at once
         self._answers: dict[int, Answers] = {}  # of the tasks that are partly done

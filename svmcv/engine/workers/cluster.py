@@ -74,7 +74,9 @@ class _Member(NamedTuple):
 class ClusterPool:
     def __init__(self, data: Dataset, resources: Resources, on_refusal: Callable[[str], None]) -> None:
         logging.disable()  # Dask, Tornado and asyncio each log tracebacks for what is reported here in a sentence
-        self._data, self._resources, self._on_refusal = data, resources, on_refusal
+        self._data = data
+        self._resources = resources
+        self._on_refusal = on_refusal
         self._signature = describe_host()[0]
         self._members: dict[str, _Member] = {}
         self._refused: dict[str, str] = {}
@@ -196,7 +198,9 @@ class ClusterPool:
 
     def _responsive(self, workers: dict[str, Any]) -> dict[str, Any]:
         """Those that would start a task. One that is retiring, paused or frozen would keep it waiting for ever."""
-        now, before, self._heard = time.monotonic(), self._heard, {}
+        now = time.monotonic()
+        before = self._heard
+        self._heard = {}
         for address, worker in workers.items():
             beat, since = before.get(address, (None, now))
             self._heard[address] = worker["last_seen"], since if beat == worker["last_seen"] else now

@@ -172,7 +172,8 @@ def _use_threads(count: int, pools: str | None = None) -> AbstractContextManager
 @contextmanager
 def _ending_after(seconds: float | None) -> Iterator[None]:
     """End the process if the block computes for so long. Time spent suspended or waiting for a core is free."""
-    deadline, finished = time.process_time() + (seconds or 0), threading.Event()
+    deadline = time.process_time() + (seconds or 0)
+    finished = threading.Event()
 
     def watch() -> None:
         while not finished.wait(max(deadline - time.process_time(), 0.001)):

@@ -49,13 +49,17 @@ def scan(lines: bytes) -> Fields:
     runs = _run_values(text, marks, digits)
 
     separators = np.flatnonzero(_SEPARATES.take(kinds))
-    places, separator_kinds = marks.take(separators), kinds.take(separators)
+    places = marks.take(separators)
+    separator_kinds = kinds.take(separators)
     colons = separator_kinds == _COLON
     kept = np.flatnonzero((np.diff(places) > 1) | colons[:-1] | colons[1:])
-    opening, closing = separators.take(kept), separators[1:].take(kept)
-    starts, ends = places.take(kept) + 1, places[1:].take(kept)
+    opening = separators.take(kept)
+    closing = separators[1:].take(kept)
+    starts = places.take(kept) + 1
+    ends = places[1:].take(kept)
 
-    numbers, length = runs.take(closing).astype(np.float64), digits.take(closing)
+    numbers = runs.take(closing).astype(np.float64)
+    length = digits.take(closing)
     plain = (length > 0) & (length <= 15)
     dotted, commas = np.zeros((2, len(kept)), bool)
     if len(marked := np.flatnonzero(closing - opening > 1)):
@@ -69,7 +73,8 @@ def scan(lines: bytes) -> Fields:
             dotted[rest] = [b"." in word for word in words]
 
     line_numbers = np.cumsum(separator_kinds == _NEWLINE).take(kept) - 1
-    before, after = colons[1:].take(kept), colons.take(kept)
+    before = colons[1:].take(kept)
+    after = colons.take(kept)
     return Fields(text, starts, ends, line_numbers, before, after, numbers, dotted, commas)
 
 
@@ -99,14 +104,16 @@ def _decimals(
     kinds: NDArray[np.uint8], digits: Ints, runs: Ints, opening: Ints, closing: Ints
 ) -> tuple[Floats, Mask, Mask, Mask]:
     """Fields with a sign or a point: their values, whether those are exact, and which point they have."""
-    first, last = kinds.take(opening + 1), kinds.take(closing - 1)
+    first = kinds.take(opening + 1)
+    last = kinds.take(closing - 1)
     negative = first == _MINUS
     signed = (negative | (first == _PLUS)) & (digits.take(opening + 1) == 0)
     dotted = last == _DOT
     commas = (last == _COMMA) & (digits.take(closing) > 0)
     pointed = dotted | commas
     whole_end = closing - pointed
-    whole_digits, decimals = digits.take(whole_end), digits.take(closing) * pointed
+    whole_digits = digits.take(whole_end)
+    decimals = digits.take(closing) * pointed
     scale = _POWERS.take(decimals, mode="clip")
     mantissa = runs.take(whole_end) * scale + runs.take(closing) * pointed
     length = whole_digits + decimals

@@ -76,7 +76,8 @@ class Parser:
 
     def _skip_title(self, text: str) -> str:
         for found in re.finditer(r"\S[^\n]*", text):
-            line, number = found[0].strip(), self.next_line + text.count("\n", 0, found.start())
+            line = found[0].strip()
+            number = self.next_line + text.count("\n", 0, found.start())
             columns = _NUMBERS.fullmatch(line) and not _COUNTS.fullmatch(line)
             placeholder = not self.need_labels and _PLACEHOLDER.fullmatch(line)
             if _ROW_START.match(line) or _FLAWED_ROW.match(line) or columns or placeholder:
@@ -127,7 +128,8 @@ class Parser:
         sizes = np.bincount(row_of.take(entries), minlength=len(heads))
         with np.errstate(invalid="ignore"):
             indices = numbers.take(entries).astype(np.int32)
-        lines, values = fields.lines[heads] + self.next_line, numbers.take(entries + 1)
+        lines = fields.lines[heads] + self.next_line
+        values = numbers.take(entries + 1)
         block = Dataset(self.name, labels, qids, lines, sizes, indices, values, tuple(self.title_lines), ids)
         return block.take(np.flatnonzero(~np.isin(lines, list(faults)))) if faults else block
 
@@ -205,7 +207,8 @@ def _clean(chunk: str) -> str:
 
 def _sorted_entries(entries: Ints, row_of: Ints, fields: Fields) -> tuple[Ints, Ints]:
     """The index fields in ascending order within each row, and those that repeat an index."""
-    rows, indices = row_of.take(entries), fields.numbers.take(entries)
+    rows = row_of.take(entries)
+    indices = fields.numbers.take(entries)
     same_row = rows[1:] == rows[:-1]
     if not (same_row & (indices[1:] <= indices[:-1])).any():
         return entries, entries[:0]

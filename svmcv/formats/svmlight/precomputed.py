@@ -28,7 +28,8 @@ def kernel_rows(data: Dataset, memory: int) -> Dataset:
         )
     full = _complete(data, data.span[1], memory)
     # A writer may leave zeros out, but then their mirror images are zero too.
-    table, lasts = full.values.reshape(len(data), -1), data.indices[data.starts[1:] - 1]
+    table = full.values.reshape(len(data), -1)
+    lasts = data.indices[data.starts[1:] - 1]
     for row in np.flatnonzero(lasts < serials.max()).tolist():
         if table[serials > lasts[row], int(serials[row])].any():
             raise _cut_short(data, row, int(serials.max()))
@@ -53,7 +54,8 @@ def _complete(data: Dataset, width: int, memory: int) -> Dataset:
     """Entries 0 to `width` in every row, because LIBSVM finds a kernel value by position and checks no bound."""
     if 28 * len(data) * width > memory:
         raise too_large(data.name, memory)
-    table, wanted = np.zeros((len(data), width + 1)), data.indices <= width
+    table = np.zeros((len(data), width + 1))
+    wanted = data.indices <= width
     table[data.owners()[wanted], data.indices[wanted]] = data.values[wanted]
     indices = np.tile(np.arange(width + 1, dtype=np.int32), len(data))
     return data.with_entries(np.full(len(data), width + 1), indices, table.ravel())

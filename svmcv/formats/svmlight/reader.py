@@ -32,7 +32,9 @@ def svmlight_blocks(
     first = next(blocks, None)
     if first is None:
         return
-    number, line, held = first.labels[0], int(first.lines[0]), [first]
+    number = first.labels[0]
+    line = int(first.lines[0])
+    held = [first]
     if not first.sizes[0] and number % 1 == 0 and number >= _FEWEST_COUNTED:
         size = first.nbytes
         while parser.rows_seen - 1 <= number and (block := next(blocks, None)) is not None:

@@ -9,23 +9,10 @@ from svmcv.words import dash_problem
 
 # These mean "missing" in any column.
 MISSING = frozenset({"", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A", "<NA>", "?", "\\N"})
-# In any letter case, these do so among numbers. Among categories they can be one, such as "none".
-MISSING_NUMBER = frozenset(
-    {
-        *map(str.lower, MISSING),
-        "none",
-        "nil",
-        "missing",
-        "n.a.",
-        "#n/a!",
-        ".",
-        "..",
-        "-",
-        "--",
-        "\N{EN DASH}",
-        "\N{EM DASH}",
-    }
-)
+# In any letter case, these do so among numbers. Among categories they can be one.
+MAYBE_MISSING = frozenset({"none", "nil", "-", "--", "\N{EN DASH}", "\N{EM DASH}"})
+MISSING_NUMBER = frozenset({*map(str.lower, MISSING), "missing", "n.a.", "#n/a!", ".", "..", *MAYBE_MISSING})
+UNCOMPUTED = "#UNCOMPUTED!"  # stands for a workbook's formula that has no stored value
 
 _CLEAR_LEAD = 50
 _PLAIN = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE | re.ASCII)
@@ -100,6 +87,11 @@ def may_be_thousands(text: str, mark: str) -> bool:
     return mark in text and bool(_MAYBE_THOUSANDS.fullmatch(text))
 
 
+def is_comment(line: str, width: int, usual_width: int) -> bool:
+    """For a line with another number of cells than the rows have. One such as `#050,26,...` is a faulty row."""
+    return line.startswith(("# ", "##")) or (line.startswith("#") and 2 * width <= usual_width)
+
+
 def is_date(text: str) -> bool:
     return bool(_DATE.fullmatch(text))
 
@@ -115,10 +107,12 @@ def has_unit(text: str) -> bool:
 
 def why_no_number(text: str) -> str:
     """What is wrong with a cell that stands among numbers, and what to do."""
-    if text == "#UNCOMPUTED!":
+    if text == UNCOMPUTED:
         return "the cell has a formula that was never computed. Open the workbook in a spreadsheet, and save it."
     if text.startswith("#"):
         return "this is a spreadsheet's error, not a number. Mend its formula, or empty the cell."
+    if re.fullmatch(r"[<>≤≥]=? ?[-+]?[\d.,]+", text):
+        return "this is a limit, not a number. Put a number in its place; or, for categories, add --categorical."
     if is_formatted(text):
         return "the number is formatted as money or a percentage. Save the column as plain numbers."
     if is_number(text):

@@ -43,14 +43,36 @@ def number_values(name: str, texts: Texts, lines: Ints, mark: str, on_fault: Cal
     return np.array(numbers, np.float64)[texts.places]
 
 
-class Categories:
-    """The categories of one column, numbered as they are met. `missing` are the texts that are none."""
+def _as_resaved(text: str) -> str:
+    """Equal for the spellings that programs give one value: TRUE, True and 1, or 02134 and 2134."""
+    if text.isdecimal():
+        return text.lstrip("0") or "0"
+    return {"true": "1", "false": "0"}.get(text.lower(), text)
 
-    def __init__(self, name: str, missing: Collection[str], *, as_written: bool, known: Sequence[str] = ()) -> None:
-        self.name, self._missing, self._as_written = name, missing, as_written
+
+class Categories:
+    """The categories of one column, numbered as they are met. `missing` are the texts that are none.
+
+    The `unclear` texts could be either.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        missing: Collection[str],
+        *,
+        as_written: bool,
+        known: Sequence[str] = (),
+        unclear: Collection[str] = (),
+    ) -> None:
+        self.name = name
+        self._missing = missing
+        self._as_written = as_written
+        self._unclear = unclear
         self.codes = {text: code for code, text in enumerate(known)}
         self.unseen: str | None = None  # the first text that `look_up` did not know
-        self._counts, self._first_lines = dict[str, int](), dict[str, int]()
+        self._counts = dict[str, int]()
+        self._first_lines = dict[str, int]()
 
     def add(self, texts: Texts, lines: Ints) -> Floats:
         """Each row's code, with a new one for each new category."""
@@ -63,13 +85,15 @@ class Categories:
 
     def look_up(self, texts: Texts, lines: Ints, on_fault: Callable[[Fault], None], *, extend: bool = False) -> Floats:
         """Each row's code among the known categories. Another is UNSEEN, or with `extend` gets a new code."""
-        codes, folded = np.full(len(texts.distinct), np.nan), {cells.folded(text): text for text in self.codes}
+        codes = np.full(len(texts.distinct), np.nan)
+        folded = {cells.folded(text): text for text in self.codes}
+        resaved = {_as_resaved(text): text for text in self.codes}
+        is_unambiguous = len(resaved) == len(self.codes)
         for place, text, line, _ in self._present(texts, lines):
-            if text not in self.codes and (twin := folded.get(cells.folded(text))):
-                if twin.lower() in ("true", "false"):  # each program has its own spelling of these
-                    text = twin
-                elif not self._as_written:
-                    on_fault(fault(line, text, self._about_case([twin, text])))
+            if text not in self.codes and is_unambiguous:
+                text = resaved.get(_as_resaved(text), text)
+            if text not in self.codes and not self._as_written and (twin := folded.get(cells.folded(text))):
+                on_fault(fault(line, text, self._about_case([twin, text])))
             if extend:
                 self.codes.setdefault(text, len(self.codes))
             codes[place] = self.codes.get(text, UNSEEN)
@@ -98,7 +122,8 @@ class Categories:
         return found and fault(self._first_lines[found[0]], *found)
 
     def _doubt(self, is_label: bool) -> tuple[str, str] | None:
-        texts, rows = list(self.codes), sum(self._counts.values())
+        texts = list(self.codes)
+        rows = sum(self._counts.values())
         where = f"in column {self.name},"
 
         def mostly(test: Callable[[str], bool]) -> bool:
@@ -106,21 +131,23 @@ class Categories:
 
         strays = [text for text in texts if not cells.is_number(text)]
         errors = [text for text in texts if re.fullmatch(r"#[A-Z/0]+[!?]", text)]
-        if errors or (strays and mostly(cells.is_number)) or mostly(cells.is_formatted):
+        # Many distinct numbers beside a few words, such as "<5", are measurements however often the words occur.
+        has_measurements = len(texts) - len(strays) >= max(_FEWEST_DISTINCT, _NEARLY_ALL * len(texts))
+        if errors or (strays and (has_measurements or mostly(cells.is_number))) or mostly(cells.is_formatted):
             return (errors or strays)[0], f"{where} {cells.why_no_number((errors or strays)[0])}"
+        if unclear := [text for text in texts if text in self._unclear]:
+            problem = "this could be a class, or mean missing as it does among the numbers."
+            return unclear[0], f"{where} {problem} For a class, add --categorical {self.name}; else empty its cells."
         if mostly(cells.is_date):
-            return texts[
-                0
-            ], f"{where} the cells are dates or times, which svmcv does not turn into numbers. {_LEAVE_OUT}"
+            problem = "the cells are dates or times, which svmcv does not turn into numbers."
+            return texts[0], f"{where} {problem} {_LEAVE_OUT}"
         if len(texts) >= _FEWEST_DISTINCT and mostly(cells.has_unit):
-            return texts[
-                0
-            ], f"{where} the numbers carry a unit. Remove it; or, if they are categories, add --categorical."
+            problem = "the numbers carry a unit. Remove it; or, if they are categories, add --categorical."
+            return texts[0], f"{where} {problem}"
         if len(texts) >= _FEWEST_DISTINCT and len(texts) > _NEARLY_ALL * rows:
             remedy = "Is it the right --label?" if is_label else _LEAVE_OUT
-            return texts[
-                0
-            ], f"{where} nearly every row has a text of its own, so there is nothing to learn from. {remedy}"
+            problem = "nearly every row has a text of its own, so there is nothing to learn from."
+            return texts[0], f"{where} {problem} {remedy}"
         for text in texts:
             if _SUBTOTAL.fullmatch(text) and (self._counts[text] == 1 or "sub" in text.lower()):
                 return (
@@ -141,10 +168,8 @@ class Categories:
 
     def _present(self, texts: Texts, lines: Ints) -> Iterator[tuple[int, str, int, int]]:
         """For each distinct text that has a value: its place, itself, its first line, and its number of rows."""
-        counts, first_lines = (
-            np.bincount(texts.places, minlength=len(texts.distinct)),
-            np.full(len(texts.distinct), lines[-1]),
-        )
+        counts = np.bincount(texts.places, minlength=len(texts.distinct))
+        first_lines = np.full(len(texts.distinct), lines[-1])
         np.minimum.at(first_lines, texts.places, lines)
         for place, (text, line, count) in enumerate(
             zip(texts.distinct, first_lines.tolist(), counts.tolist(), strict=True)

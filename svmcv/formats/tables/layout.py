@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from svmcv.errors import DataError
 from svmcv.formats.tables import cells
-from svmcv.formats.tables.grid import TableText
+from svmcv.formats.tables.table_text import TableText
 
 MAX_COLUMNS = 100_000
 _DELIMITERS = "\t;,|"  # of two that fit equally, the rarer in ordinary text wins
@@ -17,10 +17,8 @@ _SAMPLE_ROWS = 200
 _SAMPLE_CELLS = 10_000
 _FEWEST_ROWS = 5
 _MAX_TITLE_ROWS = 50
-_MAX_FOOTER_LINES = 12
 _TELLING_COLUMNS = 200
 _SNIFFED = 1 << 19
-_SUMMARY = re.compile(r"(grand |sub)?totals?|sum|summe|gesamt|mean|average|avg|median|sd|std|stdev|min|max|count", re.I)
 
 
 class Record(NamedTuple):
@@ -45,8 +43,15 @@ class Layout(NamedTuple):
         return [record.texts[position] for record in self.sample]
 
 
-def find_layout(head: str, text: TableText, known_names: Collection[str]) -> Layout:
-    """`head` is the start of the text. A row that holds one of the `known_names` is taken for the header."""
+class Known(NamedTuple):
+    """What the options or a model say about a table before it is read."""
+
+    names: Collection[str]  # of columns; a line that has them is the header
+    categories: Collection[str] = ()  # a line that has one of these is a row
+
+
+def find_layout(head: str, text: TableText, expected: Known) -> Layout:
+    """`head` is the start of the text."""
     delimiter = "," if text.is_converted else _choose_delimiter(head)
     records = [record for record in _records(head, delimiter) if record.filled or text.has_header]
     rows = [record for record in records if not _is_comment(record)] or records
@@ -55,9 +60,12 @@ def find_layout(head: str, text: TableText, known_names: Collection[str]) -> Lay
     width = _usual_width(rows)
     if width > MAX_COLUMNS:
         raise DataError(f"{text.name}: {width:,} columns are past the limit of {MAX_COLUMNS:,}.")
-    known = {name.lower() for name in known_names}
+    known = {name.lower() for name in expected.names}
+    if len(known) == 1:  # a lone small number is a column's position
+        known -= {str(position + 1) for position in range(width)}
     top = 0 if text.has_header else _first_of_table(records, width, known)
-    first, below = records[top], [record for record in records[top + 1 :] if len(record.texts) == width]
+    first = records[top]
+    below = [record for record in records[top + 1 :] if len(record.texts) == width]
     skipped = [
         line for record in records[:top] if not _is_separator_hint(record) for line in range(record.line, record.end)
     ]
@@ -66,33 +74,9 @@ def find_layout(head: str, text: TableText, known_names: Collection[str]) -> Lay
             delimiter, [str(n + 1) for n in range(width)], range(0), first.line, tuple(skipped), [first, *below]
         )
     body = first.end
-    if below and not text.has_header and _is_units(below[0], below[1:]):
+    if below and not text.has_header and _is_units(below[0], below[1:], expected.categories):
         skipped += range(below[0].line, body := below.pop(0).end)
     return Layout(delimiter, _names(first, below, width), range(first.line, first.end), body, tuple(skipped), below)
-
-
-def footer_lines(lines: Sequence[str], layout: Layout, id_position: int | None) -> list[int]:
-    """Which of a text's last lines hold totals or footnotes."""
-    found: list[int] = []
-    for number in range(len(lines) - 1, max(len(lines) - _MAX_FOOTER_LINES, 1), -1):
-        texts = [cells.tidy(cell) for cell in next(csv.reader([lines[number]], delimiter=layout.delimiter), [])]
-        words = {
-            at: text
-            for at, text in enumerate(texts)
-            if text.lower() not in cells.MISSING_NUMBER and not cells.is_number(text)
-        }
-        if not any(texts):
-            continue
-        if not words or lines[number].count('"') % 2:
-            break
-        (position, word), filled = next(iter(words.items())), sum(map(bool, texts))
-        is_summary = bool(_SUMMARY.fullmatch(word.rstrip(":"))) and len(set(words.values())) == 1
-        alone = filled == 1 and sum(map(bool, layout.names)) > 1 and (" " in word or position != id_position)
-        is_note = alone or (word.startswith("#") and position == 0 and len(texts) != len(layout.names))
-        if not (is_summary or is_note) or sum(word in line for line in lines) > 1:
-            break
-        found.append(number)
-    return found[::-1]
 
 
 def _lines(text: str) -> Iterator[str]:
@@ -101,7 +85,9 @@ def _lines(text: str) -> Iterator[str]:
 
 def _records(head: str, delimiter: str) -> Iterator[Record]:
     """The first records, as many as make a fair sample."""
-    reader, line, size = csv.reader(_lines(head), delimiter=delimiter, skipinitialspace=delimiter != "\t"), 0, 0
+    reader = csv.reader(_lines(head), delimiter=delimiter, skipinitialspace=delimiter != "\t")
+    line = 0
+    size = 0
     full = 0
     try:
         for texts in islice(reader, _SAMPLE_ROWS):
@@ -153,7 +139,7 @@ def _first_of_table(records: Sequence[Record], width: int, known: Collection[str
     candidates = []
     for number, record in enumerate(records[:_MAX_TITLE_ROWS]):
         fits = abs(len(record.texts) - width) <= 1 and record.filled >= min(used, 2) and not _is_separator_hint(record)
-        if fits and any(text.lower() in known and not text.isdigit() for text in record.texts):
+        if fits and _has_names(record, known):
             return number
         if fits and record.filled >= 0.6 * used:
             candidates.append(number)
@@ -162,7 +148,7 @@ def _first_of_table(records: Sequence[Record], width: int, known: Collection[str
     return candidates[0] if candidates else 0
 
 
-def _numeric_columns(records: Sequence[Record]) -> list[int]:
+def numeric_columns(records: Sequence[Record]) -> list[int]:
     """Which of the first columns hold numbers. Those are enough to tell a header from a row."""
     columns = islice(zip(*(record.texts for record in records[:20]), strict=True), _TELLING_COLUMNS)
     present = ([text for text in column if text.lower() not in cells.MISSING_NUMBER] for column in columns)
@@ -173,23 +159,29 @@ def _recurs(record: Record, below: Sequence[Record]) -> bool:
     return any(text and text == other.texts[at] for at, text in enumerate(record.texts) for other in below)
 
 
+def _has_names(record: Record, known: Collection[str]) -> bool:
+    """One word is enough. Of names that are numbers, such as years or wavelengths, it must have most."""
+    found = {text for text in record.texts if text.lower() in known}
+    return not all(map(cells.is_number, found)) or 2 * len(found) > len(known)
+
+
 def _is_header(record: Record, below: Sequence[Record], known: Collection[str]) -> bool:
     texts = record.texts
-    if any(text.lower() in known and not cells.is_number(text) for text in texts):
+    if _has_names(record, known):
         return True
     if len(texts) > 2 and texts[1:] in ([str(n) for n in range(first, len(texts) - 1 + first)] for first in (0, 1)):
         return True  # pandas numbers the columns that have no names
-    if numeric := _numeric_columns(below):
+    if numeric := numeric_columns(below):
         words = [at for at in numeric if cells.read_number(texts[at], ".") is None and not cells.is_number(texts[at])]
         return 2 * len(words) >= len(numeric) or (bool(words) and not _recurs(record, below))
     return not any(map(cells.is_number, texts)) and not _recurs(record, below)
 
 
-def _is_units(record: Record, below: Sequence[Record]) -> bool:
+def _is_units(record: Record, below: Sequence[Record], categories: Collection[str]) -> bool:
     """Whether it has words over most columns of numbers, and nothing that a row has."""
-    numeric = _numeric_columns(below)
+    numeric = numeric_columns(below)
     words = sum(record.texts[at].lower() not in cells.MISSING_NUMBER for at in numeric)
-    has_values = any(map(cells.is_number, record.texts)) or _recurs(record, below)
+    has_values = any(cells.is_number(text) or text in categories for text in record.texts) or _recurs(record, below)
     return 2 * words >= len(numeric) > 0 and not has_values
 
 

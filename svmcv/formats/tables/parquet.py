@@ -13,8 +13,8 @@ from svmcv.errors import DataError
 _BATCH_CELLS = 200_000
 
 
-def parquet_as_csv(file: str | io.BytesIO, name: str) -> tuple[Iterator[str], tuple[str, ...]]:
-    """Its text, a batch of rows at a time, and the names of the columns that it stores as categories."""
+def parquet_as_csv(file: str | io.BytesIO, name: str) -> tuple[Iterator[str], tuple[str, ...], bool]:
+    """Its text in batches of rows, the columns that it stores as categories, and whether any stores fractions."""
 
     def damaged(error: Exception) -> DataError:
         return DataError(f"{name}: the Parquet file is truncated or damaged ({error}). Copy or save it again.")
@@ -23,7 +23,8 @@ def parquet_as_csv(file: str | io.BytesIO, name: str) -> tuple[Iterator[str], tu
         try:
             batches = parquet.iter_batches(max(_BATCH_CELLS // max(len(schema), 1), 100), use_threads=False)
             for number, batch in enumerate(batches):
-                text, columns = io.BytesIO(), [_as_plain_values(column) for column in batch.columns]
+                text = io.BytesIO()
+                columns = [_as_plain_values(column) for column in batch.columns]
                 options = pyarrow.csv.WriteOptions(include_header=number == 0)
                 pyarrow.csv.write_csv(pyarrow.record_batch(columns, names=schema.names), text, options)
                 yield text.getvalue().decode()
@@ -35,7 +36,9 @@ def parquet_as_csv(file: str | io.BytesIO, name: str) -> tuple[Iterator[str], tu
     except (pyarrow.ArrowException, OSError) as error:
         raise damaged(error) from error
     schema = parquet.schema_arrow
-    return chunks(), tuple(field.name for field in schema if pyarrow.types.is_dictionary(field.type))
+    categorical = tuple(field.name for field in schema if pyarrow.types.is_dictionary(field.type))
+    has_fractions = any(pyarrow.types.is_floating(kind) or pyarrow.types.is_decimal(kind) for kind in schema.types)
+    return chunks(), categorical, has_fractions
 
 
 def _as_plain_values(column: Any) -> Any:

@@ -36,6 +36,7 @@ class Cells(NamedTuple):
     numeric: Sequence[int]
     texts: dict[int, Texts]  # the other columns, by position
     faults: list[Fault]
+    blanks: list[int]  # the lines that have all their delimiters, and nothing between them
 
 
 def text_blocks(chunks: Iterator[str], size: int, name: str) -> Iterator[str]:
@@ -44,7 +45,8 @@ def text_blocks(chunks: Iterator[str], size: int, name: str) -> Iterator[str]:
     length = quotes = 0
     for chunk in chunks:
         pending.append(chunk)
-        length, quotes = length + len(chunk), quotes + (chunk.count('"') if '"' in chunk else 0)
+        length = length + len(chunk)
+        quotes = quotes + (chunk.count('"') if '"' in chunk else 0)
         if length >= size * (_MOST_JOINED if quotes % 2 else 1):
             yield _decoded(pending, name)
             pending, length, quotes = [], 0, 0
@@ -71,7 +73,8 @@ class BlockParser:
 
     def parse(self, text: str, first_line: int, wanted: Sequence[int], numeric: Collection[int]) -> Cells:
         """The `wanted` columns of the rows in this text. Those that are `numeric` come as numbers if all are plain."""
-        content, plain = text.encode(), [position for position in wanted if position in numeric]
+        content = text.encode()
+        plain = [position for position in wanted if position in numeric]
         try:
             table, ragged = self._read(content, wanted, plain)
             numbers = _as_numbers(table, plain)
@@ -87,13 +90,16 @@ class BlockParser:
         faults += [
             self._ragged_fault(row, first_line + int(starts[row.number - 1]))
             for row in ragged
-            if not (self._blank.fullmatch(row.text) or row.text.startswith("#"))
+            if not self._blank.fullmatch(row.text)
+            and not cells.is_comment(row.text, row.actual_columns, row.expected_columns)
         ]
         rows = np.delete(np.arange(len(heights)), [row.number - 1 for row in ragged])
-        kept = self._without_blanks(text, starts[rows], numbers, texts)
+        blanks = self._blanks(text, starts[rows], numbers, texts)
+        blank_lines = [first_line + int(starts[rows[row]]) for row, line in blanks.items() if line.strip()]
+        kept = np.delete(np.arange(len(rows)), list(blanks)) if blanks else slice(None)
         starts, heights = starts[rows][kept] + first_line, heights[rows][kept]
         texts = {at: Texts(column.distinct, column.places[kept]) for at, column in texts.items()}
-        return Cells(starts, starts + heights - 1, numbers[kept], plain, texts, faults)
+        return Cells(starts, starts + heights - 1, numbers[kept], plain, texts, faults, blank_lines)
 
     def _read(self, content: bytes, wanted: Sequence[int], numeric: Sequence[int]) -> tuple[Any, list[Any]]:
         """The table, and the rows that have another number of cells than it."""
@@ -103,7 +109,8 @@ class BlockParser:
             ragged.append(row)
             return "skip"
 
-        names, float64 = [str(at) for at in range(len(self._layout.names))], pyarrow.float64()
+        names = [str(at) for at in range(len(self._layout.names))]
+        float64 = pyarrow.float64()
         table = pyarrow.csv.read_csv(
             pyarrow.py_buffer(content),
             pyarrow.csv.ReadOptions(use_threads=False, block_size=len(content) + 1, column_names=names),
@@ -125,13 +132,18 @@ class BlockParser:
 
     def _heights(self, text: str, records: int, first_line: int) -> tuple[Ints, list[Fault]]:
         """How many lines each record takes. Only a quoted cell with a line break makes that more than one."""
-        heights, faults = np.ones(records, np.int64), list[Fault]()
+        heights = np.ones(records, np.int64)
+        faults = list[Fault]()
         if '"' not in text or records == text.count("\n") + (not text.endswith("\n")):
             return heights, faults
-        delimiter, line, seen, extra = self._layout.delimiter, 0, 0, 0
+        delimiter = self._layout.delimiter
+        line = 0
+        seen = 0
+        extra = 0
         for quoted in re.finditer(rf'(?<![^\n{re.escape(delimiter)}])"(?:[^"]+|"")*+"?', text):
             if breaks := quoted[0].rstrip("\n").count("\n"):
-                line, seen = line + text.count("\n", seen, quoted.start()), quoted.start()
+                line = line + text.count("\n", seen, quoted.start())
+                seen = quoted.start()
                 swallows = quoted[0].count(delimiter) >= max(len(self._layout.names) - 1, 1) * breaks
                 if swallows or not quoted[0].endswith('"'):
                     problem = "this quote is not closed, so it swallows the rows below. Close it, or remove it."
@@ -150,17 +162,16 @@ class BlockParser:
         problem = f"the row has {counted(row.actual_columns, 'cell')}, but the table {row.expected_columns:,}. {remedy}"
         return fault(line, row.text, problem)
 
-    def _without_blanks(self, text: str, starts: Ints, numbers: Floats, texts: dict[int, Texts]) -> Ints | slice:
-        """Which rows to keep: a line without anything is no row, but one that says NA everywhere is."""
+    def _blanks(self, text: str, starts: Ints, numbers: Floats, texts: dict[int, Texts]) -> dict[int, str]:
+        """The records that are no rows, with their lines. One that says NA everywhere is a row."""
         suspects = np.flatnonzero(np.isnan(numbers[:, :1]).all(axis=1))
         suspects = suspects[np.isnan(numbers[suspects]).all(axis=1)]
         for distinct, places in texts.values():
             suspects = suspects[np.array([not cell for cell in distinct], bool)[places[suspects]]]
         if not len(suspects):
-            return slice(None)
+            return {}
         lines = text.split("\n")
-        blanks = [row for row in suspects.tolist() if self._is_blank(lines[starts[row]])]
-        return np.delete(np.arange(len(starts)), blanks)
+        return {row: lines[starts[row]] for row in suspects.tolist() if self._is_blank(lines[starts[row]])}
 
     def _is_blank(self, line: str) -> bool:
         # In a table of one column, two quotes are how a missing value is written.

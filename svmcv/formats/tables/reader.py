@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from svmcv.data.dataset import Dataset, Floats, Ints
+from svmcv.data.dataset import Dataset, Floats, Ints, Texts
 from svmcv.data.schema import Column, Remarks, Schema
 from svmcv.errors import DataError
 from svmcv.formats.blocks import join_blocks
@@ -15,11 +15,12 @@ from svmcv.formats.fault import Fault, fault
 from svmcv.formats.source import Source
 from svmcv.formats.tables import cells
 from svmcv.formats.tables.columns import MAX_CATEGORIES, Categories, holds_numbers, number_values
-from svmcv.formats.tables.grid import TableText
+from svmcv.formats.tables.layout import Known
 from svmcv.formats.tables.parsing import Cells
 from svmcv.formats.tables.roles import LABEL_NAMES, Roles, model_roles, training_roles
 from svmcv.formats.tables.scan import Scan
-from svmcv.formats.tables.suspects import counts_rows, is_sum_row
+from svmcv.formats.tables.suspects import find_summary_row, numbers_rows
+from svmcv.formats.tables.table_text import TableText
 
 
 class Table(NamedTuple):
@@ -40,7 +41,7 @@ def read_table(
     on_fault: Callable[[Fault], None] | None = None,
 ) -> Table:
     """Without `features`, only the label and the groups are read."""
-    scan = Scan(text, LABEL_NAMES if source.label is None else [source.label], memory, on_fault)
+    scan = Scan(text, Known(LABEL_NAMES if source.label is None else [source.label]), memory, on_fault)
     roles = training_roles(scan.columns, scan.layout, source, need_label=need_label)
     roles = roles if features else roles._replace(features=[], id=None, ids=())
     declared = {position for position, name in enumerate(scan.layout.names) if name in text.categorical}
@@ -65,7 +66,9 @@ def read_table(
 
 def new_table_rows(text: TableText, source: Source, schema: Schema, memory: int) -> Iterator[Dataset]:
     """Blocks of rows with the columns and the categories of the model's `schema`."""
-    scan = Scan(text, [column.name for column in schema.columns], memory)
+    names = [column.name for column in schema.columns if schema.has_header]
+    categories = {name for column in schema.columns for name in column.categories or ()}
+    scan = Scan(text, Known(names, categories.union(schema.classes)), memory)
     rows = 0
     for block in _ModelReader(scan, model_roles(scan.columns, scan.layout, source, schema, text.name), schema).blocks():
         rows += len(block)
@@ -78,17 +81,21 @@ def _require_rows(rows: int, name: str) -> None:
         raise DataError(f"{name}: the table has a header but no rows.")
 
 
+def _as_ids(numbers: Floats) -> Texts:
+    return np.where(np.isnan(numbers), "", np.nan_to_num(numbers).astype(np.int64).astype(str)).astype(object)
+
+
 class _Reader(ABC):
     """Turns each block of cells into rows. Subclasses say what the texts of a column stand for."""
 
     def __init__(self, scan: Scan, roles: Roles, numeric: set[int]) -> None:
-        self._scan, self._roles, self._numeric, self._names = scan, roles, numeric, scan.columns.names
+        self._scan = scan
+        self._roles = roles
+        self._numeric = numeric
+        self._names = scan.columns.names
         self._mark = scan.decimal_mark(sorted(numeric))
         self._categories: dict[int, Categories] = {}
         self.last_lines: list[Ints] = []
-        # A word such as "none" is a missing category only in a file that has it among its numbers too.
-        among_numbers = {record.texts[position] for record in scan.layout.sample for position in numeric}
-        self._missing = cells.MISSING | {text for text in among_numbers if text.lower() in cells.MISSING_NUMBER}
 
     def blocks(self) -> Iterator[Dataset]:
         roles = self._roles
@@ -116,18 +123,22 @@ class _Reader(ABC):
         ids = (
             None if roles.id is None else np.array(block.texts[roles.id].distinct, object)[block.texts[roles.id].places]
         )
-        heads, nothing = (column(roles.label) + 0.0, column(roles.group), block.lines), np.zeros(0, np.int64)
-        rows = Dataset(self._scan.name, *heads, nothing, nothing, np.zeros(0), tuple(self._scan.skipped), ids)
+        labels = column(roles.label) + 0.0  # so that -0 is 0
+        rows = Dataset(
+            self._scan.name,
+            labels,
+            column(roles.group),
+            block.lines,
+            sizes=np.zeros(0, np.int64),
+            indices=np.zeros(0, np.int64),
+            values=np.zeros(0),
+            skipped=tuple(self._scan.skipped),
+            ids=ids,
+        )
         return self._filled(rows, table)
 
     def _name(self, position: int | None) -> str | None:
         return None if position is None else self._names[position]
-
-    def _new_categories(self, position: int, known: tuple[str, ...] = ()) -> Categories:
-        as_written = position in self._roles.categorical
-        # A category that the model knows is one, even if it is spelled like a missing value.
-        missing = self._missing.difference(known)
-        return Categories(self._names[position], missing, as_written=as_written, known=known)
 
     def _numbers(self, position: int, block: Cells, on_fault: Callable[[Fault], None]) -> Floats:
         return number_values(self._names[position], block.texts[position], block.lines, self._mark, on_fault)
@@ -179,9 +190,31 @@ class _LearningReader(_Reader):
         if objection := self._categories[position].objection(is_label=position == self._roles.label):
             self._scan.on_fault(objection)
 
+    def _refuse_side_notes(self, position: int, column: Floats, lines: Ints) -> None:
+        """A column without a name that is mostly empty holds remarks or a summary, and no feature."""
+        filled = np.flatnonzero(~np.isnan(column))
+        if 0 < len(filled) < len(column) / 2:
+            problem = (
+                f"column {position + 1} has no name and few values, like notes beside a table. Leave it out with "
+                f"--drop {position + 1}, or give it a name."
+            )
+            self._scan.on_fault(fault(int(lines[filled[0]]), "", problem))
+
+    def _new_categories(self, position: int) -> Categories:
+        """A word such as "none" is a missing category only in a file that has it among its numbers too."""
+        name, sample = self._names[position], self._scan.layout.sample
+        if position in self._roles.categorical:
+            return Categories(name, cells.MISSING, as_written=True)
+        among_numbers = {record.texts[at] for record in sample for at in self._numeric}
+        words = {text for text in among_numbers if text.lower() in cells.MISSING_NUMBER} - cells.MISSING
+        # As a label it would cost rows, so there the user must say which it is.
+        unclear = {word for word in words if position == self._roles.label and word.lower() in cells.MAYBE_MISSING}
+        return Categories(name, cells.MISSING | (words - unclear), as_written=False, unclear=unclear)
+
     def finish(self, data: Dataset) -> Dataset:
         """Judge the columns now that all rows are known, sort their categories, and drop those that are no features."""
-        roles, table = self._roles, data.values.reshape(len(data), len(self._roles.features))
+        roles = self._roles
+        table = data.values.reshape(len(data), len(self._roles.features))
         names: dict[int | None, tuple[str, ...]] = {}
         views = {roles.label: data.labels, roles.group: data.qids} | dict(zip(roles.features, table.T, strict=True))
         for position, categories in self._categories.items():
@@ -194,19 +227,21 @@ class _LearningReader(_Reader):
         if roles.group is not None and (ungrouped := np.isnan(data.qids) & ~np.isnan(data.labels)).any():
             problem = f"in column {self._names[roles.group]}, the row has no group. Give it one, or remove the row."
             self._scan.on_fault(fault(int(data.lines[ungrouped.argmax()]), "", problem))
-        if roles.features and is_sum_row([views[at] for at in self._numeric]):
-            problem = "this last row holds the sums of the rows above it. Remove the row of totals."
-            self._scan.on_fault(fault(int(data.lines[-1]), "", problem))
+        if roles.features and (row := find_summary_row([views[at] for at in self._numeric])) is not None:
+            problem = "this row holds the sums or the means of the rows above it. Remove the rows of totals."
+            self._scan.on_fault(fault(int(data.lines[row]), "", problem))
+        for position in roles.features:
+            if not self._scan.layout.names[position]:
+                self._refuse_side_notes(position, views[position], data.lines)
 
         empty = [at for at in roles.features if np.isnan(views[at][0]) and np.isnan(views[at]).all()]
-        counters = [
-            at for at in roles.features if at in self._numeric and at not in roles.numeric and counts_rows(views[at])
-        ]
+        guessed = [at for at in roles.features if at in self._numeric and at not in roles.numeric]
+        counters = [at for at in guessed if numbers_rows(self._names[at], views[at])]
         gone = {*empty, *counters}
         kept = [place for place, at in enumerate(roles.features) if at not in gone]
         if counters and roles.id is None:
             roles = roles._replace(id=counters[0])
-            data = replace(data, ids=views[counters[0]].astype(np.int64).astype(str).astype(object))
+            data = replace(data, ids=_as_ids(views[counters[0]]))
         columns = tuple(Column(self._names[at], names.get(at)) for at in roles.features if at not in gone)
         schema = Schema(
             columns,
@@ -215,6 +250,7 @@ class _LearningReader(_Reader):
             self._name(roles.id),
             self._name(roles.group),
             names.get(roles.group, ()),
+            has_header=bool(self._scan.layout.header),
         )
         remarks = Remarks(
             ids=tuple(self._names[at] for at in (*roles.ids, *counters)),
@@ -233,9 +269,16 @@ class _ModelReader(_Reader):
         super().__init__(scan, roles, numeric)
         if roles.label is not None and schema.classes:
             known[roles.label] = schema.classes
-        self._categories = {at: self._new_categories(at, names) for at, names in known.items() if names is not None}
+        self._categories = {at: self._known_categories(at, names) for at, names in known.items() if names is not None}
         self._model_schema = schema
         self._numeric.discard(-1 if roles.id is None else roles.id)  # it is needed as text too
+
+    def _known_categories(self, position: int, known: tuple[str, ...]) -> Categories:
+        """Any spelling of "missing" is that, unless the model knows it as a category."""
+        spellings = {form(word) for word in cells.MISSING_NUMBER for form in (str.lower, str.title, str.upper)}
+        missing = (cells.MISSING | spellings).difference(known)
+        as_written = position in self._roles.categorical
+        return Categories(self._names[position], missing, as_written=as_written, known=known)
 
     def _values(self, position: int, block: Cells) -> Floats:
         is_label = position == self._roles.label
@@ -253,4 +296,6 @@ class _ModelReader(_Reader):
         id_name = None if roles.id is None else self._scan.layout.names[roles.id] or "id"
         schema = schema._replace(classes=classes, label=self._name(roles.label), id=id_name)
         unseen = tuple((each.name, each.unseen) for each in self._categories.values() if each.unseen)
-        return replace(rows.with_table(table), schema=schema, remarks=Remarks(unseen=unseen))
+        return replace(
+            rows.with_table(table), schema=schema, remarks=Remarks(unseen=unseen, blank=self._scan.blank_rows)
+        )

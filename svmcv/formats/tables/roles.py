@@ -1,5 +1,6 @@
 """What each column of a table is for: the label, an id, the groups, a feature, or nothing."""
 
+import os
 import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -90,11 +91,11 @@ def training_roles(columns: Columns, layout: Layout, source: Source, *, need_lab
         raise DataError(f"name the column to predict with --label. {columns.listing()}")
     named_id = None if source.id is None else columns.find("--id", source.id)
     group = None if source.groups is None else columns.match(source.groups)
+    if group is None and source.groups and source.groups.isdecimal() and not os.path.exists(source.groups):
+        group = columns.find("--groups", source.groups)
     dropped = columns.find_all("--drop", source.drop)
-    categorical, numeric = (
-        columns.find_all("--categorical", source.categorical),
-        columns.find_all("--numeric", source.numeric),
-    )
+    categorical = columns.find_all("--categorical", source.categorical)
+    numeric = columns.find_all("--numeric", source.numeric)
     for option, taken in (("--drop", label in dropped), ("--id", label == named_id), ("--groups", label == group)):
         if label is not None and taken:
             raise UsageError(f"{option} names {columns.names[label]}, which is the label.")
@@ -119,7 +120,9 @@ def training_roles(columns: Columns, layout: Layout, source: Source, *, need_lab
 def model_roles(columns: Columns, layout: Layout, source: Source, schema: Schema, file: str) -> Roles:
     """The columns of new rows, in the order of the model's. Others are ignored."""
     wanted = [column.name for column in schema.columns]
-    only_features = not layout.header and len(layout.names) == len(wanted) and all(map(str.isdecimal, wanted))
+    if schema.has_header and not layout.header:
+        raise DataError(f"{file}: it needs a header, because the model finds its columns by name: {listed(wanted)}.")
+    only_features = not layout.header and len(layout.names) == len(wanted)
     found = list(range(len(wanted))) if only_features else list(map(columns.match, wanted))
     if missing := [name for name, position in zip(wanted, found, strict=True) if position is None]:
         noun = "column" if len(missing) == 1 else "columns"

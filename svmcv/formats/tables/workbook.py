@@ -11,6 +11,7 @@ from xml.etree import ElementTree
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from svmcv.errors import DataError, UsageError
+from svmcv.formats.tables.cells import UNCOMPUTED
 from svmcv.formats.text import room, too_large
 from svmcv.words import listed
 
@@ -19,10 +20,10 @@ _CHUNK_CELLS = 50_000
 # calamine reads these two kinds of cell as empty, which would pass for missing values.
 _ERROR_CELL = re.compile(rb'<c ([^>]*\bt="e"[^>]*)>.*?<v>([^<]*)</v>', re.DOTALL)
 _UNCOMPUTED_CELL = re.compile(rb'<c (?![^>]*\bt="str")([^>]*)><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
-UNCOMPUTED = "#UNCOMPUTED!"
 
 
-def sheet_as_csv(file: str | io.BytesIO, name: str, sheet: str | None, memory: int) -> Iterator[str]:
+def sheet_as_csv(file: str | io.BytesIO, name: str, sheet: str | None, memory: int) -> tuple[Iterator[str], bool]:
+    """Its text, and whether any cell stores a fraction."""
     try:
         with zipfile.ZipFile(file) as archive:
             if "xl/workbook.xml" not in archive.namelist():
@@ -42,7 +43,7 @@ def sheet_as_csv(file: str | io.BytesIO, name: str, sheet: str | None, memory: i
         raise DataError(
             f"{name}: the workbook is damaged, has a password, or is in the old .xls format. Save it as .xlsx or CSV."
         ) from error
-    return _as_csv(rows)
+    return _as_csv(rows), any(isinstance(value, float) and not value.is_integer() for row in rows for value in row)
 
 
 def _sheet_paths(archive: zipfile.ZipFile) -> dict[str, str]:
@@ -66,7 +67,8 @@ def _choose_sheet(workbook: Any, parts: dict[str, bytes], name: str, wanted: str
     visible: list[str] = [sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
     filled = [title for title in visible if re.search(rb"<(\w+:)?(v|is)>", parts[title])]
     if len(filled) > 1:
-        raise UsageError(f"{name} has several sheets with rows: {listed(filled)}. Name one with --sheet.")
+        remedy = "Name one with --sheet, or for --test with --test-sheet."
+        raise UsageError(f"{name} has several sheets with rows: {listed(filled)}. {remedy}")
     if not filled:
         raise DataError(f"{name}: the workbook is empty: it has no rows.")
     return filled[0]

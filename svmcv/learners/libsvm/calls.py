@@ -118,8 +118,10 @@ class Predictor:
         self, function: Any, rows: Iterable[int], count: int, width: int, *, keep: bool
     ) -> tuple[Floats, Floats]:
         """`function` writes `width` numbers for each row. Unless they are kept, each row's overwrite the last's."""
-        details, model = np.zeros((count if keep else 1, width)), addressof(self._model)
-        first, step = details.ctypes.data, 8 * width if keep else 0
+        details = np.zeros((count if keep else 1, width))
+        model = addressof(self._model)
+        first = details.ctypes.data
+        step = 8 * width if keep else 0
         predictions = [function(model, row, first + step * number) for number, row in enumerate(rows)]
         return np.array(predictions, np.float64), details if keep else np.zeros((count, 0))
 

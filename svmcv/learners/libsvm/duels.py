@@ -23,7 +23,8 @@ def most_voted(values: Floats, classes: int) -> Ints:
 def undefeated(solution: Solution, kernel: Floats) -> Ints:
     """For each row of kernel values, the place of the class that wins all its duels, or -1 if none was found."""
     owners = np.repeat(np.arange(len(solution.labels)), solution.class_sizes)
-    winners, rows = np.full(len(kernel), -1), np.arange(len(kernel))
+    winners = np.full(len(kernel), -1)
+    rows = np.arange(len(kernel))
     candidates = owners[kernel.argmax(axis=1)]
     for _ in range(_ATTEMPTS):
         margins = np.empty((len(rows), len(solution.labels)))
@@ -32,21 +33,26 @@ def undefeated(solution: Solution, kernel: Floats) -> Ints:
             margins[own] = _margins(solution, kernel[rows[own]], candidate)
         has_won = margins.min(axis=1) > 0  # a tie is left to LIBSVM's own rule
         winners[rows[has_won]] = candidates[has_won]
-        rows, candidates = rows[~has_won], margins[~has_won].argmin(axis=1)
+        rows = rows[~has_won]
+        candidates = margins[~has_won].argmin(axis=1)
     return winners
 
 
 def _margins(solution: Solution, kernel: Floats, candidate: int) -> Floats:
     """By how much the candidate beats each class."""
-    coefficients, classes = solution.coefficients, np.arange(len(solution.labels))
+    coefficients = solution.coefficients
+    classes = np.arange(len(solution.labels))
     starts = np.concatenate(([0], np.cumsum(solution.class_sizes)))
     start, end = starts[candidate : candidate + 2]
     # A vector has a coefficient against each other class, in their order. So its own class's place is skipped.
-    before, after = coefficients[candidate - 1, :start], coefficients[min(candidate, len(classes) - 2), end:]
-    weighted, filled = kernel * np.concatenate((before, np.zeros(end - start), after)), solution.class_sizes > 0
+    before = coefficients[candidate - 1, :start]
+    after = coefficients[min(candidate, len(classes) - 2), end:]
+    weighted = kernel * np.concatenate((before, np.zeros(end - start), after))
+    filled = solution.class_sizes > 0
     values = np.insert(kernel[:, start:end] @ coefficients[:, start:end].T, candidate, 0, axis=1)
     values[:, filled] += np.add.reduceat(weighted, starts[:-1][filled], axis=1)
-    first, second = np.minimum(classes, candidate), np.maximum(classes, candidate)
+    first = np.minimum(classes, candidate)
+    second = np.maximum(classes, candidate)
     values -= solution.rho.take(first * (2 * len(classes) - first - 1) // 2 + second - first - 1, mode="clip")
     values[:, :candidate] *= -1  # a decision value favours the first class of its pair
     values[:, candidate] = np.inf

@@ -31,7 +31,8 @@ def settled_folds(
     """The prediction of each of the lesson's folds that needs no training of its own."""
     if not _proofs_hold(svm, lesson):
         return {}
-    folds, rows = np.array(lesson.folds), lesson.partition.order
+    folds = np.array(lesson.folds)
+    rows = lesson.partition.order
     with problem_of(rows).train() as model:
         labels, values = model.decide(addresses[rows[folds]])
         positive = lesson.details.positive

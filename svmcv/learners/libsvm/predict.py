@@ -30,7 +30,9 @@ class BlockPredictor:
     def __init__(
         self, svm: Svm, solution: Solution, vectors: Dataset, machine: Machine, *, probability: bool, all_pairs: bool
     ) -> None:
-        self._svm, self._solution, self._support = svm, solution, Features(vectors)
+        self._svm = svm
+        self._solution = solution
+        self._support = Features(vectors)
         self._probability, self._all_pairs = probability, all_pairs
         self._duels = len(solution.labels) > _MANY_CLASSES and not (probability or all_pairs)
         width = len(vectors) + 5 * (len(solution.labels) if self._duels else len(solution.rho)) + 1
@@ -79,7 +81,8 @@ class BlockPredictor:
 
     def _kernel(self, function: KernelFunction, strip: Dataset, vectors: Vectors) -> Floats:
         count = len(self._support.data)
-        kernel, rows = np.empty((len(strip), count)), Vectors(strip, self._support.routes)
+        kernel = np.empty((len(strip), count))
+        rows = Vectors(strip, self._support.routes)
         with np.errstate(all="ignore"):
             for column, tile in rows.tiles(slice(0, len(strip)), vectors, count, function.takes_distances):
                 kernel[:, column : column + tile.shape[1]] = function.apply(tile)
@@ -90,7 +93,8 @@ class BlockPredictor:
             if not self._duels:
                 return self._vote(self._decision_values(kernel))
             winners = undefeated(self._solution, kernel)
-            labels, contested = self._solution.labels[winners].astype(float), np.flatnonzero(winners < 0)
+            labels = self._solution.labels[winners].astype(float)
+            contested = np.flatnonzero(winners < 0)
             for part in products.strips(
                 len(contested), max(_STRIP_VALUES // (5 * len(self._solution.rho)), _FEWEST_ROWS)
             ):

@@ -29,7 +29,8 @@ def draws_before(partition: Partition, labels: Floats) -> list[int]:
 
     It draws once for each row to make the folds, and once for each row of each pair of classes that it trains.
     """
-    sizes, draws = count_labels(labels[partition.order]), [len(partition.order)]
+    sizes = count_labels(labels[partition.order])
+    draws = [len(partition.order)]
     for fold in range(partition.folds):
         absent = Counter(labels[partition.untrained(fold)].tolist())
         classes = len(sizes) - sum(sizes[label] == count for label, count in absent.items())

@@ -43,7 +43,9 @@ def _why_not_finite(svm: "Svm", lesson: Lesson) -> str:
 
 class _Solver:
     def __init__(self, svm: "Svm", lesson: Lesson) -> None:
-        self._svm, self._lesson, self._partition = svm, lesson, lesson.partition
+        self._svm = svm
+        self._lesson = lesson
+        self._partition = lesson.partition
         self._addresses = lesson.features().nodes.addresses if lesson.matrix is None else lesson.matrix
         self._as_called = svm._replace(
             kernel=svm.kernel if lesson.matrix is None else Kernel.PRECOMPUTED, probability=svm.estimates(lesson.mode)
@@ -86,7 +88,8 @@ class _Solver:
             return lambda _: skip_rand(self._lesson.first_draw or 0)
         if not self._as_called.probability or not len(self._partition.tested):
             return lambda _: None
-        draws, drawn = draws_before(self._partition, self._lesson.labels), 0
+        draws = draws_before(self._partition, self._lesson.labels)
+        drawn = 0
 
         def move_to(fold: int) -> None:
             nonlocal drawn

@@ -65,9 +65,9 @@ class Svm(NamedTuple):
 
     @property
     def reads_class_counts(self) -> str | None:
-        if self.probability and self.classifies:
-            return "-b 1"
-        return "--balanced" if self.balanced else None
+        if self.balanced:
+            return "--balanced"
+        return "-b 1" if self.probability and self.classifies else None
 
     def describe(self) -> str:
         return ", ".join(f"{name} = {getattr(self, field):.6g}" for field, name in SYMBOLS.items() if self.uses(field))
@@ -83,7 +83,9 @@ class Svm(NamedTuple):
         return 5 if self.estimates(mode) else 1
 
     def working_bytes(self, rows: int, entries: int, classes: int, features: int) -> int:
-        nodes, solver_arrays, coefficients = 18 * entries, 200 * rows, 16 * classes * rows
+        nodes = 18 * entries
+        solver_arrays = 200 * rows
+        coefficients = 16 * classes * rows
         return nodes + solver_arrays + coefficients
 
     def load(self) -> None:

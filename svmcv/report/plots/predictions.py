@@ -8,14 +8,14 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter
 
-from svmcv.data.dataset import Floats
+from svmcv.data.dataset import Floats, Ints
 from svmcv.data.schema import Schema
 from svmcv.report.plots.style import BLUE, COLOURS, GREY
 from svmcv.report.text import score_text
 from svmcv.scoring.assessment import Assessment
 from svmcv.scoring.metrics import METRICS, R2, Metric
 from svmcv.scoring.tally import Curve
-from svmcv.words import figure_text, plain
+from svmcv.words import counted, figure_text, plain
 
 Models = Mapping[str, Assessment]
 _STEPS = np.linspace(0, 1, 1001)
@@ -83,7 +83,8 @@ def draw_confusion(axes: Axes, models: Models, schema: Schema) -> str:
     axes.figure.colorbar(image, ax=axes, label="share of the actual class (%)")
     if len(classes) <= _MOST_NUMBERED:
         for row, column in product(range(len(classes)), repeat=2):
-            ink, size = "white" if shares[row, column] > 55 else "black", 9 if len(classes) < 7 else 7
+            ink = "white" if shares[row, column] > 55 else "black"
+            size = 9 if len(classes) < 7 else 7
             axes.text(column, row, f"{counts[row, column]:,}", ha="center", va="center", color=ink, size=size)
     places = range(0, len(classes), 1 + (len(classes) - 1) // _MOST_NAMED)
     names = [plain(schema.class_word(classes[place]))[:24] for place in places]
@@ -102,9 +103,10 @@ def draw_calibration(axes: Axes, models: Models, schema: Schema) -> str:
         rows = assessment.joined()
         table = rows.predictions.probabilities
         columns = table.argmax(axis=1) if len(classes) > 2 else (classes == scorer.positive).argmax()
-        chances, hits = table[np.arange(len(table)), columns], rows.labels == classes[columns]
-        bins = np.array_split(np.argsort(chances), np.clip(len(chances) // _FEWEST_IN_A_BIN, 2, _BINS))
-        label = f"{name or f'{len(bins)} equal bins'}, Brier score {np.mean((chances - hits) ** 2):.3f}"
+        chances = table[np.arange(len(table)), columns]
+        hits = rows.labels == classes[columns]
+        bins = _calibration_bins(chances)
+        label = f"{name or counted(len(bins), 'bin')}, Brier score {np.mean((chances - hits) ** 2):.3f}"
         axes.plot(
             *([values[each].mean() for each in bins] for values in (chances, hits)),
             "o-",
@@ -118,10 +120,26 @@ def draw_calibration(axes: Axes, models: Models, schema: Schema) -> str:
     return f"calibration of {'the predicted class' if len(classes) > 2 else f'class {_positive(models)}'}"
 
 
+def _calibration_bins(chances: Floats) -> list[Ints]:
+    """The rows of each. The bins are equally wide, but one with too few rows joins the next."""
+    places = np.minimum((chances * _BINS).astype(int), _BINS - 1)
+    bins = [np.flatnonzero(places == 0)]
+    for place in range(1, _BINS):
+        rows = np.flatnonzero(places == place)
+        if len(bins[-1]) < _FEWEST_IN_A_BIN:
+            bins[-1] = np.concatenate((bins[-1], rows))
+        else:
+            bins.append(rows)
+    if len(bins) > 1 and len(bins[-1]) < _FEWEST_IN_A_BIN / 2:
+        bins[-2:] = [np.concatenate(bins[-2:])]
+    return bins
+
+
 def draw_residuals(axes: Axes, models: Models, schema: Schema) -> str:
     name, assessment = next(iter(models.items()))
     rows, rmse = assessment.joined(), METRICS["rmse"]
-    many, target = len(rows.labels) > _MANY_POINTS, plain(schema.label or "value")
+    many = len(rows.labels) > _MANY_POINTS
+    target = plain(schema.label or "value")
     label = f"RMSE {score_text(rmse.score(assessment.pooled), rmse)}, R² {score_text(R2.score(assessment.pooled), R2)}"
     look: Any = {"ms": 2 if many else 4, "alpha": 0.3 if many else 0.6, "mew": 0, "rasterized": many}
     axes.plot(rows.predictions.labels, rows.labels - rows.predictions.labels, "o", color=BLUE, label=label, **look)

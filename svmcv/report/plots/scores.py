@@ -17,14 +17,19 @@ _MOST_NAMED = 30
 
 
 def draw_folds(axes: Axes, result: CvResult | NestedResult) -> str:
-    run, scores, nested = result.run, result.assessment.scores(), isinstance(result, NestedResult)
-    metric, subject = run.scorer.metric, "nested cross-validation" if nested else "cross-validation"
+    run = result.run
+    scores = result.assessment.scores()
+    nested = isinstance(result, NestedResult)
+    metric = run.scorer.metric
+    subject = "nested cross-validation" if nested else "cross-validation"
     if not scores.defined:
         _draw_score_alone(axes, result)
         return f"{subject}; single folds have no {metric.name}"
     titles = fold_titles(run, [fold.fold for fold in result.assessment.tested])
-    order, numbers = list(titles), np.arange(1, len(titles) + 1)
-    size, label = 6 if len(numbers) <= 50 else 2, "outer fold" if nested else "fold"
+    order = list(titles)
+    numbers = np.arange(1, len(titles) + 1)
+    size = 6 if len(numbers) <= 50 else 2
+    label = "outer fold" if nested else "fold"
     axes.plot(numbers, in_units(scores.folds, metric)[order], "o", ms=size, color=BLUE, label=label)
     if isinstance(result, NestedResult):
         inner = in_units([cell and cell.scores.score for cell in result.winners], metric)
@@ -47,7 +52,8 @@ def draw_folds(axes: Axes, result: CvResult | NestedResult) -> str:
 
 
 def _draw_score_alone(axes: Axes, result: CvResult | NestedResult) -> None:
-    run, score = result.run, result.assessment.scores().score
+    run = result.run
+    score = result.assessment.scores().score
     metric = run.scorer.metric
     heights = np.nan_to_num(in_units([score, run.baseline.score], metric))
     bars = axes.bar(["pooled over all rows", "baseline"], heights, 0.5, color=[BLUE, GREY])
@@ -59,7 +65,8 @@ def draw_models(axes: Axes, result: CompareResult) -> str:
     metric, ranking = result.run.scorer.metric, result.ranking
     places = np.arange(len(ranking))
     for place, entry in enumerate(ranking):
-        folds, label = in_units(entry.scores.folds, metric), None if place else "fold"
+        folds = in_units(entry.scores.folds, metric)
+        label = None if place else "fold"
         axes.plot(folds, np.full(len(folds), place + 0.2), "o", ms=3, color=GREY, alpha=0.6, mew=0, label=label)
     figures = [(each.scores.score, each.scores.mean, each.scores.std, each.holdout.score) for each in ranking]
     pooled, means, stds, holdouts = in_units(figures, metric).T

@@ -6,19 +6,22 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
+from matplotlib.ticker import FuncFormatter
 
 from svmcv.jobs.grid import GridResult
 from svmcv.report.plots.style import BLUE, GREY, ORANGE, draw_baseline, in_units, score_label
 from svmcv.report.text import score_text
 from svmcv.search.search import Cell
 from svmcv.search.space import Axis
-from svmcv.words import number_text
+from svmcv.words import figure_text, number_text
 
 _STAR: Any = {"marker": "*", "ms": 14, "color": ORANGE, "mec": "white", "ls": "", "clip_on": False, "zorder": 5}
 
 
 def draw_search(axes: Axes, result: GridResult) -> str:
-    space, metric, best = result.space, result.run.scorer.metric, result.ranking[0]
+    space = result.space
+    metric = result.run.scorer.metric
+    best = result.ranking[0]
     first, second, layers = space.layout()
     if second and min(first.steps.size, second.steps.size) == 1 and not space.continuous:
         first, single = sorted((first, second), key=lambda axis: -axis.steps.size)
@@ -27,15 +30,18 @@ def draw_search(axes: Axes, result: GridResult) -> str:
     def at(cell: Cell, axis: Axis) -> float:
         return cell.point[space.axes.index(axis)]
 
-    cells, subject = list(result.ranking), "cross-validation"
+    cells = list(result.ranking)
+    subject = "cross-validation"
     if layers and not space.continuous:
         cells = [cell for cell in cells if all(at(cell, axis) == at(best, axis) for axis in layers)]
         subject += " at " + ", ".join(f"{_title(axis)} = {number_text(at(best, axis))}" for axis in layers)
-    firsts, scores = (np.array([at(cell, first) for cell in cells]), in_units([c.scores.score for c in cells], metric))
+    firsts = np.array([at(cell, first) for cell in cells])
+    scores = in_units([c.scores.score for c in cells], metric)
     where = ", ".join(f"{_title(axis)} = {number_text(at(best, axis))}" for axis in space.axes)
     winner = f"best, {score_text(best.scores.score, metric)} at {where}"
     if second is None:
-        order, stds = np.argsort(firsts), in_units([cell.scores.std for cell in cells], metric)
+        order = np.argsort(firsts)
+        stds = in_units([cell.scores.std for cell in cells], metric)
         how = "pooled" if result.run.scorer.pools(metric) else "mean"
         axes.plot(firsts[order], scores[order], "o-", ms=4, color=BLUE, label=f"{how} score")
         band = (scores - stds)[order], (scores + stds)[order]
@@ -56,7 +62,8 @@ def draw_search(axes: Axes, result: GridResult) -> str:
 
 
 def _draw_map(axes: Axes, result: GridResult, pair: tuple[Axis, Axis], xs: Any, ys: Any, scores: Any) -> None:
-    metric, defined = result.run.scorer.metric, scores[~np.isnan(scores)]
+    metric = result.run.scorer.metric
+    defined = scores[~np.isnan(scores)]
     # The colours span the better cells, where the differences matter; an arrow on the bar stands for the rest.
     gaps = np.abs(defined - defined[0])
     reach = min(max(min(2 * np.median(gaps), np.quantile(gaps, 0.75)), gaps[-1] / 8), gaps[-1])
@@ -68,7 +75,8 @@ def _draw_map(axes: Axes, result: GridResult, pair: tuple[Axis, Axis], xs: Any, 
     is_tick = [
         not result.space.continuous and pair[0].is_tick(x) and pair[1].is_tick(y) for x, y in zip(xs, ys, strict=True)
     ]
-    coarse, fine = np.flatnonzero(is_tick), np.flatnonzero(np.logical_not(is_tick))[::-1]
+    coarse = np.flatnonzero(is_tick)
+    fine = np.flatnonzero(np.logical_not(is_tick))[::-1]
     if len(coarse):
         across, down = (sorted({*axis.steps.values(), *at[coarse]}) for axis, at in zip(pair, (xs, ys), strict=True))
         known = dict(zip(zip(ys, xs, strict=True), scores, strict=True))
@@ -81,7 +89,13 @@ def _draw_map(axes: Axes, result: GridResult, pair: tuple[Axis, Axis], xs: Any, 
     look |= {"s": 14, "edgecolors": "white", "linewidths": 0.4} if len(coarse) else {"s": 36}
     image = axes.scatter(xs[fine], ys[fine], c=scores[fine], clip_on=False, **look)
     extend = "neither" if reach == gaps[-1] else "max" if metric.minimised else "min"
-    axes.figure.colorbar(image, ax=axes, label=score_label(result.run.scorer), extend=extend)
+    axes.figure.colorbar(
+        image,
+        ax=axes,
+        label=score_label(result.run.scorer),
+        extend=extend,
+        format=FuncFormatter(lambda value, _: figure_text(value)),
+    )
 
 
 def _title(axis: Axis) -> str:
