@@ -6,6 +6,7 @@ from itertools import islice
 
 _LINES = 60  # more than the titles that may stand above the first row
 _WIDTH = 2000
+_SEVERAL_LABELS = re.compile(r"\d+(, ?\d+)+( +\d+:[-+.\de]+)+")  # a multi-label row, which the svmlight reader names
 
 
 class Format(Enum):
@@ -33,6 +34,8 @@ def _has_pairs(lines: list[str]) -> bool:
     """Whether some line is mostly index:value pairs. A table's times, such as 12:30, are not."""
     has_header = ":" not in lines[0] and bool(re.search(r"[,;\t|]", lines[0]))
     for line in (line for line in lines if ":" in line):
+        if _SEVERAL_LABELS.fullmatch(line):
+            return True
         fields = re.split(r"[\s;]+|,(?=\S*:)|,(?!\d+(?:\s|$))", line.partition("#")[0].strip())
         pairs = [field for field in fields if re.fullmatch(r"(qid|[-+]?\d+):[^:]*", field)]
         times = has_header and all(re.fullmatch(r"\d\d?:[0-5]\d(,\d+)?", pair) for pair in pairs)

@@ -202,3 +202,7 @@ def test_rows_of_one_patient_on_both_sides_get_a_note(tmp_path, options):
     path = write(tmp_path / "t.csv", csv_text(["patient", "x", "label"], patients, noise(60), "aaabbb" * 10))
     assert "--groups patient" in run("cv", path, *options).stderr
     assert result("cv", path, "--groups", 1)["folds"] == result("cv", path, "--groups", "patient")["folds"]
+
+
+def test_multi_label_rows_are_no_table():
+    assert "multi-label" in refusal("cv", "-", input="3, 6, 2 2:1 7:3\n1, 2 1:1\n", status=1)
