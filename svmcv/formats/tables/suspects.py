@@ -13,12 +13,14 @@ _GLANCE = 100  # rows that nearly always settle it
 _SLIPS = 0.05  # the share of ids that may be missing or typed twice
 _LARGEST_SPREAD = 4  # row numbers keep their order but get gaps when a table is filtered or split
 _TELLING_REPEATS = 7  # where chance would give so many, it gives none once in a thousand
-# These names suggest an id, but only over whole numbers that do not repeat. R calls its row names X.
+_EPOCH_SECONDS = 1e9  # evenly spaced numbers above this are times; smaller ones can be an experiment's doses
+# These names suggest an id, but only over whole numbers that do not repeat.
 _HINTING_NAME = re.compile(
-    r"(?i:.*id|(.*[\W_])?(no|nr|key)\.?|#|idx|index|level_0|mrn|timestamp"
-    r"|(row|obs|case|subject|patient|participant|customer|sample|record|serial)[\W_]?(no|nr|num|number|code)?)"
-    r"|X(\.\d)?"
+    r".*id|(.*[\W_])?(no|nr|key)\.?|#|idx|index|level_0|mrn|timestamp"
+    r"|(row|obs|case|subject|patient|participant|customer|sample|record|serial)[\W_]?(no|nr|num|number|code)?",
+    re.IGNORECASE,
 )
+_ORDINARY_WORD = re.compile(r".*(paid|\baid|bid|acid|fluid|liquid|solid|lipid|valid|grid|oid)", re.IGNORECASE)
 _LAST_ROWS = 12
 _UNLIKELY = 1e-5
 
@@ -34,7 +36,9 @@ def numbers_rows(name: str, column: Floats) -> bool:
     span = values.max() - values.min() + 1
     steps = np.diff(values)
     is_ordered = bool((steps > 0).all() or (steps < 0).all())
-    if _HINTING_NAME.fullmatch(name) or (is_ordered and (span <= _LARGEST_SPREAD * rows or np.ptp(steps) == 0)):
+    if _HINTING_NAME.fullmatch(name) and not _ORDINARY_WORD.fullmatch(name):
+        return True
+    if is_ordered and (span <= _LARGEST_SPREAD * rows or (np.ptp(steps) == 0 and values.min() > _EPOCH_SECONDS)):
         return True
     # Measurements that lie this close together would often be equal. Shuffled or sampled ids never are.
     repeats = rows - len(np.unique(values))

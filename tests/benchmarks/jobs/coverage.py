@@ -1,6 +1,6 @@
 """How often `cv --interval` covers the truth, in 300 made studies of each kind; in percent.
 
-The truth is the score, on 5,000 new rows, of the model that is trained on the whole study. Grouped studies have five
+The truth is the score, on 5,000 new rows, of the model that is trained on the whole study. Grouped studies have
 similar rows for each subject, and new rows come from new subjects.
 """
 
@@ -33,6 +33,7 @@ SETS = {
     "200-rows": Kind(200, "accuracy,auc"),
     "200-skewed-rows": Kind(200, "balanced-accuracy,f1,average-precision", apart=1.1, positives=0.12),
     "40-subjects": Kind(200, "accuracy,auc", rows_a_subject=5),
+    "12-subjects": Kind(120, "accuracy", rows_a_subject=10),
     "100-quantities": Kind(100, "rmse,r2"),
 }
 
