@@ -22,6 +22,8 @@ from svmcv.formats.tables.scan import Scan
 from svmcv.formats.tables.suspects import find_summary_row, numbers_rows
 from svmcv.formats.tables.table_text import TableText
 
+_CACHED_ROWS = 4096
+
 
 class Table(NamedTuple):
     data: Dataset
@@ -83,6 +85,14 @@ def _require_rows(rows: int, name: str) -> None:
 
 def _as_ids(numbers: Floats) -> Texts:
     return np.where(np.isnan(numbers), "", np.nan_to_num(numbers).astype(np.int64).astype(str)).astype(object)
+
+
+def _recode(recodings: list[tuple[Floats, Floats]], rows: int) -> None:
+    """Give each column its new codes, in place. The columns lie in one table, so a few rows at a time is quickest."""
+    for first in range(0, rows, _CACHED_ROWS):
+        for column, new_codes in recodings:
+            part = column[first : first + _CACHED_ROWS]
+            part[:] = new_codes[np.fmin(part, len(new_codes) - 1).astype(np.intp)]
 
 
 class _Reader(ABC):
@@ -217,13 +227,14 @@ class _LearningReader(_Reader):
         table = data.values.reshape(len(data), len(self._roles.features))
         names: dict[int | None, tuple[str, ...]] = {}
         views = {roles.label: data.labels, roles.group: data.qids} | dict(zip(roles.features, table.T, strict=True))
+        recodings = []
         for position, categories in self._categories.items():
             if position != roles.group:
                 self._vet(position)
             names[position], new_codes = categories.in_order()
             # Classes are numbered from 1. A missing value takes the last code, which keeps it missing.
-            new_codes = np.append(new_codes + (position == roles.label), np.nan)
-            views[position][:] = new_codes[np.fmin(views[position], len(new_codes) - 1).astype(np.intp)]
+            recodings.append((views[position], np.append(new_codes + (position == roles.label), np.nan)))
+        _recode(recodings, len(data))
         if roles.group is not None and (ungrouped := np.isnan(data.qids) & ~np.isnan(data.labels)).any():
             problem = f"in column {self._names[roles.group]}, the row has no group. Give it one, or remove the row."
             self._scan.on_fault(fault(int(data.lines[ungrouped.argmax()]), "", problem))

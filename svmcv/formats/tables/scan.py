@@ -17,7 +17,7 @@ from svmcv.formats.tables.table_text import TableText
 
 _THREADS = 2  # with more, they would only wait for the thread that reads
 _BLOCK = 1 << 21
-_BLOCK_LINES = 100  # each column of a block has a price, so the blocks of a wide table are larger
+_BLOCK_LINES = 400  # each column of a block has a price, so the blocks of a wide table are larger
 _BLOCK_COST = 200  # bytes of memory for each character of a block, at worst, with several under way
 _LAST_LINES = 1000
 

@@ -58,24 +58,30 @@ def find_summary_row(columns: Sequence[Floats]) -> int | None:
     """The first of the last rows that holds the sums or the means of the rows above it."""
     rows = len(columns[0]) if columns else 0
     candidates = range(max(rows - _LAST_ROWS, _FEWEST_ROWS), rows)
-    return next((row for row in candidates if _summarises(columns, row)), None)
-
-
-def _summarises(columns: Sequence[Floats], row: int) -> bool:
-    """Whether each of its numbers is a sum or a mean, and they could not all be so by chance."""
-    chance = 1.0
+    chances = dict.fromkeys(candidates, 1.0)  # of the rows in which every number so far is a sum or a mean
     for column in columns:
-        value = float(column[row])
-        above = column[:row][~np.isnan(column[:row])]
-        if np.isnan(value) or not len(above):
-            continue
-        rounding = max(0.5 * 10.0 ** -len(number_text(value).partition(".")[2]), 1e-6 * abs(value))
-        if abs(value - above.sum()) <= max(rounding, 1e-3 * abs(value)):
-            is_far_out = np.count_nonzero(above) >= _FEWEST_ROWS and abs(value) > 2 * np.abs(above).max()
-            chance *= 0 if is_far_out else 1
-        elif abs(value - above.mean()) <= rounding:
-            # A mean that other rows have too was filled in for a missing value.
-            chance *= 1 if value in above else min(rounding / (above.std() or rounding), 1)
-        else:
-            return False
-    return chance < _UNLIKELY
+        if not chances:
+            break
+        present = column[~np.isnan(column)]
+        for row in [row for row in chances if not np.isnan(column[row])]:
+            above = present[: len(present) - np.count_nonzero(~np.isnan(column[row:]))]
+            if (chance := _chance_of_summary(float(column[row]), above)) is None:
+                del chances[row]
+            else:
+                chances[row] *= chance
+    return next((row for row, chance in chances.items() if chance < _UNLIKELY), None)
+
+
+def _chance_of_summary(value: float, above: Floats) -> float | None:
+    """How likely an ordinary value is to equal the sum or the mean above it, as this one does. None if it does not."""
+    if not len(above):
+        return 1
+    rounding = max(0.5 * 10.0 ** -len(number_text(value).partition(".")[2]), 1e-6 * abs(value))
+    total = above.sum()
+    if abs(value - total) <= max(rounding, 1e-3 * abs(value)):
+        is_far_out = np.count_nonzero(above) >= _FEWEST_ROWS and abs(value) > 2 * np.abs(above).max()
+        return 0 if is_far_out else 1
+    if abs(value - total / len(above)) <= rounding:
+        # A mean that other rows have too was filled in for a missing value.
+        return 1 if value in above else min(rounding / (above.std() or rounding), 1)
+    return None
