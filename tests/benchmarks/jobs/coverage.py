@@ -35,13 +35,14 @@ SETS = {
     "40-subjects": Kind(200, "accuracy,auc", rows_a_subject=5),
     "12-subjects": Kind(120, "accuracy", rows_a_subject=10),
     "100-quantities": Kind(100, "rmse,r2"),
+    "500-quantities": Kind(500, "rmse,r2"),
 }
 
 
 def run(bench: Bench, table: Table, sets: list[str]) -> None:
     for name in sets:
         kind, random, model = SETS[name], np.random.default_rng(0), bench.temp / "coverage.model"
-        new, hits = _draw(bench.temp / "new", kind, NEW_ROWS, random), []
+        new, misses = _draw(bench.temp / "new", kind, NEW_ROWS, random), []
         options = ["-s", 3] if "rmse" in kind.metrics else []
         groups = ["--groups", "qid"] if kind.rows_a_subject > 1 else []
         for _ in range(STUDIES):
@@ -49,9 +50,10 @@ def run(bench: Bench, table: Table, sets: list[str]) -> None:
             found = result("cv", study, *options, *groups, "--metric", kind.metrics, "--interval", "-j", 1)
             svmcv("train", study, *options, "-o", model, "-j", 1)
             truth = result("predict", model, new, "--metric", kind.metrics)["scores"]
-            hits.append([low <= truth[metric] <= high for metric, (low, high) in found["intervals"].items()])
-        for metric, share in zip(kind.metrics.split(","), np.mean(hits, axis=0), strict=True):
-            table.add(name, {"metric": metric, "covered": 100 * share})
+            misses.append([(truth[each] < low, truth[each] > high) for each, (low, high) in found["intervals"].items()])
+        for metric, (below, above) in zip(kind.metrics.split(","), 100 * np.mean(misses, axis=0), strict=True):
+            worse = above if metric == "rmse" else below
+            table.add(name, {"metric": metric, "covered": 100 - below - above, "the truth was worse": worse})
 
 
 def _draw(path: Path, kind: Kind, rows: int, random: np.random.Generator) -> Path:
