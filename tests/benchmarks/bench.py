@@ -1,5 +1,6 @@
 """What every job works with: data files, svmcv, and peers that are stopped once they have lost."""
 
+import csv
 import json
 import lzma
 import math
@@ -32,6 +33,12 @@ def libsvm_script(name: str, *args: object) -> Command:
 def count_rows(path: Path) -> int:
     with path.open("rb") as lines:
         return sum(1 for _ in lines)
+
+
+def predictions_in(path: Path) -> list[str]:
+    """The predicted labels that `--predictions` wrote, without the decision values that only some engines give."""
+    with path.open() as lines:
+        return [row["prediction"] for row in csv.DictReader(lines)]
 
 
 @dataclass

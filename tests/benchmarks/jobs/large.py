@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ..bench import MB, Bench, script
+from ..bench import MB, Bench, predictions_in, script
 from ..peers import Work
 from ..table import Table
 
@@ -40,7 +40,7 @@ def run(bench: Bench, table: Table, sets: list[str]) -> None:
             ours, script("sklearn_train" if case.trains else "sklearn_cells", path, case.work.dumps(), "intelex")
         )
         if case.against_ample and bench.svmcv(*command, files[1]).done:
-            tight, ample = ([line.split(",")[3] for line in file.read_text().splitlines()] for file in files)
+            tight, ample = map(predictions_in, files)
             differing = sum(one != other for one, other in zip(tight, ample, strict=True))
         within.append(ours.peak <= case.megabytes << 20)
         more = {"peak_MB": ours.peak // MB, "budget_MB": (case.megabytes << 20) // MB, "rows_that_differ": differing}

@@ -1,6 +1,6 @@
 """`cv --loo` beside `cv --loo --engine native`, which trains once for every row."""
 
-from ..bench import Bench
+from ..bench import Bench, predictions_in
 from ..table import Check, Table
 
 SETS = ("a1a",)
@@ -12,6 +12,6 @@ def run(bench: Bench, table: Table, sets: list[str]) -> None:
     command = ["cv", bench.file(name), "--loo", "--predictions"]
     ours = bench.svmcv(*command, files[0])
     native = bench.svmcv(*command, files[1], "--engine", "native")
-    check = Check(files[0].read_bytes() == files[1].read_bytes()) if ours.done and native.done else None
+    check = Check(predictions_in(files[0]) == predictions_in(files[1])) if ours.done and native.done else None
     table.versus(name, ours, {"native": native}, predictions=check)
     table.summarise(each_target=4)
