@@ -33,6 +33,10 @@ def test_urgent_cells_come_first():
     assert places(replay(GRID, steady(1), Plan(1), NEVER, urgent=[5, 13]))[:3] == [(10, -4), (2, 0), (0, -2)]
 
 
+def test_among_urgent_cells_a_worker_prefers_the_matrix_that_it_has():
+    assert places(replay(GRID, steady(1), Plan(1), NEVER, urgent=[5, 13, 4]))[:3] == [(10, -4), (8, -4), (2, 0)]
+
+
 def test_each_worker_stays_with_its_own_matrix():
     starts = replay(GRID, steady(1), Plan(2, precompute=True), NEVER).starts[:8]
     assert len({(start.worker, start.task.learner.gamma) for start in starts}) == 2

@@ -102,6 +102,6 @@ def test_distances_are_kept_when_they_are_dear_and_used_again(features, gammas, 
     assert make_plan(grid(5000, features, gammas), Machine(2, 16 * GB, True)).keep_distances == kept
 
 
-@pytest.mark.parametrize(("rows", "held"), [(2000, 10), (8000, 0)])
-def test_small_matrices_are_all_held_when_the_order_comes_back_to_them(rows, held):
-    assert make_plan(grid(rows, winner_first=True), Machine(2, 16 * GB, True)).shared == held
+@pytest.mark.parametrize(("rows", "cores", "held"), [(2000, 8, 10), (2000, 2, 0), (8000, 8, 0)])
+def test_many_cores_share_small_matrices_when_the_order_comes_back_to_them(rows, cores, held):
+    assert make_plan(grid(rows, winner_first=True), Machine(cores, 16 * GB, True)).shared == held

@@ -20,6 +20,7 @@ _FORK_SECONDS = 0.01
 _FREE_SECONDS = 0.05
 _TASKS_A_WAVE = 8  # for each worker
 _HELD_BYTES = 1024 * MB  # of matrices that are held only to spare building them again
+_FEW_CORES = 4  # so few workers build their matrices again sooner than the system clears memory for them all
 _PARENT_BYTES = 110 * MB
 _SMALL_BYTES = 40 * MB
 _FORKED_BYTES = 30 * MB
@@ -52,7 +53,7 @@ def make_plan(load: Load, machine: Machine) -> Plan:
     options = [_own_kernels(load, machine)]
     keep = load.reuses_distances and load.product_cost > 2 * _GATHER
     if load.matrices and _matrix_pays(load, keep):
-        if load.winner_first and (plan := _all_held(load, machine, keep)):
+        if load.winner_first and machine.cores > _FEW_CORES and (plan := _all_held(load, machine, keep)):
             return plan
         fitting = [
             option

@@ -76,6 +76,7 @@ class Queue:
         self._urgent_pieces = deque[Piece]()
         self._pieces = deque[Piece]()
         self._current: dict[int, _Run] = {}  # by worker
+        self._latest: dict[int, Hashable] = {}  # the matrix that each worker used last
         self._held: set[Hashable] | None = None  # the shared matrices, where they cannot all be held at once
         self._answers: dict[int, Answers] = {}  # of the tasks that are partly done
         self._attempts = Counter[object]()
@@ -121,17 +122,9 @@ class Queue:
 
     def next(self, worker: int) -> Piece | None:
         """What this worker does next. None if that needs another wave, or nothing is left."""
-        climbs = worker < max(_FEWEST_CLIMBERS, self.plan.workers // 2)
-        if climbs and (piece := self._next_urgent()):
-            return piece
-        if self._pieces:
-            return self._pieces.popleft()
-        if not climbs and (number := self._dearest()) is not None:
-            return self._start(number, self._pieces)
-        if (piece := self._next_urgent()) or self._urgent:
-            return piece
-        run = self._run_for(worker)
-        return None if run is None or (number := run.peek()) is None else self._start(number, self._pieces)
+        if piece := self._choose(worker):
+            self._latest[worker] = self._keys[piece.number]
+        return piece
 
     def record(self, piece: Piece, answer: Answer) -> Iterator[tuple[Piece, Answer]]:
         """Take an answer. Yields it, unless the piece must run again, and then those of the tasks that it spares."""
@@ -162,10 +155,25 @@ class Queue:
     def _is_held(self, key: Hashable) -> bool:
         return self._held is None or key in self._held
 
-    def _next_urgent(self) -> Piece | None:
+    def _choose(self, worker: int) -> Piece | None:
+        climbs = worker < max(_FEWEST_CLIMBERS, self.plan.workers // 2)
+        if climbs and (piece := self._next_urgent(worker)):
+            return piece
+        if self._pieces:
+            return self._pieces.popleft()
+        if not climbs and (number := self._dearest()) is not None:
+            return self._start(number, self._pieces)
+        if (piece := self._next_urgent(worker)) or self._urgent:
+            return piece
+        run = self._run_for(worker)
+        return None if run is None or (number := run.peek()) is None else self._start(number, self._pieces)
+
+    def _next_urgent(self, worker: int) -> Piece | None:
+        """One on the matrix that the worker has, if there is any."""
         if self._urgent_pieces:
             return self._urgent_pieces.popleft()
-        number = next((number for number in self._urgent if self._is_held(self._keys[number])), None)
+        startable = [number for number in self._urgent if self._is_held(self._keys[number])]
+        number = min(startable, key=lambda number: self._keys[number] != self._latest.get(worker), default=None)
         return None if number is None else self._start(number, self._urgent_pieces)
 
     def _dearest(self) -> int | None:
