@@ -18,7 +18,7 @@ from hypothesis import strategies as st
 
 from svmcv.errors import SvmcvError
 from svmcv.formats.source import Source, read_rows
-from tests.samples import MEMORY, write
+from tests.samples import MEMORY, read_dataset, write
 from tests.support import IRIS, PENGUINS, note_codes, refusal, result, run
 
 HEADER, *ROWS = (row[1:] for row in csv.reader(PENGUINS.read_text().splitlines()))
@@ -285,3 +285,12 @@ def test_a_table_of_many_blocks_keeps_its_lines_and_streams_through_predict(tmp_
         tracemalloc.stop()
     assert done.stdout == "p\nq\n" * 40_000
     assert "line 120002: 'x'" in refusal("cv", "-", "--memory", "120M", input=rows + "d,x,u,p\n", status=1)
+
+
+def test_every_row_of_a_long_table_gets_the_code_of_its_sorted_category(tmp_path):
+    codes = np.random.default_rng(0).integers(3, size=(10_000, 2))
+    codes[0] = 2  # so that the categories are not met in their sorted order
+    text = "colour,label\n" + "".join(f"{'bgr'[colour]},{'xyz'[label]}\n" for colour, label in codes)
+    data = read_dataset(write(tmp_path / "long.csv", text))
+    assert data.table[:, 0].tolist() == codes[:, 0].tolist()
+    assert data.labels.tolist() == (codes[:, 1] + 1).tolist()
