@@ -1,6 +1,5 @@
 """What every job works with: data files, svmcv, and peers that are stopped once they have lost."""
 
-import csv
 import json
 import lzma
 import math
@@ -11,6 +10,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+
+from tests.support import records
 
 from .process import Command, Run, measure
 
@@ -35,10 +36,9 @@ def count_rows(path: Path) -> int:
         return sum(1 for _ in lines)
 
 
-def predictions_in(path: Path) -> list[str]:
-    """The predicted labels that `--predictions` wrote, without the decision values that only some engines give."""
-    with path.open() as lines:
-        return [row["prediction"] for row in csv.DictReader(lines)]
+def predictions_in(path: Path) -> list[dict[str, str]]:
+    """The rows that `--predictions` wrote, without the decision values that only some engines give."""
+    return [{name: cell for name, cell in row.items() if name != "decision"} for row in records(path.read_text())]
 
 
 @dataclass

@@ -46,9 +46,10 @@ def test_ids_are_known_when_they_are_shuffled_sampled_or_slightly_mistyped(name,
 
 @pytest.mark.parametrize("rows", [30, 200, 3000])
 @pytest.mark.parametrize("spread", [10, 300, 10**4, 10**7])
-def test_whole_measurements_are_no_ids(rows, spread):
+@pytest.mark.parametrize("name", ["price", "amount paid"])
+def test_whole_measurements_are_no_ids(rows, spread, name):
     columns = np.random.default_rng(rows).normal(0, spread, (50, rows)).round()
-    assert not any(numbers_rows("amount paid", column) for column in columns)
+    assert not any(numbers_rows(name, column) for column in columns)
 
 
 def test_evenly_spaced_doses_are_no_ids():

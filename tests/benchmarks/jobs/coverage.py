@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from svmcv.scoring.metrics import METRICS
 from tests.samples import write_rows
 from tests.support import result
 from tests.support import run as svmcv
@@ -52,7 +53,7 @@ def run(bench: Bench, table: Table, sets: list[str]) -> None:
             truth = result("predict", model, new, "--metric", kind.metrics)["scores"]
             misses.append([(truth[each] < low, truth[each] > high) for each, (low, high) in found["intervals"].items()])
         for metric, (below, above) in zip(kind.metrics.split(","), 100 * np.mean(misses, axis=0), strict=True):
-            worse = above if metric == "rmse" else below
+            worse = above if METRICS[metric].minimised else below
             table.add(name, {"metric": metric, "covered": 100 - below - above, "the truth was worse": worse})
 
 
