@@ -42,6 +42,7 @@ class Dataset:
     values: Floats
     skipped: tuple[int, ...] = ()  # the lines that are no rows, such as titles
     ids: Texts | None = None  # what names each row, where the file does
+    times: Floats | None = None  # from the column that --time names; only their order matters
     schema: Schema = Schema()
     remarks: Remarks = Remarks()
 
@@ -139,6 +140,7 @@ class Dataset:
             qids=self.qids[rows],
             lines=self.lines[rows],
             ids=None if self.ids is None else self.ids[rows],
+            times=None if self.times is None else self.times[rows],
             sizes=sizes,
             indices=indices,
             values=values,
@@ -182,11 +184,14 @@ def join_rows(name: str, blocks: Iterable[Dataset]) -> Dataset:
     schema = Schema()
     remarks = Remarks()
     ids = list[Texts]()
+    times = list[Floats]()
     for block in blocks:
         for field, buffer in buffers.items():
             buffer += np.ascontiguousarray(getattr(block, field), _ARRAYS[field]).data
         if block.ids is not None:
             ids.append(block.ids)
+        if block.times is not None:
+            times.append(block.times)
         skipped = skipped.union(block.skipped)
         schema = block.schema
         remarks = block.remarks
@@ -196,6 +201,7 @@ def join_rows(name: str, blocks: Iterable[Dataset]) -> Dataset:
         **arrays,
         skipped=tuple(sorted(skipped)),
         ids=np.concatenate(ids) if ids else None,
+        times=np.concatenate(times) if times else None,
         schema=schema,
         remarks=remarks,
     )

@@ -35,6 +35,7 @@ class Schema(NamedTuple):
     groups: tuple[str, ...] = ()  # its values; a row's qid is its group's position among them
     normal: float | None = None  # the label that --normal named; the rows then have +1 for it, and -1 for the others
     has_header: bool = True  # without one, the columns are named by their positions
+    time: str | None = None  # the name of the column that --time took
 
     def class_name(self, label: float) -> str | float:
         """The label as the user wrote it: a name, or the number itself."""

@@ -20,6 +20,7 @@ if TYPE_CHECKING:  # the readers of tables are loaded only for a table
 
 
 DECIMAL_MARKS = {"point": ".", "comma": ","}
+ROWS = "rows"  # as a time, it stands for the order of the file
 
 
 class Source(NamedTuple):
@@ -34,6 +35,7 @@ class Source(NamedTuple):
     sheet: str | None = None
     decimal: str | None = None  # one of DECIMAL_MARKS
     groups: str | None = None  # it may name a column
+    time: str | None = None  # a column, or ROWS
 
     def table_options(self) -> list[str]:
         """The words of the options that were given, and that only a table can take."""

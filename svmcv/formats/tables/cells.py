@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable
+from datetime import UTC, datetime
 
 from svmcv.words import dash_problem
 
@@ -62,6 +63,17 @@ def read_number(text: str, mark: str) -> float | None:
     if mark == ",":
         text = text.replace(".", "!").replace(",", ".")
     return value if _PLAIN.fullmatch(text) and math.isfinite(value := float(text)) else None
+
+
+def read_time(text: str, mark: str) -> float:
+    """A number, or an ISO date in seconds. NaN if it is neither."""
+    if (number := read_number(text, mark)) is not None:
+        return number
+    try:
+        moment = datetime.fromisoformat(text)
+    except ValueError:
+        return math.nan
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
 
 
 def is_number(text: str) -> bool:

@@ -109,7 +109,9 @@ class _Reader(ABC):
 
     def blocks(self) -> Iterator[Dataset]:
         roles = self._roles
-        wanted = sorted({*roles.features, *(at for at in (roles.label, roles.id, roles.group) if at is not None)})
+        wanted = sorted(
+            {*roles.features, *(at for at in (roles.label, roles.id, roles.group, roles.time) if at is not None)}
+        )
         for block in self._scan.cells(wanted, self._numeric, self._mark, roles.id):
             yield self._rows(block)
 
@@ -144,8 +146,18 @@ class _Reader(ABC):
             values=np.zeros(0),
             skipped=tuple(self._scan.skipped),
             ids=ids,
+            times=None if roles.time is None else self._times(roles.time, block),
         )
         return self._filled(rows, table)
+
+    def _times(self, position: int, block: Cells) -> Floats:
+        """Numbers as they are, and dates in seconds."""
+        distinct, places = block.texts[position]
+        times = np.array([cells.read_time(text, self._mark) for text in distinct])[places]
+        for row in np.flatnonzero(np.isnan(times)).tolist():
+            problem = f"in column {self._names[position]}, this is no time. Write a number, or a date as 2024-03-31."
+            self._scan.on_fault(fault(int(block.lines[row]), distinct[places[row]], problem))
+        return np.asarray(times)
 
     def _name(self, position: int | None) -> str | None:
         return None if position is None else self._names[position]
@@ -262,6 +274,7 @@ class _LearningReader(_Reader):
             self._name(roles.group),
             names.get(roles.group, ()),
             has_header=bool(self._scan.layout.header),
+            time=self._name(roles.time),
         )
         remarks = Remarks(
             ids=tuple(self._names[at] for at in (*roles.ids, *counters)),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from svmcv.data.schema import Schema
 from svmcv.errors import DataError, UsageError
-from svmcv.formats.source import Source
+from svmcv.formats.source import ROWS, Source
 from svmcv.formats.tables.layout import Layout
 from svmcv.words import listed
 
@@ -27,6 +27,7 @@ class Roles(NamedTuple):
     categorical: frozenset[int]  # taken as written
     numeric: frozenset[int]  # numbers for certain, and no ids
     ids: tuple[int, ...] = ()  # those that were taken for ids without being named
+    time: int | None = None
 
 
 class Columns:
@@ -93,15 +94,16 @@ def training_roles(columns: Columns, layout: Layout, source: Source, *, need_lab
     group = None if source.groups is None else columns.match(source.groups)
     if group is None and source.groups and source.groups.isdecimal() and not os.path.exists(source.groups):
         group = columns.find("--groups", source.groups)
+    time = None if source.time in (None, ROWS) else columns.find("--time", str(source.time))
     dropped = columns.find_all("--drop", source.drop)
     categorical = columns.find_all("--categorical", source.categorical)
     numeric = columns.find_all("--numeric", source.numeric)
-    for option, taken in (("--drop", label in dropped), ("--id", label == named_id), ("--groups", label == group)):
-        if label is not None and taken:
+    for option, taken in (("--drop", dropped), ("--id", [named_id]), ("--groups", [group]), ("--time", [time])):
+        if label is not None and label in taken:
             raise UsageError(f"{option} names {columns.names[label]}, which is the label.")
     if both := categorical & numeric:
         raise UsageError(f"--categorical and --numeric both name {columns.names[min(both)]}.")
-    rest = [at for at in range(len(layout.names)) if at not in dropped and at not in (label, named_id, group)]
+    rest = [at for at in range(len(layout.names)) if at not in dropped and at not in (label, named_id, group, time)]
     ids = [at for at in columns.ids_by_name(rest) if at not in categorical | numeric and any(layout.column(at))]
     features = [at for at in rest if at not in ids]
     for position in features:
@@ -114,6 +116,7 @@ def training_roles(columns: Columns, layout: Layout, source: Source, *, need_lab
         categorical,
         numeric,
         tuple(ids),
+        time,
     )
 
 
