@@ -19,7 +19,6 @@ lint: $(VENV)/.dev
 
 bench: $(VENV)/.dev $(VENV)/.tools
 	@test -n "$(DATA)" || { echo "Name the folder of data sets: make bench DATA=DIR (see docs/performance.md)."; exit 2; }
-	$(BIN)/pip install -q pandas
 	$(BIN)/pip install -q scikit-learn-intelex || echo "scikit-learn-intelex does not install here, so it is not timed."
 	$(BIN)/python -m compileall -q svmcv
 	$(BIN)/python -m tests.benchmarks --data $(DATA) $(JOBS)

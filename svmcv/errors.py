@@ -15,6 +15,15 @@ class DataError(SvmcvError):
     """A file cannot be read, or cannot serve the job."""
 
 
+class TableError(DataError):
+    """A table has faults. Each of the `details` is shown on a line of its own, and the `remedy` within a command."""
+
+    def __init__(self, message: str, details: list[str], remedy: list[str]) -> None:
+        super().__init__(message)
+        self.details = details
+        self.remedy = remedy
+
+
 class RunError(SvmcvError):
     """The work or the writing of its result failed."""
 

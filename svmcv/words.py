@@ -1,8 +1,14 @@
 """Numbers and names as every layer's messages spell them."""
 
-from collections.abc import Sequence
+import os
+import re
+import sys
+from collections.abc import Iterable, Sequence
 
 SHOWN_DIGITS = 5
+_LONGEST_CELL = 40
+# Control characters, line separators, the marks that reorder a line, and bytes that were not text.
+_STEERING = r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
 _DASHES = {
     "\N{EN DASH}": "an en-dash",
     "\N{EM DASH}": "an em-dash",
@@ -50,6 +56,34 @@ def dash_problem(text: str) -> str | None:
     return None
 
 
+def shortened(text: str) -> str:
+    return text if len(text) <= _LONGEST_CELL else f"{text[:_LONGEST_CELL]}..."
+
+
 def plain(text: str) -> str:
     """Control characters become visible, so that no file name or token can steer a terminal."""
-    return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+    return text if text.isprintable() else re.sub(_STEERING, lambda found: ascii(found[0])[1:-1], text)
+
+
+def without_formula(text: str) -> str:
+    """With an apostrophe before it, if a spreadsheet would run it. A harmless name such as -ve stays as it is."""
+    could_run = text.startswith(("=", "+", "-", "@")) and not re.fullmatch(r"[-+](\w*|[\d.,]+(e[-+]?\d+)?)", text)
+    return f"'{text}" if could_run else text
+
+
+def command_text(words: Iterable[str]) -> str:
+    """The words as a line to paste into a shell."""
+    return " ".join(map(_quoted, words))
+
+
+def _quoted(word: str) -> str:
+    if sys.platform == "win32":
+        from subprocess import list2cmdline
+
+        return list2cmdline([word])
+    if word.isprintable():
+        from shlex import quote
+
+        return quote(word)
+    escaped = (chr(byte) if chr(byte).isalnum() and byte < 128 else f"\\{byte:03o}" for byte in os.fsencode(word))
+    return f"$'{''.join(escaped)}'"

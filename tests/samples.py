@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from svmcv.data.schema import Schema
-from svmcv.formats.source import Source, read_new_rows, read_rows
+from svmcv.formats.rows import read_new_rows, read_rows
+from svmcv.formats.source import Source
 from svmcv.formats.svmlight.parser import Parser
 
 MEMORY = 1 << 30

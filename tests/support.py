@@ -86,9 +86,9 @@ def refusal(*arguments, status=2, **options):
     """The error of a run that prints no result. Nothing but notes comes before it."""
     done = run(*arguments, status=status, **options)
     assert done.stdout == ""
-    *notes, line = done.stderr.splitlines()
-    assert line.startswith("error: ") and all(note.startswith("note: ") for note in notes)
-    return line
+    notes, marker, error = f"\n{done.stderr}".partition("\nerror: ")
+    assert marker and all(note.startswith("note: ") for note in notes.splitlines()[1:])
+    return f"error: {error.rstrip()}"
 
 
 def predicted(folder, *arguments):

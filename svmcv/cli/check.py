@@ -5,7 +5,7 @@ import click
 from svmcv.cli import options, records
 from svmcv.cli.command import Command, record, with_options
 from svmcv.cli.delivery import Delivery, NoteTeller, check_files
-from svmcv.errors import DataError
+from svmcv.errors import TableError
 from svmcv.jobs.check import CheckRequest, check_file
 from svmcv.report.check import REPORT
 from svmcv.report.show import show
@@ -45,4 +45,6 @@ def check(**given: Any) -> None:
     finally:  # the exit status tells of faults even if the pipe was closed
         if result.faults:
             lines = counted(len({fault.line for fault in result.faults}), "faulty line")
-            raise DataError(f"{result.data.name} has {lines}, first {result.faults[0]}")
+            raise TableError(
+                f"{result.data.name} has {lines}, first {result.faults[0]}", [], result.fault_groups.remedy()
+            )

@@ -84,4 +84,4 @@ def _test_source(path: str | None, sheet: str | None, training: Source) -> Sourc
         if sheet is not None:
             raise UsageError("--test-sheet needs the workbook. Add --test FILE.")
         return None
-    return Source(path, categorical=training.categorical, sheet=sheet, decimal=training.decimal)
+    return training.written_alike(path, sheet)

@@ -3,6 +3,7 @@
 import importlib
 import os
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 
 import click
@@ -10,10 +11,11 @@ import numpy as np
 
 from svmcv import __version__
 from svmcv.cli.command import Command
-from svmcv.errors import INTERRUPTED, SvmcvError
+from svmcv.errors import INTERRUPTED, SvmcvError, TableError
 from svmcv.learners.libsvm.library import keep_freed_memory, libsvm_version
 from svmcv.report.stderr import tell
 from svmcv.report.streams import open_streams
+from svmcv.words import command_text
 
 COMMANDS = ("cv", "grid", "nested", "compare", "train", "predict", "inspect", "scale", "split", "check")
 
@@ -68,8 +70,8 @@ def _show_version(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
 def svmcv() -> None:
     """LIBSVM's own answers, much sooner, and hard to misread.
 
-    DATA is a table (CSV, TSV, Parquet or .xlsx) or an svmlight file. It may be packed (.gz, .bz2, .xz), or - for
-    standard input.
+    DATA is a table (CSV, TSV, Parquet, ARFF or .xlsx) or an svmlight file. It may be packed (.gz, .bz2, .xz), or -
+    for standard input.
 
     \b
     Examples:
@@ -101,6 +103,9 @@ def run(arguments: list[str]) -> int:
     except click.UsageError as error:
         command = error.ctx.command_path if error.ctx else "svmcv"
         return _fail(f"{error.format_message()} See `{command} --help`.", error.exit_code)
+    except TableError as error:
+        corrected = command_text(["svmcv", *arguments, *error.remedy]) if error.remedy else None
+        return _fail(str(error), error.status, error.details, corrected)
     except SvmcvError as error:
         return _fail(str(error), error.status)
     except MemoryError:
@@ -113,10 +118,15 @@ def run(arguments: list[str]) -> int:
         return _fail(f"svmcv has a bug: {error!r}. Set SVMCV_DEBUG=1 for a traceback to report.")
 
 
-def _fail(message: str, status: int = 1) -> int:
+def _fail(message: str, status: int = 1, details: Sequence[str] = (), corrected: str | None = None) -> int:
     with suppress(OSError):
         if sys.stdout:
             sys.stdout.flush()
     with suppress(OSError):
         tell(message, "error")
+        for line in details:
+            tell(f"- {line}")
+        if corrected:
+            tell("To go on with the file as it is, run:")
+            tell(f"  {corrected}", wrap=False)
     return status

@@ -4,7 +4,7 @@ import click
 
 from svmcv.cli import values
 from svmcv.cli.command import Option, Section, flag, repeatable, valued
-from svmcv.formats.source import DECIMAL_MARKS
+from svmcv.formats.source import DATE_ORDERS, DECIMAL_MARKS
 from svmcv.scoring.metrics import METRICS
 from svmcv.search.space import MAX_EXPONENT
 from svmcv.search.strategies import STRATEGIES
@@ -21,8 +21,16 @@ def formats(*forms: str) -> Option:
 LABEL = valued("--label", click.STRING, "A table's column to predict (default: label, class, target or y).", "COL")
 ID = valued("--id", click.STRING, "The column that names the rows. It is carried along, and not learned from.", "COL")
 CATEGORICAL = repeatable("--categorical", values.TEXT, "Take these columns as categories, as written.", "COL,...")
-SHEET = valued("--sheet", click.STRING, "The sheet of a workbook that has several.", "NAME")
-DECIMAL = valued("--decimal", click.Choice(list(DECIMAL_MARKS)), "The decimal mark, where the numbers do not show it.")
+# How a file is written, which every command that reads a table can be told.
+WRITING = [
+    valued("--sheet", click.STRING, "The sheet of a workbook that has several.", "NAME"),
+    valued("--delimiter", values.DELIMITER, "The sign between cells; or tab, or space for aligned columns.", "CHAR"),
+    valued("--encoding", values.ENCODING, "The text's encoding, if it is not Unicode or Windows-1252.", "NAME"),
+    flag("--header", "The table starts with the names of its columns."),
+    flag("--no-header", "It starts with a row."),
+    valued("--decimal", click.Choice(list(DECIMAL_MARKS)), "The decimal mark, where the numbers do not show it."),
+    valued("--dates", click.Choice(DATE_ORDERS), "Day or month first, where the dates do not show it."),
+]
 TABLES = Section(
     "Tables",
     [
@@ -31,10 +39,11 @@ TABLES = Section(
         repeatable("--drop", values.TEXT, "Leave these columns out.", "COL,..."),
         CATEGORICAL,
         repeatable("--numeric", values.TEXT, "Take these columns as numbers, even if they look like ids.", "COL,..."),
-        SHEET,
-        DECIMAL,
+        repeatable("--text", values.TEXT, "Take these columns as free text, and learn from their words.", "COL,..."),
+        *WRITING,
     ],
 )
+NEW_TABLES = Section("Tables", [LABEL, CATEGORICAL, *WRITING])
 
 TYPE = valued(
     "-s --svm-type",

@@ -24,7 +24,7 @@ from svmcv.settings import Resources
         valued("-b --probability", values.SWITCH, "Add each class's probability, as svm-predict -b 1 does."),
         flag("--decision-values", "Add the decision value for each pair of classes."),
     ],
-    Section("Tables", [options.LABEL, options.CATEGORICAL, options.SHEET, options.DECIMAL]),
+    options.NEW_TABLES,
     Section(
         "Scoring",
         [

@@ -22,7 +22,9 @@ _CONFLICTS = (
 
 
 def source_from(given: Given) -> Source:
-    return record(Source, given)
+    if given.get("header") and given.get("no_header"):
+        raise UsageError("--header cannot be combined with --no-header.")
+    return record(Source, given, header=False if given.get("no_header") else given.get("header"))
 
 
 def model_from(given: Given) -> ModelOptions:

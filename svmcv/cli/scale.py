@@ -21,7 +21,7 @@ from svmcv.progress import Progress
         valued("-s --save", values.FILE, "Save the ranges, in svm-scale's format.", "FILE"),
         valued("-r --restore", values.FILE, "Prepare the rows as this range file or model does.", "FILE"),
     ],
-    Section("Tables", [options.LABEL, options.CATEGORICAL, options.SHEET, options.DECIMAL]),
+    options.NEW_TABLES,
     Section("Running", [options.TRUST, options.MEMORY, options.FORCE, options.QUIET]),
 )
 def scale(**given: Any) -> None:

@@ -29,7 +29,7 @@ class Parsed(click.ParamType):  # type: ignore[type-arg]  # generic only in the 
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         try:
-            return self._parse(str(value).strip().replace("−", "-"))
+            return self._parse((str(value).strip() or str(value)).replace("−", "-"))
         except UsageError as error:
             self.fail(str(error), param, ctx)
         except (ValueError, ArithmeticError, LookupError):
@@ -81,6 +81,18 @@ def numbered(kind: type[Numbered], **aliases: Numbered) -> Parsed:
 def one_of(*choices: StrEnum) -> Parsed:
     known = {choice.value: choice for choice in choices}
     return Parsed("name", f"one of {', '.join(known)}", lambda text: known[text.lower()], tuple(known))
+
+
+def _delimiter(text: str) -> str:
+    sign = {"tab": "\t", "\\t": "\t", "space": " "}.get(text.lower(), text)
+    if len(sign) != 1 or not sign.isascii() or sign in '"\r\n':
+        raise ValueError
+    return sign
+
+
+def _encoding(name: str) -> str:
+    "a".encode(name)  # it fails for an unknown name, and for a codec such as hex
+    return name
 
 
 def steps(example: str, default_step: float, accepts: Callable[[float], bool]) -> Parsed:
@@ -160,5 +172,7 @@ SIZE = Parsed("size", "a size with a unit, such as 500MB or 2GB", _size)
 TOP = Parsed(
     "n|all", "a count or all", lambda text: sys.maxsize if text == "all" else whole(1).convert(text, None, None)
 )
+DELIMITER = Parsed("character", "one ASCII character other than a quote, or tab or space", _delimiter)
+ENCODING = Parsed("name", "the name of a text encoding, such as cp1250 or shift-jis", _encoding)
 TEXT = Parsed("text", "text", lambda text: (text,))
 FILE = click.Path(readable=False, allow_dash=True)

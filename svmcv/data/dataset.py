@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from svmcv.data.schema import Remarks, Schema
+from svmcv.data.corpus import Corpus
+from svmcv.data.schema import ColumnType, Remarks, Schema
 from svmcv.errors import DataError
 
 Floats = NDArray[np.float64]
@@ -45,6 +46,12 @@ class Dataset:
     times: Floats | None = None  # from the column that --time names; only their order matters
     schema: Schema = Schema()
     remarks: Remarks = Remarks()
+    origins: Ints | None = None  # see `feature_places`; None while each column is one feature
+
+    @classmethod
+    def of_table(cls, name: str, labels: Floats, lines: Ints, table: Floats) -> "Dataset":
+        none = np.zeros(0, np.int64)
+        return cls(name, labels, np.full(len(labels), np.nan), lines, none, none, np.zeros(0)).with_table(table)
 
     @cached_property
     def starts(self) -> Ints:
@@ -93,6 +100,22 @@ class Dataset:
         """A table's values as they were read, with a column for each of the schema's. A missing value is NaN."""
         return self.values.reshape(len(self), len(self.schema.columns))
 
+    def places_of(self, wanted: ColumnType) -> Ints:
+        """Where the columns of this type stand in the schema, from 0."""
+        return np.flatnonzero([column.type is wanted for column in self.schema.columns])
+
+    @property
+    def feature_places(self) -> Ints:
+        """For the feature with index i + 1, the place of the column that a recipe made it from."""
+        return np.arange(len(self.schema.columns)) if self.origins is None else self.origins
+
+    def come_from(self, wanted: ColumnType, indices: Ints) -> Mask:
+        """Which of these features come from a column of this type: one-hot features from categories, say."""
+        places = self.places_of(wanted)
+        if not len(places):  # an svmlight file has only numbers
+            return np.full(len(indices), wanted is ColumnType.NUMBER and not self.schema.columns)
+        return np.isin(self.feature_places, places)[indices - 1]
+
     def compact(self) -> Any:
         """A matrix with a column for each used feature: an array, or SciPy's CSR if an array would be far larger."""
         shape = len(self), max(len(self.used), 1)
@@ -132,7 +155,7 @@ class Dataset:
             indices = self.indices[: sizes.sum()]
             values = self.values.reshape(len(self), self.sizes[0])[rows].ravel()
         else:
-            entries = np.repeat(self.starts[rows] - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())
+            entries = spans(self.starts[rows], sizes)
             indices, values = self.indices[entries], self.values[entries]
         return replace(
             self,
@@ -177,12 +200,14 @@ class Dataset:
 
 
 def join_rows(name: str, blocks: Iterable[Dataset]) -> Dataset:
-    """Consecutive blocks as one dataset. The last block's schema and remarks hold for all."""
+    """Consecutive blocks as one dataset. The last block's schema and remarks hold for all, but corpora add up."""
     # A bytearray grows in place, where concatenating at the end would need everything twice.
     buffers = {field: bytearray() for field in _ARRAYS}
     skipped = set[int]()
     schema = Schema()
     remarks = Remarks()
+    origins = None
+    corpora: dict[int, list[Corpus]] = {}
     ids = list[Texts]()
     times = list[Floats]()
     for block in blocks:
@@ -193,8 +218,13 @@ def join_rows(name: str, blocks: Iterable[Dataset]) -> Dataset:
         if block.times is not None:
             times.append(block.times)
         skipped = skipped.union(block.skipped)
+        if block.schema.columns is not schema.columns:
+            for place, column in enumerate(block.schema.columns):
+                if column.corpus:
+                    corpora.setdefault(place, []).append(column.corpus)
         schema = block.schema
         remarks = block.remarks
+        origins = block.origins
     arrays = {field: np.frombuffer(buffer, _ARRAYS[field]) for field, buffer in buffers.items()}
     return Dataset(
         name,
@@ -202,9 +232,26 @@ def join_rows(name: str, blocks: Iterable[Dataset]) -> Dataset:
         skipped=tuple(sorted(skipped)),
         ids=np.concatenate(ids) if ids else None,
         times=np.concatenate(times) if times else None,
-        schema=schema,
+        schema=_with_corpora(schema, corpora),
         remarks=remarks,
+        origins=origins,
     )
+
+
+def _with_corpora(schema: Schema, corpora: dict[int, list[Corpus]]) -> Schema:
+    """The schema with the texts of all blocks. A corpus that they share is kept, since its words may be counted."""
+    for place, parts in corpora.items():
+        if any(part is not parts[0] for part in parts):
+            columns = list(schema.columns)
+            texts = {key: text for part in parts for key, text in part.texts.items()}
+            columns[place] = columns[place]._replace(corpus=Corpus(texts))
+            schema = schema._replace(columns=tuple(columns))
+    return schema
+
+
+def spans(firsts: Ints, sizes: Ints) -> Ints:
+    """All numbers of several ranges, one range after another: firsts [5, 1] and sizes [2, 3] give 5, 6, 1, 2, 3."""
+    return np.asarray(np.repeat(firsts - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum()))
 
 
 class FeatureSet:

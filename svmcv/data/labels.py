@@ -6,6 +6,7 @@ from svmcv.data.dataset import MAX_INDEX, Dataset, Floats, Mask
 
 MAX_CLASSES = 1000
 FEW_CLASSES = 15
+_MANY_VALUES = 100
 _ROWS_A_CLASS = 4
 
 
@@ -29,3 +30,8 @@ def are_surely_classes(data: Dataset) -> bool:
     """Whether they have names, or are so few whole numbers that nobody would take them for quantities."""
     few = len(data.classes) <= (FEW_CLASSES if look_like_classes(data) else _ROWS_A_CLASS)
     return bool(data.schema.classes) or (few and can_be_classes(data))
+
+
+def are_surely_quantities(data: Dataset) -> bool:
+    """Whether they cannot be classes, or are so many whole numbers that nobody would take them for classes."""
+    return not data.schema.classes and (len(data.classes) > _MANY_VALUES or bool(unfit_for_classes(data.labels).any()))

@@ -1,27 +1,53 @@
 """The names that a table gives to its columns and classes. An svmlight file has none."""
 
+from enum import StrEnum
 from typing import NamedTuple
 
+from svmcv.data.corpus import Corpus
 from svmcv.words import number_text
 
 NORMAL, OUTLIER = "normal", "outlier"
+MAX_CATEGORIES = 1000  # that get a feature, in one column
+
+
+class ColumnType(StrEnum):
+    """What a column holds, and so what a row's value in the table is. A missing value is NaN in all of them."""
+
+    NUMBER = "number"
+    CATEGORY = "category"  # its position among the column's categories, or -1 for one that a model does not know
+    DATE = "date"  # seconds since 1970 began, in UTC
+    TEXT = "text"  # its key in the column's corpus
 
 
 class Column(NamedTuple):
-    """A feature column. In a column of categories, each row's value is its category's position among them."""
+    """A feature column."""
 
     name: str
-    categories: tuple[str, ...] | None = None  # None for numbers
+    type: ColumnType = ColumnType.NUMBER
+    categories: tuple[str, ...] | None = None
+    unit: str | None = None  # that the numbers were written with, such as $ or mm
+    date_order: str | None = None  # dmy or mdy, if the dates were written in a form that needs it
+    corpus: Corpus | None = None
+
+    def described(self) -> dict[str, object]:
+        """For JSON and a model file, neither of which holds the rows' texts."""
+        return {field: getattr(self, field) for field in ("name", "categories", "type", "unit", "date_order")}
 
 
 class Remarks(NamedTuple):
-    """What the reader of a table did on its own, which the user should hear of."""
+    """What the reader of a table did on its own, which the user should hear of. Columns go by their names."""
 
     unlabelled: tuple[int, ...] = ()  # the lines of the rows that were left out for lack of a label
+    no_label: tuple[str, ...] = ()  # the words that stood in the place of a label, such as NA
+    unused: tuple[str, ...] = ()  # all columns that are neither features nor the label
     ids: tuple[str, ...] = ()  # the columns that were taken for ids
-    empty: tuple[str, ...] = ()  # the columns without any value
+    empty: tuple[str, ...] = ()  # those without any value
+    codes: tuple[str, ...] = ()  # those whose values hardly repeat
+    nested: tuple[str, ...] = ()  # those that hold lists or records
+    digits: tuple[str, ...] = ()  # those whose numbers are stored as text
+    merged: tuple[tuple[str, str, str], ...] = ()  # a column, a spelling in it, and the category that it counts as
     unseen: tuple[tuple[str, str], ...] = ()  # a column, and a category of it that the model does not know
-    blank: tuple[int, ...] = ()  # the lines between new rows that had only empty cells
+    blank: tuple[int, ...] = ()  # the lines of the first new rows that had only empty cells
 
 
 class Schema(NamedTuple):

@@ -13,6 +13,8 @@ class Summary(NamedTuple):
     classes: int | None
     schema: Schema
     unlabelled: int = 0  # the rows of a table that were left out for lack of a label
+    no_label: tuple[str, ...] = ()  # the words that they had in its place
+    unused: tuple[str, ...] = ()  # the columns that are neither features nor the label
 
     @classmethod
     def of(cls, data: Dataset, *, has_classes: bool) -> "Summary":
@@ -23,4 +25,6 @@ class Summary(NamedTuple):
             len(data.classes) if has_classes else None,
             data.schema,
             len(data.remarks.unlabelled),
+            data.remarks.no_label,
+            data.remarks.unused,
         )

@@ -2,17 +2,67 @@
 
 from typing import NamedTuple
 
-_LONGEST_TOKEN = 40
+from svmcv.errors import TableError
+from svmcv.words import counted, shortened
 
 
 class Fault(NamedTuple):
     line: int
     token: str
     problem: str
+    column: str | None = None  # of a table
+    remedy: tuple[str, str] | None = None  # an option and its value, with which the run would get past this fault
 
     def __str__(self) -> str:
         return f"line {self.line}: '{self.token}': {self.problem}"
 
 
 def fault(line: int, token: str, problem: str) -> Fault:
-    return Fault(line, token if len(token) <= _LONGEST_TOKEN else token[:_LONGEST_TOKEN] + "...", problem)
+    return Fault(line, shortened(token), problem)
+
+
+class FaultGroups:
+    """A table's faults by column. Those of whole rows, which have no column, are one group."""
+
+    def __init__(self) -> None:
+        self._firsts: dict[str | None, Fault] = {}
+        self._counts: dict[str | None, int] = {}
+
+    def __len__(self) -> int:
+        return len(self._firsts)
+
+    def add(self, found: Fault) -> None:
+        if found.line < self._firsts.setdefault(found.column, found).line:
+            self._firsts[found.column] = found
+        self._counts[found.column] = self._counts.get(found.column, 0) + 1
+
+    def lines(self) -> list[str]:
+        """For each group its first fault, and how many more it has."""
+        return [
+            f"{first} {counted(more, 'more line')} {'has' if more == 1 else 'have'} a fault "
+            f"{'in this column' if first.column else 'of the whole row'}."
+            if (more := self._counts[first.column] - 1)
+            else str(first)
+            for first in sorted(self._firsts.values(), key=lambda first: first.line)
+        ]
+
+    def remedy(self) -> list[str]:
+        """The options that get past all faults. There are none if the file must be mended."""
+        values: dict[str, dict[str, None]] = {}
+        for first in self._firsts.values():
+            if first.remedy is None:
+                return []
+            values.setdefault(first.remedy[0], {})[first.remedy[1]] = None
+        return [
+            word
+            for option, names in values.items()
+            for value in (names if any("," in name for name in names) else [",".join(names)])
+            for word in (option, value)
+        ]
+
+    def refuse(self, name: str) -> None:
+        """Raise one error for all faults, if there are any."""
+        if len(lines := self.lines()) == 1:
+            raise TableError(f"{name}, {lines[0]}", [], self.remedy())
+        if lines:
+            raise TableError(f"{name} has {counted(sum(self._counts.values()), 'fault')}:", lines, self.remedy())

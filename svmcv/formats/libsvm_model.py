@@ -1,6 +1,7 @@
 """LIBSVM's own model text: a header, and a line for each support vector. model.py adds what svmcv knows."""
 
 import re
+from collections import deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -48,11 +49,10 @@ def libsvm_lines(model: LibsvmModel) -> Iterator[str]:
     yield from format_rows(vectors, _VECTOR_DIGITS, heads)
 
 
-def parse_libsvm(text: str, name: str, memory: int) -> LibsvmModel:
-    """Raises ValueError, with the problem, for a damaged text."""
-    parts = re.split(r"\nSV\b[^\n]*\n", text, maxsplit=1)
-    _require(len(parts) == 2, "it has no SV line")
-    header = _Header(parts[0])
+def parse_libsvm(chunks: deque[str], name: str, memory: int) -> LibsvmModel:
+    """It uses up the `chunks` of whole lines, to free them. Raises ValueError, with the problem, for a damaged text."""
+    ending = chunks[-1][-100:]
+    header = _Header(_take_header(chunks))
     svm = Svm(SvmType[header.choice("svm_type", SvmType)], Kernel[header.choice("kernel_type", Kernel)])
     svm = svm._replace(
         degree=int(header.integers("degree", 1)[0]) if svm.uses("degree") else 0,
@@ -72,9 +72,9 @@ def parse_libsvm(text: str, name: str, memory: int) -> LibsvmModel:
         header.floats(key, count if key in header.lines else 0)
         for key, count in (("probA", pairs), ("probB", pairs), ("prob_density_marks", DENSITY_MARKS))
     ]
-    coefficients, vectors = _parse_vectors(parts[1], total, classes - 1, name, memory)
-    if not text.endswith("\n"):
-        _require(not _is_cut_short(text, vectors), "its last line is cut short")
+    coefficients, vectors = _parse_vectors(chunks, total, classes - 1, name, memory)
+    if not ending.endswith("\n"):
+        _require(not _is_cut_short(ending, vectors), "its last line is cut short")
     if svm.kernel is Kernel.PRECOMPUTED:
         serials = vectors.values
         whole = (vectors.sizes == 1).all() and not vectors.indices.any() and not (serials % 1).any()
@@ -82,30 +82,50 @@ def parse_libsvm(text: str, name: str, memory: int) -> LibsvmModel:
     return LibsvmModel(svm, Solution(coefficients, rho, labels, class_sizes, *estimates), vectors)
 
 
-def _is_cut_short(text: str, vectors: Dataset) -> bool:
+def _take_header(chunks: deque[str]) -> str:
+    """All that stands above the line SV. The chunks keep what is below it."""
+    taken = []
+    while chunks:
+        above, *below = re.split(r"(?m)^SV\b[^\n]*\n", chunks.popleft(), maxsplit=1)
+        taken.append(above)
+        if below:
+            chunks.appendleft(below[0])
+            return "".join(taken)
+    raise ValueError("it has no SV line")
+
+
+def _is_cut_short(ending: str, vectors: Dataset) -> bool:
     """For a model without its last newline, which an editor may have dropped: whether more than that is missing."""
-    if not len(vectors) or not vectors.sizes[-1] or not text.rstrip()[-1].isdigit():
+    if not len(vectors) or not vectors.sizes[-1] or not ending.rstrip()[-1:].isdigit():
         return True
     *others, last = vectors.indices[vectors.starts[1:][vectors.sizes > 0] - 1].tolist()
     return len(set(others)) == 1 and last < others[0]
 
 
-def _parse_vectors(body: str, total: int, width: int, name: str, memory: int) -> tuple[Floats, Dataset]:
-    lines = [words for line in body.split("\n") if (words := line.split(maxsplit=width))]
-    _require(len(lines) >= total, f"it has {len(lines):,} of its {total:,} support vectors")
-    _require(len(lines) == total or ":" not in lines[total][-1], "it has more support vectors than total_sv")
-    del lines[total:]
-    _require(all(len(words) >= width for words in lines), "a support vector lacks coefficients")
-    coefficients = _finite([word for words in lines for word in words[:width]], "a coefficient")
-    step = max(1, total * (1 << 18) // len(body or " "))
-    chunks = (
-        "".join(f"0 {''.join(words[width:])}\n" for words in lines[first : first + step])
-        for first in range(0, total, step)
-    )
+def _parse_vectors(chunks: deque[str], total: int, width: int, name: str, memory: int) -> tuple[Floats, Dataset]:
+    coefficients = [np.zeros((width, 0))]
+
+    def entries() -> Iterator[str]:
+        """The lines as svmlight rows, with their coefficients put aside."""
+        missing = total
+        while chunks:
+            lines = [words for line in chunks.popleft().split("\n") if (words := line.split(maxsplit=width))]
+            if len(lines) > missing:
+                _require(":" not in lines[missing][-1], "it has more support vectors than total_sv")
+                del lines[missing:]
+                chunks.clear()
+            missing -= len(lines)
+            _require(all(len(words) >= width for words in lines), "a support vector lacks coefficients")
+            found = _finite([word for words in lines for word in words[:width]], "a coefficient")
+            coefficients.append(found.reshape(len(lines), width).T)
+            yield "".join(f"0 {''.join(words[width:])}\n" for words in lines)
+        _require(not missing, f"it has {total - missing:,} of its {total:,} support vectors")
+
     parser = Parser(name, on_fault=lambda fault: _require(False, f"a support vector holds '{fault.token}'"))
-    vectors = join_blocks(parser.parse(chunks) if total else (), name, memory)
+    _require(bool(total) or not any(entries()), "it has more support vectors than total_sv")
+    vectors = join_blocks(parser.parse(entries()) if total else (), name, memory)
     _require(len(vectors) == total, "a support vector cannot be read")
-    return np.ascontiguousarray(coefficients.reshape(total, width).T), vectors
+    return np.ascontiguousarray(np.concatenate(coefficients, axis=1)), vectors
 
 
 class _Header:

@@ -3,24 +3,29 @@
 import json
 import re
 import zlib
+from collections import deque
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from svmcv.data.dataset import Dataset
-from svmcv.data.schema import Column, Schema
+from svmcv.data.schema import Column, ColumnType, Schema
 from svmcv.errors import DataError
+from svmcv.formats.garbled import with_names_repaired
 from svmcv.formats.libsvm_model import LibsvmModel, libsvm_lines, parse_libsvm
 from svmcv.formats.ranges import parse_ranges
-from svmcv.formats.text import display_name, read_text
+from svmcv.formats.text import as_strings, display_name, read_bytes, unify_line_ends
 from svmcv.learners.learner import Solution
 from svmcv.learners.libsvm.svm import Svm
 from svmcv.learners.threshold import Threshold
 from svmcv.recipe.recipe import FittedRecipe
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _SECTION = "svmcv-model"
 # svm-predict stops at a word in the header that it does not know, and shows it.
 _GUARD = "this_model_prepares_its_rows:_run_it_with_svmcv_predict"
 _HEADER_START = 1000  # characters, within which nr_class stands
+_CHUNK = 1 << 18
+_LINE_COST = 8  # bytes for each character of the longest line, which lists what the recipe has learned
 _TRAINING_FIELDS = ("c", "nu", "p", "tolerance", "shrinking", "probability", "weights", "balanced")
 
 
@@ -48,8 +53,8 @@ class Model(NamedTuple):
         return bool(self.recipe or self.schema.columns or self.threshold)
 
 
-def is_model(text: str) -> bool:
-    return bool(re.match(r"\s*svm_type\s", text))
+def is_model(chunks: deque[str]) -> bool:
+    return bool(chunks and re.match(r"\s*svm_type\s", chunks[0]))
 
 
 def format_model(model: Model) -> str:
@@ -59,7 +64,7 @@ def format_model(model: Model) -> str:
         "indices": model.known_span,
         "rows": model.rows,
         "training": {field: getattr(model.svm, field) for field in _TRAINING_FIELDS} if model.rows else None,
-        "columns": [column._asdict() for column in model.schema.columns],
+        "columns": [column.described() for column in model.schema.columns],
         "header": model.schema.has_header,
         "label": model.schema.label,
         "classes": model.schema.classes,
@@ -69,40 +74,61 @@ def format_model(model: Model) -> str:
         "threshold": model.threshold and model.threshold._asdict(),
     }
     entries = (f"{key} {json.dumps(value, allow_nan=False)}\n" for key, value in section.items())
-    text = "".join([opening, guard, *rest, f"{_SECTION} {FORMAT_VERSION}\n", *entries])
-    return f"{text}end {_checksum(text)}\n"
+    pieces = [opening, guard, *rest, f"{_SECTION} {FORMAT_VERSION}\n", *entries]
+    return "".join([*pieces, f"end {_checksum(pieces)}\n"])
+
+
+def read_stored(path: str, memory: int) -> deque[str]:
+    """A model or a range file, in chunks of whole lines. It takes less memory than the training that made it."""
+    return deque(map(unify_line_ends, as_strings(read_bytes(path, memory, line_cost=_LINE_COST))))
 
 
 def read_model(path: str, memory: int) -> Model:
-    return parse_model(read_text(path, memory), display_name(path), memory)
+    return model_from(read_stored(path, memory), display_name(path), memory)
 
 
 def parse_model(text: str, name: str, memory: int) -> Model:
-    if not is_model(text):
+    return model_from(deque(re.findall(rf"(?s).{{1,{_CHUNK}}}[^\n]*\n?", text)), name, memory)
+
+
+def model_from(chunks: deque[str], name: str, memory: int) -> Model:
+    """It uses up the `chunks`, so that the text and the support vectors are not held at once."""
+    if not is_model(chunks):
         raise DataError(
             f"{name}: this is not a LIBSVM model. In predict, the model comes first: svmcv predict MODEL DATA."
         )
     try:
-        return _parse(text, name, memory)
+        return _parse(chunks, name, memory)
     except (ValueError, OverflowError, LookupError, TypeError) as error:
         raise DataError(f"{name}: the model is damaged or truncated: {error}. Copy or train it again.") from error
 
 
-def _parse(text: str, name: str, memory: int) -> Model:
-    libsvm_text, marker, section = text.partition(f"\n{_SECTION} ")
-    if not marker:
+def _parse(chunks: deque[str], name: str, memory: int) -> Model:
+    if (section := _take_section(chunks)) is None:
         # Version 1 announced a scaling by a space at the end of this one line.
-        if _GUARD in text or re.search(r"(?<! )\nnr_class \d+ \n", text[:_HEADER_START]):
+        if _GUARD in chunks[0] or re.search(r"(?<! )\nnr_class \d+ \n", chunks[0][:_HEADER_START]):
             raise ValueError("its last section, which prepares the rows, is missing")
-        return Model(*parse_libsvm(text, name, memory))
+        return Model(*parse_libsvm(chunks, name, memory))
     if (version := re.match(r"\d+", section)) and int(version[0]) > FORMAT_VERSION:
         raise DataError(f"{name}: the model has format version {version[0]}, from a newer svmcv. Upgrade svmcv.")
     if not (found := re.fullmatch(r"(\d+)\s*\n(.*)end (\w{8})\s*", section, re.DOTALL)):
         raise ValueError("its last section is incomplete")
-    if _checksum(text[: text.rindex("end ")]) != found[3]:
+    if _checksum([*chunks, _SECTION, found[1], found[2]]) != found[3]:
         raise ValueError("its checksum does not match")
-    model = Model(*parse_libsvm(libsvm_text.replace(_GUARD, "", 1) + "\n", name, memory), version=int(found[1]))
-    return _with_version_1(model, found[2], name) if model.version == 1 else _with_version_2(model, found[2])
+    chunks[0] = chunks[0].replace(_GUARD, "", 1)
+    model = Model(*parse_libsvm(chunks, name, memory), version=int(found[1]))
+    return _with_version_1(model, found[2], name) if model.version == 1 else _with_section(model, found[2])
+
+
+def _take_section(chunks: deque[str]) -> str | None:
+    """What follows the section's name. The chunks keep LIBSVM's text."""
+    for number, chunk in enumerate(chunks):
+        above, marker, start = f"\n{chunk}".partition(f"\n{_SECTION} ")
+        if marker:
+            rest = [chunks.pop() for _ in range(len(chunks) - number - 1)]
+            chunks[-1] = f"{above[1:]}\n"
+            return "".join([start, *reversed(rest)])
+    return None
 
 
 def _with_version_1(model: Model, section: str, name: str) -> Model:
@@ -112,32 +138,39 @@ def _with_version_1(model: Model, section: str, name: str) -> Model:
     return model._replace(span=(first, last), recipe=FittedRecipe.of(steps))
 
 
-def _with_version_2(model: Model, section: str) -> Model:
+def _with_section(model: Model, section: str) -> Model:
     lines = (line.split(maxsplit=1) for line in section.split("\n") if line.strip())
     found: dict[str, Any] = {key: json.loads(value) for key, value in lines}
-    columns = tuple(
-        Column(entry["name"], None if entry["categories"] is None else tuple(entry["categories"]))
-        for entry in found["columns"]
-    )
     svm = model.svm._replace(**(found["training"] or {}))
+    schema = Schema(
+        tuple(map(_column, found["columns"])),
+        found["label"],
+        tuple(found["classes"]),
+        found["id"],
+        normal=found["normal"],
+        has_header=found["header"],
+    )
     return model._replace(
         svm=svm._replace(weights=tuple((label, weight) for label, weight in svm.weights)),
         span=(found["indices"][0], found["indices"][1]),
         recipe=FittedRecipe.from_stored(found["recipe"]),
-        schema=Schema(
-            columns,
-            found["label"],
-            tuple(found["classes"]),
-            found["id"],
-            normal=found["normal"],
-            has_header=found["header"],
-        ),
+        schema=with_names_repaired(schema) if model.version == 2 else schema,
         threshold=found["threshold"] and Threshold(**found["threshold"]),
         rows=found["rows"],
     )
 
 
-def _checksum(text: str) -> str:
+def _column(entry: dict[str, Any]) -> Column:
+    """Version 2 has only the name and the categories."""
+    if entry["categories"] is not None:
+        return Column(entry["name"], ColumnType.CATEGORY, tuple(entry["categories"]))
+    column_type = ColumnType(entry.get("type", ColumnType.NUMBER))
+    return Column(entry["name"], column_type, unit=entry.get("unit"), date_order=entry.get("date_order"))
+
+
+def _checksum(pieces: Iterable[str]) -> str:
     """Blind to white space, so that a change of line ends is no damage."""
-    squeezed = text.encode(errors="surrogateescape").translate(None, b" \t\n")
-    return f"{zlib.crc32(squeezed):08x}"
+    checksum = 0
+    for piece in pieces:
+        checksum = zlib.crc32(piece.encode(errors="surrogateescape").translate(None, b" \t\n"), checksum)
+    return f"{checksum:08x}"

@@ -13,6 +13,7 @@ from svmcv.errors import RunError, UsageError
 
 # The suffixes that the reader unpacks, and the module for each.
 ARCHIVES = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
+_BINARY_TABLES = (".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".feather", ".sav", ".dta")
 STANDARD_OUTPUT = ("-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1")
 PLOT_MARK = "svmcv plot"  # in a plot's metadata
 _LOOK = 1 << 16  # the bytes at each end of a file that tell its kind
@@ -60,6 +61,8 @@ def check_outputs(outputs: Iterable[Output], inputs: Iterable[str | None], *, fo
             raise UsageError(f"{option} {path}: this is not a file name.")
         if path.lower().endswith(tuple(ARCHIVES)):
             raise UsageError(f"{option} {path}: outputs are not compressed. Leave out the suffix.")
+        if path.lower().endswith(_BINARY_TABLES):
+            raise UsageError(f"{option} {path}: svmcv writes text, and not this format. For rows, name the file .csv.")
         if path != "-" and _is_stream(path):
             if os.path.isfile(path) and taken.get(_identity(path)) == "an input":  # a descriptor that is open on it
                 raise UsageError(f"{option} {path}: that file is also an input. Choose another name.")

@@ -1,8 +1,10 @@
 """Which format a file has, told from its first text and never from its name."""
 
 import re
-from enum import Enum, auto
+from enum import Enum
 from itertools import islice
+
+from svmcv.errors import DataError
 
 _LINES = 60  # more than the titles that may stand above the first row
 _WIDTH = 2000
@@ -10,18 +12,38 @@ _SEVERAL_LABELS = re.compile(r"\d+(, ?\d+)+( +\d+:[-+.\de]+)+")  # a multi-label
 
 
 class Format(Enum):
-    SVMLIGHT = auto()  # or no format at all, which the svmlight reader puts into words
-    DELIMITED = auto()
-    PARQUET = auto()
-    WORKBOOK = auto()
+    """For a table, the value names its module in tables/."""
+
+    SVMLIGHT = "svmlight"  # or no format at all, which the svmlight reader puts into words
+    DELIMITED = "delimited"
+    PARQUET = "parquet"
+    WORKBOOK = "workbook"
+    ARFF = "arff"
 
 
-def sniff(head: str, *, expect_table: bool) -> Format:
+_SIGNATURES = {
+    Format.PARQUET: rb"PAR1",
+    Format.WORKBOOK: rb"PK\x03\x04|\xd0\xcf\x11\xe0",  # a zip archive, or Excel's older container
+    Format.ARFF: rb"(?i)(\s|%[^\r\n]*+)*+@relation\b",
+}
+_FOREIGN = {
+    "an SPSS": rb"\$FL[23]@",
+    "a Stata": rb"<stata_dta>|[n-s][\x01\x02]\x01",
+    "a SAS": rb"\0{12}\xc2\xea\x81\x60|HEADER RECORD\*{7}",
+    "a Feather": rb"ARROW1\0",
+    "an SQLite": rb"SQLite format 3\0",
+}
+
+
+def sniff(start: bytes, name: str, *, expect_table: bool) -> Format:
     """`expect_table` decides for text that has neither index:value pairs nor a delimiter other than the space."""
-    if head.startswith("PAR1"):
-        return Format.PARQUET
-    if head.startswith(("PK\x03\x04", "\udcd0\udccf\x11\udce0")):  # a zip archive, or Excel's older container
-        return Format.WORKBOOK
+    for form, signature in _SIGNATURES.items():
+        if re.match(signature, start):
+            return form
+    for program, signature in _FOREIGN.items():
+        if re.match(signature, start):
+            raise DataError(f"{name}: this is {program} file, which svmcv does not read. Export it as CSV or Parquet.")
+    head = start.decode(errors="replace")
     found = islice(re.finditer(r"(?<![^\r\n])[ \t]*[^#\s][^\r\n]*", head), _LINES)
     lines = [line[0][:_WIDTH].strip() for line in found]
     if not lines or lines[0].startswith("svm_type ") or "\0" in lines[0] or _has_pairs(lines):

@@ -8,22 +8,22 @@ import numpy as np
 from svmcv.data.copies import row_signatures
 from svmcv.data.dataset import Dataset, FeatureSet, Floats
 from svmcv.data.labels import are_surely_classes, can_be_classes
-from svmcv.data.schema import Column
+from svmcv.data.schema import Column, ColumnType
 from svmcv.data.summary import Summary
 from svmcv.engine.workers.limits import local_machine
-from svmcv.formats.fault import Fault
-from svmcv.formats.source import Source, open_rows, read_svmlight
+from svmcv.formats.fault import Fault, FaultGroups
+from svmcv.formats.rows import open_rows, read_svmlight
+from svmcv.formats.source import Source
 from svmcv.formats.text import too_large
 from svmcv.jobs.setup import rows_for_kernel
 from svmcv.notes.data import about_reading, unscaled
 from svmcv.notes.note import Note
 from svmcv.notes.suitability import require_class_labels
-from svmcv.recipe.fill import numeric_places
 from svmcv.recipe.scale import Ranges, measure_ranges
 from svmcv.settings import Kernel, SvmType
 
 if TYPE_CHECKING:
-    from svmcv.formats.tables.table_text import TableText
+    from svmcv.formats.tables.table import Table
 
 _FAULT_BYTES = 1000
 _PART_VALUES = 1 << 16
@@ -44,9 +44,9 @@ class CopyCount(NamedTuple):
 class ColumnSummary(NamedTuple):
     name: str
     role: str  # label, feature, id or unused; only the first two are described further
+    column: Column | None = None
     missing: int | None = None
-    categories: tuple[str, ...] | None = None
-    range: tuple[float, float] | None = None
+    range: tuple[float, float] | None = None  # of numbers or dates
 
 
 class CheckResult(NamedTuple):
@@ -60,6 +60,13 @@ class CheckResult(NamedTuple):
     copies: CopyCount
     columns: Sequence[ColumnSummary] | None  # a table's
     notes: tuple[Note, ...]
+
+    @property
+    def fault_groups(self) -> FaultGroups:
+        groups = FaultGroups()
+        for fault in self.faults:
+            groups.add(fault)
+        return groups
 
     @property
     def density(self) -> float | None:
@@ -85,8 +92,8 @@ def check_file(request: CheckRequest) -> CheckResult:
         data = read_svmlight(opened, path, memory, on_fault=keep)
         ranges = measure_ranges(data)
     else:
-        data, columns = _read_table(opened, request.source, memory, keep)
-        places = numeric_places(data)
+        data, columns = _read_table(opened, keep)
+        places = data.places_of(ColumnType.NUMBER)
         ranges = Ranges(
             FeatureSet(places + 1),
             *np.array([columns[data.schema.columns[at].name].range for at in places]).reshape(-1, 2).T,
@@ -99,7 +106,7 @@ def check_file(request: CheckRequest) -> CheckResult:
     has_classes = has_classes and not (svm_type and svm_type.regresses)
     return CheckResult(
         Summary.of(data, has_classes=has_classes),
-        sorted(set(faults) if columns else {fault.line: fault for fault in reversed(faults)}.values()),
+        sorted({(fault.line, fault.column): fault for fault in reversed(faults)}.values(), key=lambda each: each.line),
         len(data.values),
         data.span,
         data.classes if has_classes else None,
@@ -111,22 +118,19 @@ def check_file(request: CheckRequest) -> CheckResult:
     )
 
 
-def _read_table(
-    text: "TableText", source: Source, memory: int, on_fault: Callable[[Fault], None]
-) -> tuple[Dataset, dict[str, ColumnSummary]]:
+def _read_table(opened: "Table", on_fault: Callable[[Fault], None]) -> tuple[Dataset, dict[str, ColumnSummary]]:
     """The rows that a run would learn from, and every column of the file by its name. No label is needed."""
     from svmcv.formats.tables.reader import read_table
 
-    table = read_table(text, source, memory, keep_unlabelled=True, need_label=False, on_fault=on_fault)
+    table = read_table(opened, need_label=False, on_fault=on_fault)
     data, schema = table.data, table.data.schema
-    columns = {
-        name: ColumnSummary(name, "id" if name in (schema.id, *data.remarks.ids) else "unused") for name in table.names
-    }
+    ids = {schema.id, *data.remarks.ids}
+    columns = {name: ColumnSummary(name, "id" if name in ids else "unused") for name in table.names}
     columns |= _summaries("feature", schema.columns, data.table)
     if schema.label is None:
         return data, columns
-    columns |= _summaries("label", [Column(schema.label, schema.classes or None)], data.labels[:, None])
-    return data.without_unlabelled(), columns
+    label = Column(schema.label, ColumnType.CATEGORY, schema.classes) if schema.classes else Column(schema.label)
+    return data.without_unlabelled(), columns | _summaries("label", [label], data.labels[:, None])
 
 
 def _summaries(role: str, columns: Sequence[Column], table: Floats) -> dict[str, ColumnSummary]:
@@ -139,11 +143,10 @@ def _summaries(role: str, columns: Sequence[Column], table: Floats) -> dict[str,
         missing += np.count_nonzero(np.isnan(turned), axis=1)
         lows = np.fmin(lows, np.fmin.reduce(turned, axis=1, initial=np.nan))
         highs = np.fmax(highs, np.fmax.reduce(turned, axis=1, initial=np.nan))
+    ordered = (ColumnType.NUMBER, ColumnType.DATE)
     return {
-        name: ColumnSummary(name, role, count, categories, None if categories else (low, high))
-        for (name, categories), count, low, high in zip(
-            columns, missing.tolist(), lows.tolist(), highs.tolist(), strict=True
-        )
+        column.name: ColumnSummary(column.name, role, column, count, (low, high) if column.type in ordered else None)
+        for column, count, low, high in zip(columns, missing.tolist(), lows.tolist(), highs.tolist(), strict=True)
     }
 
 

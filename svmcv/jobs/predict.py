@@ -11,7 +11,8 @@ from svmcv.data.schema import Schema
 from svmcv.data.summary import Summary
 from svmcv.engine.workers.limits import local_machine
 from svmcv.formats.model import Model, read_model
-from svmcv.formats.source import Source, read_new_rows
+from svmcv.formats.rows import read_new_rows
+from svmcv.formats.source import Source
 from svmcv.jobs.apply import Applier, classes_of, require_probabilities
 from svmcv.learners.learner import Predictions
 from svmcv.notes import new_rows

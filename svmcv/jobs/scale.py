@@ -10,12 +10,13 @@ from svmcv.data.dataset import Dataset
 from svmcv.data.schema import Schema
 from svmcv.engine.workers.limits import local_machine
 from svmcv.errors import UsageError
-from svmcv.formats.model import is_model, parse_model
+from svmcv.formats.model import is_model, model_from, read_stored
 from svmcv.formats.outputs import write_files
 from svmcv.formats.ranges import RangeFile, format_ranges, parse_ranges
-from svmcv.formats.source import Source, read_new_rows, read_rows
+from svmcv.formats.rows import read_new_rows, read_rows
+from svmcv.formats.source import Source
 from svmcv.formats.svmlight.writer import format_rows
-from svmcv.formats.text import display_name, read_text
+from svmcv.formats.text import display_name, whole_text
 from svmcv.jobs.observer import Observer
 from svmcv.jobs.setup import rows_for_kernel
 from svmcv.notes.data import about_reading, fills_in
@@ -74,16 +75,16 @@ def scale_rows(request: ScaleRequest, observer: Observer) -> ScaleResult:
 
 
 def _as_stored(request: ScaleRequest, store: str, memory: int, observer: Observer) -> ScaleResult:
-    text = read_text(store, memory)
+    chunks = read_stored(store, memory)
     ranges = None
     schema = Schema()
-    if is_model(text):
-        model = parse_model(text, display_name(store), memory)
+    if is_model(chunks):
+        model = model_from(chunks, display_name(store), memory)
         schema = model.schema
         recipe = model.recipe
         numbering = Numbering.of_model(model, trusted=request.trust_indices)
     else:
-        ranges = parse_ranges(text, display_name(store))
+        ranges = parse_ranges(whole_text(chunks, store, memory), display_name(store))
         recipe = FittedRecipe.of([ranges.scaling])
         numbering = Numbering.of_ranges(ranges.scaling, trusted=request.trust_indices)
     if not _agrees_with_stored(request, recipe.find(Scaling), ranges):

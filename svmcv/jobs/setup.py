@@ -9,7 +9,7 @@ from svmcv.data.summary import Summary
 from svmcv.engine.evaluate import Engine, Shortfall
 from svmcv.engine.workers.limits import local_machine
 from svmcv.errors import UsageError
-from svmcv.formats.source import read_rows
+from svmcv.formats.rows import read_rows
 from svmcv.formats.svmlight.precomputed import kernel_rows
 from svmcv.jobs.observer import Observer
 from svmcv.jobs.requests import Experiment

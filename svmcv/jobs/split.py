@@ -1,5 +1,6 @@
 """`split`: the job of subset.py. It writes a file's rows in two parts, copied as they were written."""
 
+import codecs
 import io
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -8,15 +9,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from svmcv.data.dataset import Dataset, Ints
+from svmcv.data.dataset import Dataset, Ints, spans
 from svmcv.data.labels import look_like_classes
 from svmcv.engine.workers.limits import local_machine
 from svmcv.errors import DataError, UsageError
 from svmcv.formats.groups import COPIES, read_groups
 from svmcv.formats.outputs import is_occupied, occupied, write_files
-from svmcv.formats.source import Source, open_rows, read_svmlight
+from svmcv.formats.rows import open_rows, read_svmlight
+from svmcv.formats.source import Source
 from svmcv.formats.svmlight.reader import only_labels
-from svmcv.formats.text import read_chunks
+from svmcv.formats.text import as_strings, read_bytes
 from svmcv.notes.data import about_groups, about_reading
 from svmcv.notes.note import Note
 from svmcv.settings import Resampling
@@ -43,30 +45,25 @@ class _Text(NamedTuple):
     """A file as it was written, and where its rows stand in it."""
 
     chunks: list[str]
-    data: Dataset
-    first_line: int = 1
-    header: range = range(0)
-    last_lines: Ints | None = None  # of each row, where a row can take several
+    header: range
+    first_lines: Ints  # of each row
+    last_lines: Ints
 
-    def part(self, rows: Ints) -> Iterator[str]:
-        """The header and these rows, which ascend."""
-        firsts = self.data.lines[rows]
-        heights = 1 + (firsts if self.last_lines is None else self.last_lines[rows]) - firsts
-        lines = np.repeat(firsts - np.cumsum(heights) + heights, heights) + np.arange(heights.sum())
-        return _copy(self.chunks, np.concatenate((np.array(self.header, np.int64), lines)), self.first_line)
+    def part(self, rows: Ints, encoding: str | None) -> Iterable[str | bytes]:
+        """The header and these rows, which ascend. They keep an `encoding` that was named, so that it still holds."""
+        lines = spans(self.first_lines[rows], 1 + self.last_lines[rows] - self.first_lines[rows])
+        text = _copy(self.chunks, np.concatenate((np.array(self.header, np.int64), lines)))
+        return codecs.iterencode(text, encoding) if encoding else text
 
 
 def split_file(request: SplitRequest) -> SplitResult:
     """On classes, these are the rows of `cv --holdout` with the same share and seed."""
     resampling = request.resampling
     memory = local_machine(None, request.memory).memory
-    text = _read(request.source, memory)
+    data, text = _read(request.source, memory)
     for option, output in (("--train", request.train), ("--test", request.test)):
-        if output and output.lower().endswith((".xlsx", ".parquet")):
-            raise UsageError(f"{option} {output}: the rows are written as text. Name the file .csv.")
         if output and is_occupied(output):
-            _protect(option, output, request.source.path, text.chunks, memory, force=request.force)
-    data = text.data
+            _protect(option, output, request.source, text.chunks, memory, force=request.force)
     groups = read_groups(resampling.groups, data, memory).codes if resampling.groups else None
     # Stratifying quantities would keep the rare ones from the test rows. Unlabelled rows are a stratum of their own.
     strata = replace(data, labels=np.nan_to_num(data.labels, nan=np.nanmin(data.labels, initial=0) - 1))
@@ -75,7 +72,8 @@ def split_file(request: SplitRequest) -> SplitResult:
     stratified = look_like_classes(strata) and (groups is None or resampling.stratify) and resampling.shuffle
     [split] = Splitter(strata, groups, stratified).partitions(resampling)
     train, test = split.train(0), split.test(0)
-    parts = {output: text.part(rows) for output, rows in ((request.train, train), (request.test, test)) if output}
+    outputs = (request.train, train), (request.test, test)
+    parts = {output: text.part(rows, request.source.encoding) for output, rows in outputs if output}
     # Files before stdout, so that a closed pipe cannot lose them.
     write_files({output: lines for output, lines in parts.items() if output != "-"})
     write_files({output: lines for output, lines in parts.items() if output == "-"})
@@ -83,33 +81,34 @@ def split_file(request: SplitRequest) -> SplitResult:
     return SplitResult(len(train), len(test), stratified, notes)
 
 
-def _read(source: Source, memory: int) -> _Text:
+def _read(source: Source, memory: int) -> tuple[Dataset, _Text]:
     opened = open_rows(source, memory)
     if isinstance(opened, Iterator):
         chunks = list(opened)
         # The first chunk shows whether this is an svmlight file at all. Of the others, a split needs only the labels.
         needed = iter(chunks) if source.groups == COPIES else chain(chunks[:1], map(only_labels, chunks[1:]))
-        return _Text(chunks, read_svmlight(needed, source.path, memory, held=2 * sum(map(len, chunks))))
+        data = read_svmlight(needed, source.path, memory, held=2 * sum(map(len, chunks)))
+        return data, _Text(chunks, range(0), data.lines, data.lines)
+    from svmcv.formats.tables.export import as_csv
     from svmcv.formats.tables.reader import read_table
 
-    chunks = list(opened.chunks)
-    table = read_table(
-        opened._replace(chunks=iter(chunks)), source, memory, features=source.groups == COPIES, keep_unlabelled=True
-    )
-    return _Text(chunks, table.data, opened.first_line, table.header, table.last_lines)
+    data, _, last_lines = read_table(opened, features=source.groups == COPIES)
+    if opened.header_lines is None:
+        return data, _Text(*as_csv(opened, data.remarks.ids))
+    return data, _Text(list(as_strings(opened.input.chunks())), opened.header_lines, data.lines, last_lines)
 
 
-def _protect(option: str, output: str, source: str, chunks: Sequence[str], memory: int, *, force: bool) -> None:
+def _protect(option: str, output: str, source: Source, chunks: Sequence[str], memory: int, *, force: bool) -> None:
     """Refuse to replace `output`, unless its lines live on in the data's file, as those of an earlier split do."""
 
     def hashes(text: Iterable[str]) -> Ints:
         return np.fromiter((hash(line) for chunk in text for line in chunk.splitlines()), np.int64)
 
-    piped = not is_occupied(source)
+    piped = not is_occupied(source.path)
     if force and not piped:
         return
     try:
-        old = hashes(read_chunks(output, memory))
+        old = hashes(as_strings(read_bytes(output, memory, encoding=source.encoding)))
         data = hashes(chunks)
     except DataError:  # it is no text, or far larger than the data
         old = np.zeros(1, np.int64)
@@ -123,8 +122,9 @@ def _protect(option: str, output: str, source: str, chunks: Sequence[str], memor
         raise occupied(option, output, "may hold the only copy of its lines")
 
 
-def _copy(chunks: Sequence[str], numbers: Ints, first: int) -> Iterator[str]:
-    """The lines with these ascending numbers, where the first line has the number `first`."""
+def _copy(chunks: Sequence[str], numbers: Ints) -> Iterator[str]:
+    """The lines with these ascending numbers, which count from 1."""
+    first = 1
     for chunk in filter(None, chunks):
         lines = io.StringIO(chunk, newline="").readlines()
         if not lines[-1].endswith(("\n", "\r")):

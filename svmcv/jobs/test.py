@@ -10,7 +10,8 @@ from svmcv.errors import DataError, UsageError
 from svmcv.formats.blocks import join_blocks
 from svmcv.formats.groups import COPIES, QID, read_groups
 from svmcv.formats.model import parse_model
-from svmcv.formats.source import Source, read_new_rows
+from svmcv.formats.rows import read_new_rows
+from svmcv.formats.source import Source
 from svmcv.jobs.apply import Applier, classes_of
 from svmcv.jobs.evidence import Evidence, with_interval
 from svmcv.jobs.setup import Setup

@@ -14,7 +14,7 @@ from svmcv.recipe.scale import Ranges, Scaling
 from svmcv.recipe.target import ScaleTarget
 from svmcv.scoring.scorer import Scorer, Scoring
 from svmcv.settings import SvmType
-from svmcv.words import figure_text, listed
+from svmcv.words import figure_text, listed, shortened
 
 _DENSE_GROWTH = 10
 _POSITIVE_NAMES = ("1", "+", "y", "yes", "true", "pos", "positive")
@@ -36,9 +36,9 @@ def about_reading(data: Dataset) -> Iterator[Note]:
         yield Note(Code.SKIPPED_LINES, f"Skipped {which} of {data.name} as {what}. {remedy}")
     if blank := data.remarks.blank:
         yield Note(
-            Code.SKIPPED_LINES,
-            f"In {data.name}, only empty cells stand on line {listed(list(map(str, blank)), 8)}, so there is no "
-            "prediction for it. To get one, write NA in a cell.",
+            Code.EMPTY_ROW,
+            f"In {data.name}, only empty cells stand on line {listed(list(map(str, blank)), 8)}. Such a line gets the "
+            "prediction for a row of missing values.",
         )
     if ids := data.remarks.ids:
         taken = f"{ids[0]} is taken for an id" if len(ids) == 1 else f"{listed(ids)} are taken for ids"
@@ -51,8 +51,29 @@ def about_reading(data: Dataset) -> Iterator[Note]:
         yield Note(
             Code.EMPTY_COLUMN, f"In {data.name}, there are no values in {listed(empty)}. Confirm that with --drop."
         )
+    if codes := data.remarks.codes:
+        yield Note(
+            Code.UNUSED_COLUMN,
+            f"In {data.name}, the values of {listed(codes)} hardly repeat, so they are not learned from. Confirm that "
+            "with --id or --drop; for a feature, use --text or --categorical.",
+        )
+    if nested := data.remarks.nested:
+        yield Note(
+            Code.UNUSED_COLUMN,
+            f"In {data.name}, the lists or records in {listed(nested)} are not learned from. Confirm that with --drop, "
+            "or save each of their parts as a column.",
+        )
+    if digits := data.remarks.digits:
+        yield Note(
+            Code.NUMBERS_AS_TEXT,
+            f"In {data.name}, the numbers in {listed(digits)} are stored as text, so they count as codes. For "
+            "quantities, add --numeric; else confirm that with --categorical.",
+        )
+    if merged := data.remarks.merged:
+        cases = listed([f"'{shortened(text)}' as '{shortened(name)}' in {column}" for column, text, name in merged], 5)
+        yield Note(Code.MERGED_CATEGORIES, f"Counted {cases}. To keep such spellings apart, add --categorical.")
     if unseen := data.remarks.unseen:
-        cases = listed([f"'{text}' in {column}" for column, text in unseen], 5)
+        cases = listed([f"'{shortened(text)}' in {column}" for column, text in unseen], 5)
         yield Note(
             Code.UNSEEN_CATEGORY,
             f"Training did not see {cases}. Such a value counts as none of the categories. Check its spelling.",

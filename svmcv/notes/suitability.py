@@ -1,7 +1,7 @@
 """Refuses data and settings on which LIBSVM would give a plausible score for the wrong question."""
 
 from svmcv.data.dataset import Dataset
-from svmcv.data.labels import MAX_CLASSES, are_surely_classes, unfit_for_classes
+from svmcv.data.labels import MAX_CLASSES, are_surely_classes, are_surely_quantities, unfit_for_classes
 from svmcv.errors import DataError, UsageError
 from svmcv.formats.svmlight.precomputed import looks_precomputed
 from svmcv.learners.libsvm.svm import Svm
@@ -36,7 +36,7 @@ def svm_type_for(data: Dataset) -> SvmType:
     """The kind of SVM that a table's labels call for, where they leave no doubt."""
     if are_surely_classes(data):
         return SvmType.C_SVC
-    if unfit_for_classes(data.labels).any():
+    if are_surely_quantities(data):
         return SvmType.EPSILON_SVR
     raise UsageError(
         f"the column {data.schema.label} has {len(data.classes):,} different whole numbers, which could be "

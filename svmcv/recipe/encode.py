@@ -1,31 +1,28 @@
 """The step that turns each column of categories into one feature for each category (one-hot)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from svmcv.data.dataset import Dataset, Floats, Ints
-from svmcv.data.schema import Schema
+from svmcv.data.schema import MAX_CATEGORIES, ColumnType, Schema
 from svmcv.recipe.step import FeatureNames, Fitted, Step
 
-# A column's slots are: a number, or a missing category; then each category.
-_NUMBER_OR_MISSING = 0
+# A column's slots are: its own value, or a missing category; then each category.
+_VALUE_OR_MISSING = 0
 
 
 class Encode(Step):
     key = "encode"
 
     def fit(self, rows: Dataset) -> "Encoding":
-        places, slots = [], []
-        for place, column in enumerate(rows.schema.columns):
-            seen = (
-                [_NUMBER_OR_MISSING]
-                if column.categories is None
-                else np.flatnonzero(np.bincount(_slots(rows.table[:, place])))
-            )
-            places += [place] * len(seen)
-            slots += list(seen)
-        return Encoding(self, np.array(places, np.int64), np.array(slots, np.int64))
+        slots = [np.array([_VALUE_OR_MISSING])] * len(rows.schema.columns)
+        for place in rows.places_of(ColumnType.CATEGORY).tolist():
+            counts = np.bincount(_slots(rows.table[:, place]))
+            commonest = np.argsort(-counts, kind="stable")[: MAX_CATEGORIES + bool(counts[_VALUE_OR_MISSING])]
+            slots[place] = np.sort(commonest[counts[commonest] > 0])
+        return Encoding(self, np.repeat(np.arange(len(slots)), list(map(len, slots))), np.concatenate(slots))
 
     def describe(self) -> str:
         return "one-hot categories"
@@ -38,20 +35,23 @@ class Encoding(Fitted):
     places: Ints
     slots: Ints
 
+    @cached_property
+    def _keys(self) -> Ints:
+        """Each feature's place and slot in one ascending number."""
+        return self.places << 32 | self.slots
+
     def apply(self, rows: Dataset) -> Dataset:
-        table = rows.table
-        firsts = np.searchsorted(self.places, np.arange(table.shape[1] + 1))
-        indices = np.tile(firsts[:-1].astype(np.int32) + 1, (len(rows), 1))
-        values = table.copy()
-        for place, column in enumerate(rows.schema.columns):
-            if column.categories is not None:
-                known = self.slots[firsts[place] : firsts[place + 1]]
-                slots = _slots(table[:, place])
-                found = np.searchsorted(known, slots).clip(max=len(known) - 1)
-                indices[:, place] += found
-                values[:, place] = (known[found] == slots) & ~(table[:, place] < 0)
+        places = rows.places_of(ColumnType.CATEGORY)
+        codes = rows.table[:, places]
+        keys = places << 32 | _slots(codes)
+        found = np.searchsorted(self._keys, keys).clip(max=len(self._keys) - 1)
+        values = rows.table.copy()
+        values[:, places] = (self._keys[found] == keys) & ~(codes < 0)
+        firsts = np.searchsorted(self.places, np.arange(values.shape[1])).astype(np.int32)
+        indices = np.tile(firsts + 1, (len(rows), 1))
+        indices[:, places] = found + 1
         kept = values != 0
-        return rows.with_entries(kept.sum(axis=1), indices[kept], values[kept])
+        return replace(rows.with_entries(kept.sum(axis=1), indices[kept], values[kept]), origins=self.places)
 
     def rename(self, names: FeatureNames, schema: Schema) -> FeatureNames:
         def name(index: int) -> str:
@@ -59,10 +59,10 @@ class Encoding(Fitted):
             slot = int(self.slots[index - 1])
             if column.categories is None:
                 return column.name
-            return f"{column.name}={'missing' if slot == _NUMBER_OR_MISSING else column.categories[slot - 1]}"
+            return f"{column.name}={'missing' if slot == _VALUE_OR_MISSING else column.categories[slot - 1]}"
 
         return name
 
 
 def _slots(codes: Floats) -> Ints:
-    return np.where(np.isnan(codes), _NUMBER_OR_MISSING, codes + 1).astype(np.int64)
+    return np.where(np.isnan(codes), _VALUE_OR_MISSING, codes + 1).astype(np.int64)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from svmcv.data.dataset import Dataset, Floats, Ints
+from svmcv.data.schema import ColumnType
 from svmcv.recipe.step import Fitted, Step
 
 
@@ -12,7 +13,7 @@ class Fill(Step):
     key = "fill"
 
     def fit(self, rows: Dataset) -> "Filling":
-        places = numeric_places(rows)
+        places = rows.places_of(ColumnType.NUMBER)
         ordered = np.sort(rows.table[:, places], axis=0)  # NaN sorts last
         counts = np.count_nonzero(~np.isnan(ordered), axis=0)
         lower, upper = (ordered[middle, np.arange(len(places))] for middle in ((counts - 1) // 2, counts // 2))
@@ -31,7 +32,3 @@ class Filling(Fitted):
         fillers = np.full(len(rows.schema.columns), np.nan)
         fillers[self.places] = self.medians
         return rows.with_entries(rows.sizes, rows.indices, np.where(np.isnan(rows.table), fillers, rows.table).ravel())
-
-
-def numeric_places(rows: Dataset) -> Ints:
-    return np.flatnonzero([column.categories is None for column in rows.schema.columns])

@@ -9,17 +9,21 @@ import numpy as np
 
 from svmcv.data.dataset import Dataset, Floats, Ints, join_rows
 from svmcv.data.schema import Schema
+from svmcv.recipe.dates import DateExpansion, ExpandDates
 from svmcv.recipe.encode import Encode, Encoding
 from svmcv.recipe.fill import Fill, Filling
 from svmcv.recipe.scale import Scale, Scaling
 from svmcv.recipe.select import Select, Selection
 from svmcv.recipe.step import FeatureNames, Fitted, Step
 from svmcv.recipe.target import ScaleTarget, TargetScaling
+from svmcv.recipe.tfidf import TfIdf, WordWeighting
 
 # Every step, and what it becomes when it is fitted, in the order in which they run.
 STEPS: dict[type[Step], type[Fitted]] = {
+    ExpandDates: DateExpansion,
     Fill: Filling,
     Encode: Encoding,
+    TfIdf: WordWeighting,
     Select: Selection,
     Scale: Scaling,
     ScaleTarget: TargetScaling,
@@ -103,12 +107,15 @@ class FittedRecipe:
     def feature_names(self, schema: Schema) -> FeatureNames:
         """What each prepared feature is called: by its column in a table, and otherwise by its index."""
 
+        columns = schema.columns
+
         def column_name(index: int) -> str | int:
-            return schema.columns[index - 1].name if schema.columns else index
+            return columns[index - 1].name if columns else index
 
         names: FeatureNames = column_name
         for fitted in self.steps:
             names = fitted.rename(names, schema)
+            schema = fitted.reshape(schema)
         return names
 
     def stored(self) -> list[dict[str, Any]]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from svmcv.data.dataset import Dataset, FeatureSet, Floats, Ints, Mask
+from svmcv.data.schema import ColumnType
 from svmcv.errors import DataError
 from svmcv.recipe.step import Fitted, Step
 from svmcv.words import number_text
@@ -45,7 +46,9 @@ class Scale(Step):
     upper: float = 1.0
 
     def fit(self, rows: Dataset) -> "Scaling":
-        return self.with_ranges(measure_ranges(rows))
+        features, lows, highs = measure_ranges(rows)
+        scaled = ~rows.come_from(ColumnType.TEXT, features.indices)
+        return self.with_ranges(Ranges(features, lows, np.where(scaled, highs, lows)))
 
     def with_ranges(self, ranges: Ranges) -> "Scaling":
         varies = ranges.lows != ranges.highs
@@ -64,7 +67,10 @@ class Scale(Step):
 
 @dataclass(eq=False, repr=False)
 class Scaling(Fitted):
-    """Maps each feature's range onto the step's. Constant and unknown features are dropped; nothing is clipped."""
+    """Maps each feature's range onto the step's. Constant and unknown features are dropped; nothing is clipped.
+
+    Words keep their weights, which have a length of 1 in each row already, and so stay sparse.
+    """
 
     step: Scale
     indices: Ints
@@ -100,11 +106,14 @@ class Scaling(Fitted):
 
     def apply(self, rows: Dataset) -> Dataset:
         positions = self.features.positions(rows.indices)
-        known = positions >= 0
+        known = (positions >= 0) | rows.come_from(ColumnType.TEXT, rows.indices)
         owners = rows.owners()[known]
         indices = rows.indices[known]
+        values = rows.values[known]
         positions = positions[known]
-        values = stretch(rows.values[known], self.lows[positions], self.highs[positions], self.target)
+        scaled = slice(None) if positions.min(initial=0) >= 0 else positions >= 0
+        positions = positions[scaled]
+        values[scaled] = stretch(values[scaled], self.lows[positions], self.highs[positions], self.target)
         if len(self._filled):
             owners, indices, values = self._fill(len(rows), owners, indices, values)
         if not np.isfinite(values).all():

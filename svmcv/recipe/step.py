@@ -66,5 +66,9 @@ class Fitted:
         """The names of the features that come out, given the names of those that go in."""
         return names
 
+    def reshape(self, schema: Schema) -> Schema:
+        """The columns of the rows that come out, given the columns of those that go in."""
+        return schema
+
     def arrays(self) -> dict[str, np.ndarray[Any, Any]]:
         return {field.name: getattr(self, field.name) for field in fields(self) if field.name != "step"}

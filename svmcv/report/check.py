@@ -4,20 +4,22 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from svmcv.data.schema import ColumnType
 from svmcv.jobs.check import CheckResult, ColumnSummary
 from svmcv.report import documents
 from svmcv.report.documents import Document
 from svmcv.report.page import Fact, Page
 from svmcv.report.show import Report
 from svmcv.report.text import data_text
-from svmcv.words import counted, listed
+from svmcv.words import counted, listed, shortened
 
 _MAX_LINES = 30
 _MAX_COLUMNS = 100
+_FAULT_KEYS = ("line", "token", "problem", "column")
 
 
 def show_check(page: Page, result: CheckResult) -> None:
-    page.log(map(str, result.faults))
+    page.log(result.fault_groups.lines() if result.columns else map(str, result.faults))
     if result.faults:
         page.line()
     page.line(data_text(result.data), "bold")
@@ -31,16 +33,11 @@ def show_check(page: Page, result: CheckResult) -> None:
 
 
 def _show_columns(page: Page, result: CheckResult, columns: Sequence[ColumnSummary]) -> None:
-    def values(column: ColumnSummary) -> str:
-        if column.categories:
-            count = len(column.categories)
-            return f"{count:,} {'category' if count == 1 else 'categories'}: {listed(column.categories, 3)}"
-        return "{:.10g} to {:.10g}".format(*column.range) if column.range else ""
-
     rows = [
-        [each.name, each.role, values(each), "" if each.missing is None else f"{each.missing:,}"] for each in columns
+        [shortened(each.name), each.role, _values(each), "" if each.missing is None else f"{each.missing:,}"]
+        for each in columns[:_MAX_COLUMNS]
     ]
-    page.table(["column", "role", "values", "missing"], rows[:_MAX_COLUMNS], left=3)
+    page.table(["column", "role", "values", "missing"], rows, left=3)
     if len(columns) > _MAX_COLUMNS:
         page.line(f"These are the first {_MAX_COLUMNS} of {len(columns):,} columns; --format csv has them all.")
     if result.copies.rows:
@@ -52,6 +49,28 @@ def _show_columns(page: Page, result: CheckResult, columns: Sequence[ColumnSumma
         page.line("Name the column to predict with --label.")
 
 
+def _values(summary: ColumnSummary) -> str:
+    column = summary.column
+    if column is None:
+        return ""
+    if column.categories:
+        count, names = len(column.categories), listed(list(map(shortened, column.categories)), 3)
+        return f"{count:,} {'category' if count == 1 else 'categories'}: {names}"
+    if column.corpus:
+        return f"text: {counted(len(column.corpus.texts), 'different one')}"
+    low, high = _extremes(summary)
+    if column.type is ColumnType.DATE:
+        return f"{low} to {high}"
+    return f"{low:.10g} to {high:.10g} {column.unit or ''}".rstrip()
+
+
+def _extremes(summary: ColumnSummary) -> Sequence[float | str | None]:
+    """Dates are in ISO's form."""
+    if summary.column and summary.range and summary.column.type is ColumnType.DATE:
+        return [str(np.datetime64(int(seconds), "s")).removesuffix("T00:00:00") for seconds in summary.range]
+    return summary.range or (None, None)
+
+
 def _copies_fact(result: CheckResult) -> Fact:
     return "Copies", counted(result.copies.rows, "row"), "have the features of another; see --groups copies"
 
@@ -61,7 +80,8 @@ def _show_classes(page: Page, result: CheckResult) -> None:
         largest = sorted(result.classes.items(), key=lambda item: -item[1])[:_MAX_LINES]
         name, total = result.data.schema.class_text, result.data.rows
         page.table(
-            ["class", "rows", "share"], [[name(c), f"{size:,}", f"{size / total:.2%}"] for c, size in sorted(largest)]
+            ["class", "rows", "share"],
+            [[shortened(name(c)), f"{size:,}", f"{size / total:.2%}"] for c, size in sorted(largest)],
         )
         if len(result.classes) > _MAX_LINES:
             page.line(f"These are the {_MAX_LINES} largest classes; --format json has them all.")
@@ -92,18 +112,19 @@ def _show_entries(page: Page, result: CheckResult) -> None:
         page.line("These are the 5 narrowest and 5 widest ranges; --format json has them all.")
 
 
-def _column(column: ColumnSummary) -> Document:
-    low, high = column.range or (None, None)
-    kind = "category" if column.categories else "number" if column.range else None
-    described = {
-        "name": column.name,
-        "role": column.role,
-        "type": kind,
-        "missing": column.missing,
+def _column(summary: ColumnSummary) -> Document:
+    low, high = _extremes(summary)
+    column = summary.column
+    return {
+        "name": summary.name,
+        "role": summary.role,
+        "type": column and column.type,
+        "missing": summary.missing,
         "min": low,
         "max": high,
+        "categories": column and column.categories and list(column.categories),
+        "unit": column and column.unit,
     }
-    return described | {"categories": column.categories and list(column.categories)}
 
 
 def check_document(result: CheckResult) -> Document:
@@ -112,7 +133,7 @@ def check_document(result: CheckResult) -> Document:
     return {
         **documents.opening("check"),
         **documents.subject(result.data, result.notes),
-        "faults": [fault._asdict() for fault in result.faults],
+        "faults": [{key: getattr(fault, key) for key in _FAULT_KEYS} for fault in result.faults],
         "entries": result.entries,
         "density": result.density,
         "first_index": result.span[0],

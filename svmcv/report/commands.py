@@ -1,8 +1,6 @@
 """A search's winner as commands to paste into a shell."""
 
 import os
-import shlex
-import sys
 
 from svmcv.jobs.grid import GridResult
 from svmcv.learners.spelling import setting_options
@@ -11,7 +9,7 @@ from svmcv.recipe.target import ScaleTarget
 from svmcv.scoring.scorer import Scorer
 from svmcv.search.search import Cell
 from svmcv.settings import Resampling, SvmType
-from svmcv.words import number_text
+from svmcv.words import command_text, number_text
 
 
 def winner_commands(result: GridResult, best: Cell) -> dict[str, str]:
@@ -63,15 +61,4 @@ def _metric_options(scorer: Scorer) -> list[str]:
 
 def _command(command: str, path: str, options: list[str]) -> str:
     path = os.path.join(".", path) if path.startswith("-") and path != "-" else path
-    return " ".join(map(_quoted, ["svmcv", command, path, *options]))
-
-
-def _quoted(word: str) -> str:
-    if sys.platform == "win32":
-        from subprocess import list2cmdline
-
-        return list2cmdline([word])
-    if word.isprintable():
-        return shlex.quote(word)
-    escaped = (chr(byte) if chr(byte).isalnum() and byte < 128 else f"\\{byte:03o}" for byte in os.fsencode(word))
-    return f"$'{''.join(escaped)}'"
+    return command_text(["svmcv", command, path, *options])

@@ -17,7 +17,7 @@ from svmcv.jobs.run import Run
 from svmcv.learners.learner import Predictions
 from svmcv.report.documents import Document
 from svmcv.scoring.assessment import Assessment
-from svmcv.words import number_text, plain
+from svmcv.words import number_text, plain, without_formula
 
 Records = Sequence[Document]
 DELIMITERS = {"csv": ",", "tsv": "\t"}
@@ -100,7 +100,7 @@ def as_text(text: str) -> str:
 
 def as_plain_line(text: str) -> str:
     """For output that is meant for a pipe. A harmless name such as -ve stays as it is."""
-    return text if re.fullmatch(r"[-+]\w*", text) else as_text(text)
+    return plain(without_formula(text))
 
 
 def _field(value: object) -> object:

@@ -99,7 +99,7 @@ def inspect_document(result: InspectResult) -> Document:
         "support_vectors": len(model.vectors),
         "classes": [{"label": model.schema.class_name(label), "support_vectors": size} for label, size in sizes]
         or None,
-        "columns": [column._asdict() for column in model.schema.columns] or None,
+        "columns": [column.described() for column in model.schema.columns] or None,
         "recipe": model.recipe.stored(),
         "threshold": model.threshold and model.threshold.value,
         "weights": None if result.weights is None else [weight._asdict() for weight in result.weights],

@@ -17,6 +17,7 @@ from svmcv.learners.learner import Predictions
 from svmcv.report import classic, documents
 from svmcv.report.delimited import DELIMITERS, as_plain_line, lines, named
 from svmcv.report.documents import Document
+from svmcv.report.streams import write_data_as_utf8
 from svmcv.report.text import score_text
 from svmcv.scoring.metrics import R2
 from svmcv.settings import SvmType
@@ -28,6 +29,7 @@ class PredictionWriter:
 
     def __init__(self, form: str, *, with_ids: bool) -> None:
         """CSV and JSON always carry a table's ids. Plain lines do so only `with_ids`."""
+        write_data_as_utf8()
         self._form = form
         self._with_ids = with_ids
         self._is_first = True

@@ -8,6 +8,7 @@ from typing import Generic, NamedTuple, TypeVar
 from svmcv.report.delimited import DELIMITERS, Records, record_lines
 from svmcv.report.documents import Document
 from svmcv.report.page import Page
+from svmcv.report.streams import write_data_as_utf8
 
 Result = TypeVar("Result")
 
@@ -33,5 +34,6 @@ def show(report: Report[Result], result: Result, form: str) -> None:
     elif form == "json":
         sys.stdout.write(json.dumps(report.document(result), allow_nan=False) + "\n")
     else:
+        write_data_as_utf8()
         sys.stdout.write(record_lines(report.records(report.document(result)), DELIMITERS[form]))
     sys.stdout.flush()

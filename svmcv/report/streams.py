@@ -52,6 +52,12 @@ def open_streams() -> None:
         )
 
 
+def write_data_as_utf8() -> None:
+    """Data is for other programs, so it must not be spelled out to suit a terminal."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors=_SPELL_OUT)
+
+
 def as_shown(text: str, stream: TextIO) -> str:
     """The text as it will appear on this stream, which spells out the symbols that it lacks."""
     encoding = stream.encoding or "utf-8"

@@ -4,7 +4,7 @@ import numpy as np
 import openpyxl
 import pytest
 
-from svmcv.formats.tables.suspects import find_summary_row, numbers_rows
+from svmcv.formats.tables.suspects import find_summary_row
 from tests.samples import write
 from tests.support import note_codes, records, refusal, result, run
 

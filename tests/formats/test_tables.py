@@ -17,7 +17,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from svmcv.errors import SvmcvError
-from svmcv.formats.source import Source, read_rows
+from svmcv.formats.rows import read_rows
+from svmcv.formats.source import Source
 from tests.samples import MEMORY, read_dataset, write
 from tests.support import IRIS, PENGUINS, note_codes, refusal, result, run
 

@@ -11,7 +11,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler
 from sklearn.svm import SVC, SVR
 
-from svmcv.formats.source import Source, read_rows
+from svmcv.formats.rows import read_rows
+from svmcv.formats.source import Source
 from svmcv.recipe.encode import Encode
 from svmcv.recipe.fill import Fill
 from svmcv.recipe.recipe import fit_recipe

@@ -1,1 +1,1 @@
-"""Tables with named columns: CSV, TSV, Parquet and Excel workbooks."""
+"""Tables. Each format yields typed columns (table.py), and reader.py or new_rows.py makes a dataset of them."""

@@ -1,179 +1,204 @@
-"""One column's texts as numbers: a number itself, or a category's position. Nothing is retyped without a word."""
+"""A column of texts, and their values as numbers, dates or free text."""
 
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
-from itertools import islice
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from svmcv.data.dataset import Floats, Ints
-from svmcv.formats.fault import Fault, fault
-from svmcv.formats.tables import cells
-from svmcv.formats.tables.parsing import Texts
-from svmcv.words import listed
+from svmcv.data.corpus import Corpus, text_keys
+from svmcv.data.dataset import Floats, Ints, Mask, Texts
+from svmcv.formats.fault import Fault
+from svmcv.formats.source import DATE_ORDERS
+from svmcv.formats.tables.dates import read_date
+from svmcv.formats.tables.numbers import (
+    MARKS,
+    MISSING,
+    Amount,
+    is_missing_number,
+    is_spreadsheet_error,
+    read_amount,
+    why_no_number,
+)
+from svmcv.formats.tables.table import Cells, Declared
+from svmcv.words import shortened
 
-MAX_CATEGORIES = 1000
-UNSEEN = -1.0
-_TELLING_CELLS = 25
-_NEARLY_ALL = 0.8
-_FEWEST_DISTINCT = 8  # fewer texts are categories even if each occurs once
-_SUBTOTAL = re.compile(r"(.*\b)?(sub)?totals?:?", re.IGNORECASE)
-_LEAVE_OUT = "Leave the column out with --drop, or carry it along with --id."
-
-
-def holds_numbers(texts: Sequence[str]) -> bool | None:
-    """Whether most of the first cells that have a value are numbers. None if none has one."""
-    present = list(islice((text for text in texts if text.lower() not in cells.MISSING_NUMBER), _TELLING_CELLS))
-    return 2 * sum(map(cells.is_number, present)) >= len(present) if present else None
-
-
-def number_values(name: str, texts: Texts, lines: Ints, mark: str, on_fault: Callable[[Fault], None]) -> Floats:
-    """A stray cell is a fault, and gives NaN."""
-    numbers = [cells.read_number(text, mark) for text in texts.distinct]
-    strays = np.array([number is None for number in numbers], bool)
-    for row in np.flatnonzero(strays[texts.places]).tolist():
-        text = texts.distinct[texts.places[row]]
-        if text.lower() == name.lower():
-            problem = "the header is repeated here, as when files are joined. Remove the line."
-        elif _SUBTOTAL.fullmatch(text):
-            problem = "this is a row of totals. Remove it."
-        else:
-            problem = cells.why_no_number(text)
-        on_fault(fault(int(lines[row]), text, f"in column {name}, {problem}"))
-    return np.array(numbers, np.float64)[texts.places]
+TOTALS = re.compile(r"(.*\b)?(sub)?totals?:?", re.IGNORECASE)
+FEW_TEXTS = 8  # fewer distinct texts are categories even if each occurs once
+_LONGEST_SCALE = 25
+_NO_READING = (np.nan, np.nan)
 
 
-def _as_resaved(text: str) -> str:
-    """Equal for the spellings that programs give one value: TRUE, True and 1, or 02134 and 2134."""
-    if text.isdecimal():
-        return text.lstrip("0") or "0"
-    return {"true": "1", "false": "0"}.get(text.lower(), text)
+class Readings(NamedTuple):
+    """What each distinct text is worth under two conventions, such as the decimal marks. NaN where it is no value."""
+
+    values: Floats  # a row for each text, and a column for each convention
+
+    def votes(self, counts: Ints) -> Ints:
+        """For each convention, the number of rows that can be read only by it."""
+        readable = ~np.isnan(self.values)
+        return np.asarray(counts @ (readable & ~readable[:, ::-1]))
+
+    @property
+    def ambiguous(self) -> Mask:
+        return np.asarray(np.abs(self.values[:, 0] - self.values[:, 1]) > 0)
+
+    def under(self, convention: int | None) -> Floats:
+        """Without a convention, each text is read in the one way that it can be."""
+        if convention is None:
+            return np.where(self.ambiguous, np.nan, np.fmax(self.values[:, 0], self.values[:, 1]))
+        return self.values[:, convention]
 
 
-class Categories:
-    """The categories of one column, numbered as they are met. `missing` are the texts that are none.
+def winner(votes: Iterable[Ints], conventions: Sequence[str]) -> str | None:
+    """The convention that most rows prove, if they prove any."""
+    total = sum(votes, np.zeros(2, int))
+    return conventions[int(total.argmax())] if total.any() else None
 
-    The `unclear` texts could be either.
-    """
+
+class TextColumn:
+    """Its methods work on the distinct texts. Rows that cannot be read go to `on_fault`, and get NaN."""
 
     def __init__(
-        self,
-        name: str,
-        missing: Collection[str],
-        *,
-        as_written: bool,
-        known: Sequence[str] = (),
-        unclear: Collection[str] = (),
+        self, name: str, cells: Cells, declared: Declared, lines: Ints, on_fault: Callable[[Fault], None]
     ) -> None:
-        self.name = name
-        self._missing = missing
-        self._as_written = as_written
-        self._unclear = unclear
-        self.codes = {text: code for code, text in enumerate(known)}
-        self.unseen: str | None = None  # the first text that `look_up` did not know
-        self._counts = dict[str, int]()
-        self._first_lines = dict[str, int]()
+        self.name, self.declared = name, declared
+        self.distinct, self.places = cells
+        self.remedy: tuple[str, str] | None = None  # for a cell that does not fit the column's type
+        self._lines, self._on_fault = lines, on_fault
 
-    def add(self, texts: Texts, lines: Ints) -> Floats:
-        """Each row's code, with a new one for each new category."""
-        codes = np.full(len(texts.distinct), np.nan)
-        for place, text, line, count in self._present(texts, lines):
-            codes[place] = self.codes.setdefault(text, len(self.codes))
-            self._counts[text] = self._counts.get(text, 0) + count
-            self._first_lines.setdefault(text, line)
-        return codes[texts.places]
+    @cached_property
+    def counts(self) -> Ints:
+        return np.bincount(self.places, minlength=len(self.distinct))
 
-    def look_up(self, texts: Texts, lines: Ints, on_fault: Callable[[Fault], None], *, extend: bool = False) -> Floats:
-        """Each row's code among the known categories. Another is UNSEEN, or with `extend` gets a new code."""
-        codes = np.full(len(texts.distinct), np.nan)
-        folded = {cells.folded(text): text for text in self.codes}
-        resaved = {_as_resaved(text): text for text in self.codes}
-        is_unambiguous = len(resaved) == len(self.codes)
-        for place, text, line, _ in self._present(texts, lines):
-            if text not in self.codes and is_unambiguous:
-                text = resaved.get(_as_resaved(text), text)
-            if text not in self.codes and not self._as_written and (twin := folded.get(cells.folded(text))):
-                on_fault(fault(line, text, self._about_case([twin, text])))
-            if extend:
-                self.codes.setdefault(text, len(self.codes))
-            codes[place] = self.codes.get(text, UNSEEN)
-            if codes[place] == UNSEEN and self.unseen is None:
-                self.unseen = text
-        return codes[texts.places]
+    @cached_property
+    def present(self) -> Mask:
+        """Which texts would be a value among numbers."""
+        return np.array([not is_missing_number(text) for text in self.distinct], bool)
 
-    def in_order(self) -> tuple[tuple[str, ...], Floats]:
-        """The categories sorted, so that the order of the rows does not matter, and each code's new one."""
-        numeric = all(map(cells.is_number, self.codes))
-        names = sorted(
-            self.codes, key=lambda text: (cells.read_number(text, ".") or 0 if numeric else 0, text.lower(), text)
-        )
-        places = {text: place for place, text in enumerate(names)}
-        return tuple(names), np.array([places[text] for text in self.codes], np.float64)
+    @cached_property
+    def amounts(self) -> list[Amount | None]:
+        return list(map(read_amount, self.distinct))
 
-    def objection(self, *, is_label: bool) -> Fault | None:
-        """Why these texts should not be taken for categories, if there is a reason."""
-        found = None if self._as_written else self._doubt(is_label)
-        if found is None and len(self.codes) > MAX_CATEGORIES:
-            remedy = "Is it the right --label?" if is_label else f"Merge the rare ones. Or: {_LEAVE_OUT}"
-            found = (
-                list(self.codes)[MAX_CATEGORIES],
-                f"in column {self.name}, the categories pass the limit of {MAX_CATEGORIES:,}. {remedy}",
-            )
-        return found and fault(self._first_lines[found[0]], *found)
+    @cached_property
+    def numbers(self) -> Readings:
+        return Readings(np.array([amount[:2] if amount else _NO_READING for amount in self.amounts]).reshape(-1, 2))
 
-    def _doubt(self, is_label: bool) -> tuple[str, str] | None:
-        texts = list(self.codes)
-        rows = sum(self._counts.values())
-        where = f"in column {self.name},"
+    @cached_property
+    def dates(self) -> Readings:
+        return Readings(np.array([read_date(text) or _NO_READING for text in self.distinct]).reshape(-1, 2))
 
-        def mostly(test: Callable[[str], bool]) -> bool:
-            return 2 * sum(self._counts[text] for text in texts if test(text)) > rows
+    @cached_property
+    def unit(self) -> str:
+        """The one that most rows have. It is empty for bare numbers."""
+        rows = Counter[str]()
+        for amount, count in zip(self.amounts, self.counts.tolist(), strict=True):
+            if amount:
+                rows[amount.unit] += count
+        return max(sorted(rows), key=rows.__getitem__, default="")
 
-        strays = [text for text in texts if not cells.is_number(text)]
-        errors = [text for text in texts if re.fullmatch(r"#[A-Z/0]+[!?]", text)]
-        # Many distinct numbers beside a few words, such as "<5", are measurements however often the words occur.
-        has_measurements = len(texts) - len(strays) >= max(_FEWEST_DISTINCT, _NEARLY_ALL * len(texts))
-        if errors or (strays and (has_measurements or mostly(cells.is_number))) or mostly(cells.is_formatted):
-            return (errors or strays)[0], f"{where} {cells.why_no_number((errors or strays)[0])}"
-        if unclear := [text for text in texts if text in self._unclear]:
-            problem = "this could be a class, or mean missing as it does among the numbers."
-            return unclear[0], f"{where} {problem} For a class, add --categorical {self.name}; else empty its cells."
-        if mostly(cells.is_date):
-            problem = "the cells are dates or times, which svmcv does not turn into numbers."
-            return texts[0], f"{where} {problem} {_LEAVE_OUT}"
-        if len(texts) >= _FEWEST_DISTINCT and mostly(cells.has_unit):
-            problem = "the numbers carry a unit. Remove it; or, if they are categories, add --categorical."
-            return texts[0], f"{where} {problem}"
-        if len(texts) >= _FEWEST_DISTINCT and len(texts) > _NEARLY_ALL * rows:
-            remedy = "Is it the right --label?" if is_label else _LEAVE_OUT
-            problem = "nearly every row has a text of its own, so there is nothing to learn from."
-            return texts[0], f"{where} {problem} {remedy}"
-        for text in texts:
-            if _SUBTOTAL.fullmatch(text) and (self._counts[text] == 1 or "sub" in text.lower()):
-                return (
-                    text,
-                    f"{where} this looks like a row of totals. Remove it; or, if it is a category, add --categorical.",
+    @property
+    def are_dates(self) -> Mask:
+        return np.asarray(~np.isnan(self.dates.values).all(axis=1))
+
+    @property
+    def has_few_values(self) -> bool:
+        return bool(np.count_nonzero(self.present) <= _LONGEST_SCALE)
+
+    @property
+    def hardly_repeats(self) -> bool:
+        distinct = np.count_nonzero(self.present)
+        return bool(distinct > FEW_TEXTS and 2 * distinct > self.rows_of(self.present))
+
+    def in_unit(self, *units: str) -> Mask:
+        return np.array([amount is not None and amount.unit in units for amount in self.amounts], bool)
+
+    def rows_of(self, texts: Mask) -> int:
+        return int(self.counts[texts].sum())
+
+    def refuse(
+        self,
+        wrong: Mask,
+        problem: Callable[[str], str],
+        remedy: tuple[str, str] | None = None,
+        rows: Mask | bool = True,
+    ) -> None:
+        """Report each of the `rows` that has one of the `wrong` texts."""
+        if not wrong.any():
+            return
+        problem = cache(problem)
+        faulty = np.flatnonzero(wrong[self.places] & rows)
+        for line, place in zip(self._lines[faulty].tolist(), self.places[faulty].tolist(), strict=True):
+            text = self.distinct[place]
+            self._on_fault(
+                Fault(
+                    line, shortened(text), f"in column {self.name}, {problem(text)}", self.name, remedy or self.remedy
                 )
-        spellings: dict[str, list[str]] = {}
-        for text in texts:
-            spellings.setdefault(cells.folded(text), []).append(text)
-        twins = next((each for each in spellings.values() if len(each) > 1), None)
-        return (twins[1], self._about_case(twins)) if twins else None
+            )
 
-    def _about_case(self, twins: Sequence[str]) -> str:
-        return (
-            f"in column {self.name}, {listed([repr(text) for text in twins])} differ only in letter case or typing. "
-            f"Spell them alike; or, if they are different, add --categorical {self.name}."
+    def refuse_spreadsheet_errors(self) -> None:
+        errors = np.array(list(map(is_spreadsheet_error, self.distinct)), bool)
+        self.refuse(errors, lambda text: why_no_number(text, None))
+
+    def refuse_any_value(self, remedy: tuple[str, str] | None = None) -> None:
+        """For a column without a name."""
+        problem = (
+            "there is a value but no name. Notes beside the table cause that, and so do decimal commas that split "
+            "their cells. Give the column a name, or remove it."
+        )
+        self.refuse(np.array(list(map(bool, self.distinct)), bool), lambda _: problem, remedy)
+
+    def as_written(self) -> Texts:
+        """Each row's text."""
+        return np.array(self.distinct, object)[self.places]
+
+    def text_values(self) -> tuple[Floats, Corpus]:
+        """The key of each text, and the corpus that holds them."""
+        self.refuse_spreadsheet_errors()
+        keys = np.where([text in MISSING for text in self.distinct], np.nan, text_keys(self.distinct))
+        return keys, Corpus(
+            {key: text for key, text in zip(keys.tolist(), self.distinct, strict=True) if text not in MISSING}
         )
 
-    def _present(self, texts: Texts, lines: Ints) -> Iterator[tuple[int, str, int, int]]:
-        """For each distinct text that has a value: its place, itself, its first line, and its number of rows."""
-        counts = np.bincount(texts.places, minlength=len(texts.distinct))
-        first_lines = np.full(len(texts.distinct), lines[-1])
-        np.minimum.at(first_lines, texts.places, lines)
-        for place, (text, line, count) in enumerate(
-            zip(texts.distinct, first_lines.tolist(), counts.tolist(), strict=True)
-        ):
-            if count and text not in self._missing:
-                # pandas writes 2007 as 2007.0 once the column has a missing value.
-                yield place, text.removesuffix(".0") if re.fullmatch(r"-?\d+\.0", text) else text, line, count
+    def number_values(self, units: Sequence[str] | None, mark: str | None, *, has_semicolons: bool) -> Floats:
+        """The first of the `units` is the column's own. With None, any will do, and a word is no fault but missing."""
+        if self.declared is Declared.NUMBER:
+            mark = "."
+        values = self.numbers.under(None if mark is None else MARKS.index(mark))
+        unclear = self.numbers.ambiguous & (mark is None)
+        if not has_semicolons:  # between commas or tabs, 1.234 is what a program writes
+            has_point = unclear & np.array(["." in text for text in self.distinct], bool)
+            values, unclear = np.where(has_point, self.numbers.values[:, 0], values), unclear & ~has_point
+        self.refuse(unclear, _decimals_or_thousands, ("--decimal", "comma" if has_semicolons else "point"))
+        if units is not None:
+            values = np.where(self.in_unit(*units), values, np.nan)
+            self.refuse(self.present & np.isnan(values) & ~unclear, lambda text: self._about_stray(text, units[0]))
+        return values
+
+    def _about_stray(self, text: str, unit: str) -> str:
+        if text.lower() == self.name.lower():
+            return "the header is repeated here, as when files are joined. Remove the line."
+        return "this is a row of totals. Remove it." if TOTALS.fullmatch(text) else why_no_number(text, unit)
+
+    def date_values(self, order: str | None) -> Floats:
+        values = self.dates.under(None if order is None else DATE_ORDERS.index(order))
+        unclear = self.dates.ambiguous & (order is None)
+        problem = "the cells do not show which is the day and which the month. Add --dates dmy or --dates mdy."
+        self.refuse(unclear, lambda _: problem, ("--dates", DATE_ORDERS[0]))
+        self.refuse(self.present & np.isnan(values) & ~unclear, lambda text: _about_no_date(text, order))
+        return values
+
+
+def _decimals_or_thousands(text: str) -> str:
+    sign = "comma" if "," in text else "point"
+    return f"the {sign} could mark decimals or thousands. Name the decimal mark: --decimal comma or --decimal point."
+
+
+def _about_no_date(text: str, order: str | None) -> str:
+    if read_date(text):
+        return f"day and month are not in the order of the other dates, which is {order}. Correct it, or set --dates."
+    if is_spreadsheet_error(text):
+        return why_no_number(text, None)
+    return "this is not a date, as the other cells are. Write it as 2024-03-31, or empty the cell."

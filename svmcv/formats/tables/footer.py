@@ -1,71 +1,59 @@
 """The lines at the end of a table that are no rows: totals and footnotes."""
 
-import csv
 import re
-from collections.abc import Collection, Sequence
-from enum import Enum, auto
+from collections.abc import Sequence
 
-from svmcv.formats.tables import cells
-from svmcv.formats.tables.layout import Layout, numeric_columns
+from svmcv.formats.tables.layout import Layout, Row, is_value, value_columns
+from svmcv.formats.tables.numbers import is_missing_number, read_amount
 
-_MAX_LINES = 12
+FOOTER_ROWS = 12
 _TOTAL = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt)( \(.*\))?:?", re.IGNORECASE)
-# These also name a state, a dog or a house's condition.
+# These also name a state or a dog, so they count only below an empty line.
 _STATISTIC = re.compile(r"(mean|average|avg|median|sd|std|st(d|andard)?\.? ?dev\w*|min|max|count)[.:]?", re.IGNORECASE)
 
 
-class _Line(Enum):
-    ROW = auto()
-    BLANK = auto()
-    FOOTER = auto()
-    UNCLEAR = auto()  # a whole row with a statistic's name
-
-
-def footer_lines(
-    lines: Sequence[str], layout: Layout, id_position: int | None, categories: Collection[str]
-) -> list[int]:
-    """Which of a text's last lines they are. One that has any of a model's `categories` is a row."""
-    kinds: dict[int, _Line] = {}
-    for number in range(len(lines) - 1, max(len(lines) - _MAX_LINES, 1), -1):
-        if (kind := _kind(lines[number], lines, layout, id_position, categories)) is _Line.ROW:
+def footer_rows(tail: Sequence[Row], layout: Layout) -> Sequence[Row]:
+    """Those of the last lines that are the footer. It starts with a total or a footnote, and holds no ordinary row."""
+    start = len(tail)
+    for number in reversed(range(len(tail))):
+        row = tail[number]
+        words = {text for text in row.texts if not is_missing_number(text) and not is_value(text)}
+        above = [other for other in layout.sample if other.line < row.line and other not in tail[number:]]
+        if not row.filled:
+            start = number if start == number + 1 < len(tail) else start
+        elif not words or not above:
             break
-        kinds[number] = kind
-    found = sorted(number for number, kind in kinds.items() if kind is not _Line.BLANK)
-    is_set_apart = bool(found) and found[0] - 1 in kinds
-    if [kinds[number] for number in found] == [_Line.UNCLEAR] and not is_set_apart:
-        return []
-    return found
+        elif _is_footnote(row, above, is_apart := number > 0 and not tail[number - 1].filled):
+            start = number
+        elif len(words) > 1 or any(word in other.texts for word in words for other in above):
+            break
+        elif (_TOTAL.fullmatch(min(words)) and _outweighs(row, above)) or (
+            is_apart and _STATISTIC.fullmatch(min(words))
+        ):
+            start = number
+        elif not _STATISTIC.fullmatch(min(words)):
+            break
+    return tail[start:]
 
 
-def _kind(
-    line: str, lines: Sequence[str], layout: Layout, id_position: int | None, categories: Collection[str]
-) -> _Line:
-    texts = [cells.tidy(cell) for cell in next(csv.reader([line], delimiter=layout.delimiter), [])]
-    if not any(texts):
-        return _Line.BLANK
-    words = {
-        position: text
-        for position, text in enumerate(texts)
-        if text.lower() not in cells.MISSING_NUMBER and not cells.is_number(text)
-    }
-    if not words or line.count('"') % 2:
-        return _Line.ROW
-    position, word = next(iter(words.items()))
-    if word in categories or sum(word in other for other in lines) > 1:
-        return _Line.ROW
-    if word.startswith("#") and position == 0 and len(texts) != len(layout.names):
-        return _Line.FOOTER if cells.is_comment(line, len(texts), len(layout.names)) else _Line.ROW
-    is_only_word = len(set(words.values())) == 1
-    if is_only_word and _TOTAL.fullmatch(word):
-        return _Line.FOOTER
-    if is_only_word and _STATISTIC.fullmatch(word):
-        is_whole = all(texts) and len(texts) == len(layout.names) and position not in numeric_columns(layout.sample)
-        return _Line.UNCLEAR if is_whole else _Line.FOOTER
-    is_alone = sum(map(bool, texts)) == 1 and sum(map(bool, layout.names)) > 1
-    is_id = position == id_position and _is_like_ids(word, layout.column(position))
-    return _Line.FOOTER if is_alone and not is_id else _Line.ROW
+def _is_footnote(row: Row, above: Sequence[Row], is_apart: bool) -> bool:
+    """Whether it is a lone cell that stands out from the rows, and is wordier than the cells above it."""
+    width = len(above[0].texts)
+    position, text = next((position, text) for position, text in enumerate(row.texts) if text)
+    if row.filled > 1 or width == 1 or position >= width:
+        return False
+    stands_out = is_apart or len(row.texts) != width or re.match(r"\*|\w+: ", text) or position in value_columns(above)
+    is_wordier = text.count(" ") > max(other.texts[position].count(" ") for other in above)
+    return bool(stands_out and (is_wordier or not text[0].isalnum()))
 
 
-def _is_like_ids(text: str, ids: Sequence[str]) -> bool:
-    spaces = max((other.count(" ") for other in ids if other != text), default=0)
-    return text.count(" ") <= spaces and ": " not in text
+def _outweighs(row: Row, above: Sequence[Row]) -> bool:
+    """Whether half of its numbers are larger than all above them, as sums are. A company may be called Total too."""
+
+    def size(text: str) -> float:
+        amount = read_amount(text)
+        return min((abs(value) for value in amount[:2] if value == value), default=0) if amount else 0
+
+    numbers = [position for position in value_columns(above) if size("".join(row.texts[position : position + 1]))]
+    larger = sum(size(row.texts[at]) > max(size(other.texts[at]) for other in above) for at in numbers)
+    return 2 * larger >= len(numbers)

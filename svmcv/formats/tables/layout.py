@@ -1,29 +1,29 @@
-"""How a delimited text is laid out: its delimiter, its header, and the lines around its rows that are no rows."""
+"""Where a table stands among the first lines of a text or a sheet: its header, and the titles and units around that."""
 
-import csv
-import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
-from itertools import islice
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Iterable, Sequence
+from itertools import islice, pairwise
+from typing import NamedTuple, TypeVar
 
 from svmcv.errors import DataError
-from svmcv.formats.tables import cells
-from svmcv.formats.tables.table_text import TableText
+from svmcv.formats.tables.dates import read_date
+from svmcv.formats.tables.numbers import is_bare_number, is_missing_number, read_amount
+from svmcv.formats.tables.records import SPACES
+from svmcv.formats.tables.table import LABEL_NAMES, Input
+from svmcv.formats.text import display_name
 
-MAX_COLUMNS = 100_000
-_DELIMITERS = "\t;,|"  # of two that fit equally, the rarer in ordinary text wins
-_SAMPLE_ROWS = 200
-_SAMPLE_CELLS = 10_000
+HEAD_ROWS = 200
+_HEAD_CELLS = 10_000
 _FEWEST_ROWS = 5
 _MAX_TITLE_ROWS = 50
-_TELLING_COLUMNS = 200
-_SNIFFED = 1 << 19
+_TELLING_ROWS, _TELLING_COLUMNS = 20, 200
+
+Line = TypeVar("Line")
 
 
-class Record(NamedTuple):
-    line: int  # from 0
-    end: int  # the line after it
+class Row(NamedTuple):
+    line: int
+    last_line: int
     texts: list[str]
 
     @property
@@ -32,163 +32,225 @@ class Record(NamedTuple):
 
 
 class Layout(NamedTuple):
-    delimiter: str
     names: list[str]  # of every column; empty where it has none, and its position if there is no header
-    header: range  # its lines, from 0; empty if there is none
+    header: range  # its lines; empty if there is none
     body: int  # the line at which the rows start
     skipped: tuple[int, ...]  # the lines above that which hold titles or units
-    sample: list[Record]  # the first rows
-
-    def column(self, position: int) -> list[str]:
-        return [record.texts[position] for record in self.sample]
+    sample: list[Row]  # the first rows
 
 
-class Known(NamedTuple):
-    """What the options or a model say about a table before it is read."""
-
-    names: Collection[str]  # of columns; a line that has them is the header
-    categories: Collection[str] = ()  # a line that has one of these is a row
-
-
-def find_layout(head: str, text: TableText, expected: Known) -> Layout:
-    """`head` is the start of the text."""
-    delimiter = "," if text.is_converted else _choose_delimiter(head)
-    records = [record for record in _records(head, delimiter) if record.filled or text.has_header]
-    rows = [record for record in records if not _is_comment(record)] or records
-    if not rows:
-        raise DataError(f"{text.name}: the file is empty: it has no rows.")
-    width = _usual_width(rows)
-    if width > MAX_COLUMNS:
-        raise DataError(f"{text.name}: {width:,} columns are past the limit of {MAX_COLUMNS:,}.")
-    known = {name.lower() for name in expected.names}
-    if len(known) == 1:  # a lone small number is a column's position
-        known -= {str(position + 1) for position in range(width)}
-    top = 0 if text.has_header else _first_of_table(records, width, known)
-    first = records[top]
-    below = [record for record in records[top + 1 :] if len(record.texts) == width]
-    skipped = [
-        line for record in records[:top] if not _is_separator_hint(record) for line in range(record.line, record.end)
-    ]
-    if not (text.has_header or len(first.texts) != width or _is_header(first, below, known)):
-        return Layout(
-            delimiter, [str(n + 1) for n in range(width)], range(0), first.line, tuple(skipped), [first, *below]
-        )
-    body = first.end
-    if below and not text.has_header and _is_units(below[0], below[1:], expected.categories):
-        skipped += range(below[0].line, body := below.pop(0).end)
-    return Layout(delimiter, _names(first, below, width), range(first.line, first.end), body, tuple(skipped), below)
+def take_head(lines: Iterable[Line], width_of: Callable[[Line], int]) -> list[Line]:
+    """As many of the first lines as make a fair sample, which is few if they are very wide."""
+    head, cells, wide = [], 0, 0
+    for line in islice(lines, HEAD_ROWS):
+        head.append(line)
+        cells += width_of(line)
+        wide += width_of(line) > 1
+        if cells > _HEAD_CELLS and wide > 2 * _FEWEST_ROWS:
+            break
+    return head
 
 
-def _lines(text: str) -> Iterator[str]:
-    return (line[0] for line in re.finditer(r"[^\n]*\n|[^\n]+", text))
+def known_names(opened: Input) -> set[str]:
+    """The names, in lower case, that the model or the options expect in the header."""
+    if opened.model is not None:
+        return {column.name.lower() for column in opened.model.columns} if opened.model.has_header else set()
+    label = opened.source.label
+    return set(LABEL_NAMES) if label is None else set() if label.isdecimal() else {label.lower()}
 
 
-def _records(head: str, delimiter: str) -> Iterator[Record]:
-    """The first records, as many as make a fair sample."""
-    reader = csv.reader(_lines(head), delimiter=delimiter, skipinitialspace=delimiter != "\t")
-    line = 0
-    size = 0
-    full = 0
-    try:
-        for texts in islice(reader, _SAMPLE_ROWS):
-            record = Record(line, line := reader.line_num, list(map(cells.tidy, texts)))
-            yield record
-            full += 2 * record.filled > len(texts) > 1
-            if (size := size + len(texts)) > _SAMPLE_CELLS and full >= _FEWEST_ROWS:
-                return
-    except csv.Error:  # a quote that never closes, which the reader of the rows reports
-        return
+def is_value(text: str) -> bool:
+    """Whether it is a number or a date, which a name seldom is."""
+    return ((amount := read_amount(text)) is not None and not amount.is_glued) or read_date(text) is not None
 
 
-def _choose_delimiter(head: str) -> str:
-    if hint := re.match(r'"?sep=(.)"?\s*\n', head):  # Excel's own line
-        return hint[1]
-
-    def fit(delimiter: str) -> float:
-        """The share of lines that it cuts into the usual number of cells."""
-        widths = [len(row) for row in islice(csv.reader(lines, delimiter=delimiter), _SAMPLE_ROWS)]
-        [(width, count)] = Counter([width for width in widths if width > 1] or [0]).most_common(1)
-        return count / len(widths) if width else 0
-
-    lines = [line for line in islice(_lines(head[:_SNIFFED]), _MAX_TITLE_ROWS + 10) if line.strip()]
-    try:
-        best = max(_DELIMITERS, key=lambda delimiter: fit(delimiter) * (1 if delimiter == "," else 1.1))
-        return best if fit(best) > 0.3 or fit(" ") < 0.9 else " "
-    except csv.Error:
-        return ","
+def is_comment(texts: Sequence[str], width: int) -> bool:
+    """For a line with another number of cells than the table's `width`. One such as `#050,26,...` is a faulty row."""
+    first = texts[0] if texts else ""
+    return first == "#" or first.startswith(("# ", "##")) or (first.startswith("#") and 2 * len(texts) <= width)
 
 
-def _usual_width(records: Sequence[Record]) -> int:
-    """The commonest number of cells. Among equally common ones, that of the later records."""
-    widths = [len(record.texts) for record in reversed(records)]
+def value_columns(rows: Sequence[Row]) -> list[int]:
+    """Which of the first columns hold numbers or dates. Those are enough to tell a header from a row."""
+    columns = islice(zip(*(row.texts for row in rows[:_TELLING_ROWS]), strict=True), _TELLING_COLUMNS)
+    present = ([text for text in column if not is_missing_number(text)] for column in columns)
+    return [position for position, texts in enumerate(present) if 2 * sum(map(is_value, texts)) > len(texts)]
+
+
+def find_layout(head: Sequence[Row], opened: Input, delimiter: str | None = None) -> Layout:
+    name = display_name(opened.source.path)
+    lines = [row for row in head if row.filled and not row.texts[0].startswith("sep=")]
+    if not lines:
+        raise DataError(f"{name}: the file is empty: it has no rows.")
+    known = known_names(opened)
+    width = _usual_width(lines, known)
+    top = _first_of_table(lines, width, known)
+    rows = [row for row in lines[top + 1 :] if len(row.texts) == width and row.texts != lines[top].texts]
+    has_header = opened.source.header
+    if has_header is None and opened.model is not None and not opened.model.has_header:
+        has_header = False
+    if has_header is None:
+        has_header = len(lines[top].texts) != width or _is_header(lines[top], rows, known, name)
+    if not has_header and opened.source.header is None and top and _could_be_names(lines[top - 1], width):
+        top, rows, has_header = top - 1, [lines[top], *rows], True
+    if not has_header:
+        return _without_header(lines, top, width)
+    header = lines[top]
+    names = _names(header, rows, width, _expects_row_names(opened, delimiter))
+    rows = [row for row in lines[top + 1 :] if len(row.texts) == len(names)]
+    skipped, body = lines[:top], header.last_line + 1
+    if rows and _is_units(rows[0], rows[1:], opened):
+        skipped, body = [*skipped, rows[0]], rows.pop(0).last_line + 1
+    return Layout(names, range(header.line, header.last_line + 1), body, _lines_of(skipped), rows)
+
+
+def _without_header(lines: Sequence[Row], top: int, width: int) -> Layout:
+    """A line above the `top` is a title, unless it is a row with many empty cells."""
+    rows = [row for row in lines[top:] if len(row.texts) == width]
+    values = value_columns(rows)
+    for row in reversed(lines[:top]):
+        if len(row.texts) != width or not (any(is_value(row.texts[at]) for at in values) or _recurring(row, rows)):
+            break
+        top, rows = top - 1, [row, *rows]
+    names = [str(position + 1) for position in range(width)]
+    body = lines[top].line if top else 1
+    return Layout(names, range(0), body, _lines_of(lines[:top]), rows)
+
+
+def _lines_of(rows: Iterable[Row]) -> tuple[int, ...]:
+    return tuple(line for row in rows for line in range(row.line, row.last_line + 1))
+
+
+def _usual_width(lines: Sequence[Row], known: Collection[str]) -> int:
+    """The commonest number of cells. Among equally common ones, that of the later lines."""
+    if len(lines[0].texts) == 1 and _has_names(lines[0], known):
+        return 1
+    widths = [len(row.texts) for row in reversed(lines) if not row.texts[0].startswith("# ")] or [1]
     return Counter([width for width in widths if width > 1] or widths).most_common(1)[0][0]
 
 
-def _is_comment(record: Record) -> bool:
-    return bool(record.texts) and record.texts[0].startswith("#") and record.texts[0] != "#N/A"
-
-
-def _is_separator_hint(record: Record) -> bool:
-    return record.texts[0].startswith("sep=")
-
-
-def _first_of_table(records: Sequence[Record], width: int, known: Collection[str]) -> int:
-    """Which record is the header or, without one, the first row. Those above it are titles."""
-    full = [record.texts for record in records if len(record.texts) == width]
-    used = sum(map(any, zip(*full, strict=True)))
+def _first_of_table(lines: Sequence[Row], width: int, known: Collection[str]) -> int:
+    """Which line is the header or, without one, the first row. Those above it are titles."""
+    used = sum(map(any, zip(*(row.texts for row in lines if len(row.texts) == width), strict=True)))
     candidates = []
-    for number, record in enumerate(records[:_MAX_TITLE_ROWS]):
-        fits = abs(len(record.texts) - width) <= 1 and record.filled >= min(used, 2) and not _is_separator_hint(record)
-        if fits and _has_names(record, known):
+    for number, row in enumerate(lines[:_MAX_TITLE_ROWS]):
+        fits = abs(len(row.texts) - width) <= 1 and row.filled >= min(used, 2)
+        is_full = len(row.texts) == width
+        if fits and _has_names(row, known) and not (is_full and _is_like_rows(row, lines[number + 1 :], width)):
             return number
-        if fits and record.filled >= 0.6 * used:
+        if fits and row.filled >= 0.6 * used and (is_full or not row.texts[0].startswith("# ")):
             candidates.append(number)
-        if len(record.texts) == width and 2 * sum(map(cells.is_number, record.texts)) > max(record.filled, 2):
+        telling = row.texts[:_TELLING_COLUMNS]
+        if is_full and 2 * sum(map(is_value, telling)) > max(sum(map(bool, telling)), 2):
             return min([*candidates, number])  # the rows have begun
     return candidates[0] if candidates else 0
 
 
-def numeric_columns(records: Sequence[Record]) -> list[int]:
-    """Which of the first columns hold numbers. Those are enough to tell a header from a row."""
-    columns = islice(zip(*(record.texts for record in records[:20]), strict=True), _TELLING_COLUMNS)
-    present = ([text for text in column if text.lower() not in cells.MISSING_NUMBER] for column in columns)
-    return [at for at, texts in enumerate(present) if 2 * sum(map(cells.is_number, texts)) > len(texts)]
-
-
-def _recurs(record: Record, below: Sequence[Record]) -> bool:
-    return any(text and text == other.texts[at] for at, text in enumerate(record.texts) for other in below)
-
-
-def _has_names(record: Record, known: Collection[str]) -> bool:
+def _has_names(row: Row, known: Collection[str]) -> bool:
     """One word is enough. Of names that are numbers, such as years or wavelengths, it must have most."""
-    found = {text for text in record.texts if text.lower() in known}
-    return not all(map(cells.is_number, found)) or 2 * len(found) > len(known)
+    found = {text for text in row.texts if text.lower() in known}
+    return not all(map(is_bare_number, found)) or 2 * len(found) > len(known)
 
 
-def _is_header(record: Record, below: Sequence[Record], known: Collection[str]) -> bool:
-    texts = record.texts
-    if _has_names(record, known):
+def _recurring(row: Row, below: Sequence[Row]) -> int:
+    """How many of its words stand in the same column of another row."""
+    words = [(at, text) for at, text in enumerate(row.texts[:_TELLING_COLUMNS]) if text and not is_value(text)]
+    return sum(any(other.texts[at] == text for other in below) for at, text in words)
+
+
+def _is_like_rows(row: Row, lines: Sequence[Row], width: int) -> bool:
+    """Whether most of its words recur below it, as the y of a row of answers does."""
+    below = [other for other in lines if len(other.texts) == width and other.texts != row.texts]
+    words = sum(bool(text) and not is_value(text) for text in row.texts[:_TELLING_COLUMNS])
+    return 2 * _recurring(row, below) > words
+
+
+def _is_header(row: Row, below: Sequence[Row], known: Collection[str], name: str) -> bool:
+    values = value_columns(below)
+    words = [at for at in values if not is_missing_number(row.texts[at]) and not is_value(row.texts[at])]
+    if words and 2 * len(words) >= len(values):
         return True
-    if len(texts) > 2 and texts[1:] in ([str(n) for n in range(first, len(texts) - 1 + first)] for first in (0, 1)):
+    if _is_like_rows(row, below, len(row.texts)):
+        return False
+    if _has_names(row, known):
+        return True
+    if _recurring(row, below):
+        return False
+    if words or not any(map(is_value, row.texts)):
+        return True
+    numbers = [row.texts[at] for at in values]
+    has_fractions = any(not other.texts[at].isdecimal() for other in below[:_TELLING_ROWS] for at in values[1:])
+    if (
+        has_fractions
+        and len(row.texts) > 2
+        and row.texts[1:] in (_count(first, len(row.texts) - 1) for first in (0, 1))
+    ):
         return True  # pandas numbers the columns that have no names
-    if numeric := numeric_columns(below):
-        words = [at for at in numeric if cells.read_number(texts[at], ".") is None and not cells.is_number(texts[at])]
-        return 2 * len(words) >= len(numeric) or (bool(words) and not _recurs(record, below))
-    return not any(map(cells.is_number, texts)) and not _recurs(record, below)
+    if len(below) >= _FEWEST_ROWS and (_has_lone_word(row, below) or _ascends_alone(numbers, below, values)):
+        raise DataError(
+            f"{name}, line {row.line}: this could be a row, or a header whose names are numbers. Add --header or "
+            "--no-header."
+        )
+    return False
 
 
-def _is_units(record: Record, below: Sequence[Record], categories: Collection[str]) -> bool:
+def _count(first: int, length: int) -> list[str]:
+    return list(map(str, range(first, first + length)))
+
+
+def _has_lone_word(row: Row, below: Sequence[Row]) -> bool:
+    """Whether it has a word of its own above a column whose few words all recur, as `type` has above the classes."""
+    for position, text in enumerate(row.texts[:_TELLING_COLUMNS]):
+        counts = Counter(other.texts[position] for other in below)
+        if text and not is_value(text) and not is_missing_number(text) and min(counts.values()) > 2:
+            return True
+    return False
+
+
+def _ascends_alone(numbers: Sequence[str], below: Sequence[Row], values: Sequence[int]) -> bool:
+    """Whether its numbers rise or fall from left to right, as years and wavelengths do, and no other row's do."""
+
+    def are_ordered(texts: Sequence[str]) -> bool:
+        amounts = [amount.with_point for text in texts if (amount := read_amount(text))]
+        return len(amounts) >= _FEWEST_ROWS - 1 and len({a < b for a, b in pairwise(amounts)}) == 1 == len(
+            amounts
+        ) // len(set(amounts))
+
+    return are_ordered(numbers) and not any(are_ordered([row.texts[at] for at in values]) for row in below)
+
+
+def _could_be_names(row: Row, width: int) -> bool:
+    """For the line right above the rows. It has too few names if decimal commas have split the rows' cells."""
+    return row.filled >= max(2, width / 2) and not any(map(is_value, row.texts)) and not row.texts[0].startswith("# ")
+
+
+def _is_units(row: Row, below: Sequence[Row], opened: Input) -> bool:
     """Whether it has words over most columns of numbers, and nothing that a row has."""
-    numeric = numeric_columns(below)
-    words = sum(record.texts[at].lower() not in cells.MISSING_NUMBER for at in numeric)
-    has_values = any(cells.is_number(text) or text in categories for text in record.texts) or _recurs(record, below)
-    return 2 * words >= len(numeric) > 0 and not has_values
+    values = value_columns(below)
+    words = sum(not is_missing_number(row.texts[at]) for at in values)
+    columns = opened.model.columns if opened.model else ()
+    has_category = any(not set(row.texts).isdisjoint(column.categories) for column in columns if column.categories)
+    return 2 * words >= len(values) > 0 and not (
+        any(map(is_value, row.texts)) or has_category or _recurring(row, below)
+    )
 
 
-def _names(header: Record, below: Sequence[Record], width: int) -> list[str]:
-    names = [" ".join(text.split()) for text in header.texts]
-    if names and len(names[0]) > 1:
-        names[0] = names[0].removeprefix("#").strip()  # as numpy writes a header
-    if len(names) == width - 1 and any(record.texts[-1] for record in below):
-        return ["", *names]  # R gives the row names no cell in the header
-    return [*names, ""][:width]
+def _expects_row_names(opened: Input, delimiter: str | None) -> bool:
+    """In new rows a cell too many may as well be the last one, so it counts as a name only where R would write one."""
+    return opened.model is None or opened.model.id == "column 1" or delimiter == SPACES
+
+
+def _names(header: Row, rows: Sequence[Row], width: int, expects_row_names: bool) -> list[str]:
+    """A name for each cell of a row; or, if the rows do not fit the header, its names alone."""
+    names = list(header.texts)
+    if len(names) > 1 and names[0] == "#" and len(names) == width + 1:  # as numpy writes a header
+        names.pop(0)
+    elif len(names[0]) > 1:
+        names[0] = names[0].removeprefix("#").strip()
+    if len(names) == width - 1 and not any(row.texts[-1] for row in rows):
+        return [*names, ""]
+    if len(names) == width - 1 and expects_row_names:  # R gives its row names no cell in the header
+        firsts = [row.texts[0] for row in rows]
+        if len(set(firsts)) == len(firsts) and all(text.isdecimal() or not is_value(text) for text in firsts):
+            return ["", *names]
+    return names if any(names[width:]) else names[:width]

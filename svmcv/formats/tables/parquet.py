@@ -1,48 +1,147 @@
-"""A Parquet file as CSV."""
+"""Parquet. Only the columns that are asked for are read."""
 
-import io
-from collections.abc import Iterator
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
 import pyarrow
-import pyarrow.csv
 import pyarrow.parquet
+from pyarrow import types
 
 from svmcv.errors import DataError
+from svmcv.formats.tables.arrow_csv import as_matrix
+from svmcv.formats.tables.numbers import Notation
+from svmcv.formats.tables.table import Batch, Cells, Declared, Input, Table
+from svmcv.formats.text import room, too_large
 
-_BATCH_CELLS = 200_000
+_BATCH_BYTES = 1 << 22
+_FEWEST_ROWS = 256
+_UNITS_A_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 
 
-def parquet_as_csv(file: str | io.BytesIO, name: str) -> tuple[Iterator[str], tuple[str, ...], bool]:
-    """Its text in batches of rows, the columns that it stores as categories, and whether any stores fractions."""
+class ParquetTable(Table):
+    title = "a Parquet file"
 
-    def damaged(error: Exception) -> DataError:
-        return DataError(f"{name}: the Parquet file is truncated or damaged ({error}). Copy or save it again.")
+    def __init__(self, opened: Input) -> None:
+        super().__init__(opened)
+        self._content = opened.seekable()
+        with self._refusing_damage():
+            file = pyarrow.parquet.ParquetFile(self._content)
+            self._metadata, schema = file.metadata, file.schema_arrow
+            pandas = json.loads((schema.metadata or {}).get(b"pandas", "{}"))
+        self._fields = schema.names
+        self._types = schema.types
+        categories = {each["field_name"] for each in pandas.get("columns", ()) if each["pandas_type"] == "categorical"}
+        declared = [
+            Declared.CATEGORY if name in categories else _declared(kind)
+            for name, kind in zip(self._fields, self._types, strict=True)
+        ]
+        self.set_columns(self._fields, dict(enumerate(declared)))
+        self.index = frozenset(at for at, name in enumerate(self._fields) if name in pandas.get("index_columns", ()))
 
-    def chunks() -> Iterator[str]:
+    @contextmanager
+    def _refusing_damage(self) -> Iterator[None]:
         try:
-            batches = parquet.iter_batches(max(_BATCH_CELLS // max(len(schema), 1), 100), use_threads=False)
-            for number, batch in enumerate(batches):
-                text = io.BytesIO()
-                columns = [_as_plain_values(column) for column in batch.columns]
-                options = pyarrow.csv.WriteOptions(include_header=number == 0)
-                pyarrow.csv.write_csv(pyarrow.record_batch(columns, names=schema.names), text, options)
-                yield text.getvalue().decode()
-        except (pyarrow.ArrowException, OSError) as error:
-            raise damaged(error) from error
+            yield
+        except (pyarrow.ArrowException, OSError, ValueError) as error:
+            raise DataError(
+                f"{self.name}: the Parquet file is truncated or damaged ({error}). Copy or save it again."
+            ) from error
 
-    try:
-        parquet = pyarrow.parquet.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False)
-    except (pyarrow.ArrowException, OSError) as error:
-        raise damaged(error) from error
-    schema = parquet.schema_arrow
-    categorical = tuple(field.name for field in schema if pyarrow.types.is_dictionary(field.type))
-    has_fractions = any(pyarrow.types.is_floating(kind) or pyarrow.types.is_decimal(kind) for kind in schema.types)
-    return chunks(), categorical, has_fractions
+    def batches(self, numeric: Sequence[int], textual: Sequence[int], notation: Notation) -> Iterator[Batch]:
+        names = [self._fields[position] for position in numeric]
+        scales = np.array([_units_a_second(self._types[position]) for position in numeric])
+        are_doubles = all(types.is_float64(self._types[position]) for position in numeric)
+        line = 1
+        with self._refusing_damage():
+            for batch in self._read(sorted({*numeric, *textual})):
+                doubles = batch.select(names)
+                if not are_doubles:
+                    doubles = pyarrow.RecordBatch.from_arrays(list(map(_as_doubles, doubles.columns)), names)
+                numbers = as_matrix(doubles) if numeric else np.zeros((len(batch), 0))
+                numbers = numbers if (scales == 1).all() else numbers / scales
+                infinite = np.array(numeric)[np.isinf(numbers).any(axis=0)].tolist() if np.isinf(numbers).any() else []
+                texts = {at: _as_cells(batch.column(self._fields[at])) for at in {*textual, *infinite}}
+                lines = np.arange(line, line := line + len(batch))
+                yield Batch(lines, lines, numbers, texts)
+
+    def _read(self, positions: Sequence[int]) -> Iterator[Any]:
+        """Strings come as dictionaries, so that a long one that many rows share is held once."""
+        names = [self._fields[position] for position in positions]
+        strings = [self._fields[position] for position in positions if _holds_bytes(self._types[position])]
+        size = self._unpacked_size(set(strings))
+        if self.input.model is None and size + 12 * self._metadata.num_rows * len(names) > room(self.input.memory):
+            raise too_large(self.input.source.path, self.input.memory)
+        row_bytes = 8 * len(names) + size // max(self._metadata.num_rows, 1)
+        file = pyarrow.parquet.ParquetFile(
+            self._content, metadata=self._metadata, read_dictionary=strings, buffer_size=1 << 16, pre_buffer=False
+        )
+        rows = max(_BATCH_BYTES // max(row_bytes, 1), _FEWEST_ROWS)
+        yield from file.iter_batches(rows, columns=names, use_threads=False)
+
+    def _unpacked_size(self, names: set[str]) -> int:
+        leaves = [
+            at for at in range(self._metadata.num_columns) if names and self._metadata.schema.column(at).path in names
+        ]
+        groups = map(self._metadata.row_group, range(self._metadata.num_row_groups))
+        return sum(group.column(leaf).total_uncompressed_size for group in groups for leaf in leaves)
 
 
-def _as_plain_values(column: Any) -> Any:
-    """Lists and bytes have no CSV form. As text they can at least be dropped, or refused by name."""
-    if pyarrow.types.is_nested(column.type) or "binary" in str(column.type) or hasattr(column.type, "extension_name"):
-        return pyarrow.array(["" if value is None else repr(value) for value in column.to_pylist()])
-    return column
+TABLE = ParquetTable
+
+
+def _declared(kind: Any) -> Declared:
+    kind = getattr(kind, "storage_type", kind)
+    if types.is_dictionary(kind) or types.is_boolean(kind):
+        return Declared.CATEGORY
+    if types.is_timestamp(kind) or types.is_date(kind):
+        return Declared.DATE
+    if types.is_integer(kind) or types.is_floating(kind) or types.is_decimal(kind) or types.is_duration(kind):
+        return Declared.NUMBER
+    return Declared.NESTED if types.is_nested(kind) else Declared.STRING
+
+
+def _holds_bytes(kind: Any) -> bool:
+    return str(kind).removeprefix("large_").removesuffix("_view") in ("string", "binary")
+
+
+def _units_a_second(kind: Any) -> float:
+    """How many of a temporal type's steps make a second, and 1 for any other type."""
+    if types.is_date(kind):
+        return 1 / 86_400 if types.is_date32(kind) else 1e3
+    return _UNITS_A_SECOND[kind.unit] if types.is_timestamp(kind) or types.is_duration(kind) else 1
+
+
+def _as_doubles(column: Any) -> Any:
+    kind = column.type
+    if types.is_float64(kind):
+        return column
+    if types.is_temporal(kind):
+        column = column.view(pyarrow.int32() if kind.bit_width == 32 else pyarrow.int64())
+    elif not types.is_integer(kind):  # through its digits, so that a single's 0.1 is the 0.1 that CSV would give
+        column = column.cast("string")
+    return column.cast("float64", safe=False)
+
+
+def _as_cells(column: Any) -> Cells:
+    if isinstance(column, pyarrow.ExtensionArray) or types.is_nested(column.type):
+        return Cells.of(list(map(_text, column.to_pylist())), str)
+    if not types.is_dictionary(column.type):
+        column = (column if types.is_fixed_size_binary(column.type) else column.cast("string")).dictionary_encode()
+    # A null has any index, so it is given one of its own. Of a long dictionary, this batch needs only a part.
+    indices = as_matrix(pyarrow.RecordBatch.from_arrays([column.indices], ["indices"]))[:, 0]
+    places = np.fmin(indices, len(column.dictionary)).astype(np.intp)
+    used = np.flatnonzero(np.bincount(places))
+    distinct = [_text(column.dictionary[at].as_py()) if at < len(column.dictionary) else "" for at in used.tolist()]
+    codes = np.zeros(len(column.dictionary) + 1, np.int32)
+    codes[used] = np.arange(len(used))
+    return Cells(distinct, codes[places])
+
+
+def _text(value: object) -> str:
+    if isinstance(value, bytes):
+        text = value.decode(errors="replace")
+        return text.strip() if text.encode() == value else value.hex()
+    return "" if value is None else str(value).strip()

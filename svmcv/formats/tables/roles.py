@@ -1,20 +1,21 @@
-"""What each column of a table is for: the label, an id, the groups, a feature, or nothing."""
+"""What each column of a table is for: the label, an id, the groups, the time, a feature, or nothing."""
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+import unicodedata
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from svmcv.data.schema import Schema
+from svmcv.data.schema import ColumnType, Schema
 from svmcv.errors import DataError, UsageError
-from svmcv.formats.source import ROWS, Source
-from svmcv.formats.tables.layout import Layout
-from svmcv.words import listed
+from svmcv.formats.source import ROWS
+from svmcv.formats.tables.table import LABEL_NAMES, Declared, Table
+from svmcv.words import listed, shortened
 
-LABEL_NAMES = ("label", "class", "target", "y")
-_ID_NAME = re.compile(r"(?i:(^|.*[\W_])id|id[\W_].*|uuid)|.*[a-z](Id|ID)")
+_ID_NAME = re.compile(r"(?i:(^|.*[\W_])(uu|gu)?id|id[\W_].*)|.*[a-z](Id|ID)")
 # What pandas and R call a column that had no name.
 _NO_NAME = re.compile(r"|Unnamed: \d+(\.\d+)?|\.\.\.\d+|__index_level_\d+__")
+_TYPE_OPTIONS = {"categorical": ColumnType.CATEGORY, "numeric": ColumnType.NUMBER, "text": ColumnType.TEXT}
 
 
 class Roles(NamedTuple):
@@ -23,32 +24,32 @@ class Roles(NamedTuple):
     features: list[int]
     label: int | None
     id: int | None
-    group: int | None
-    categorical: frozenset[int]  # taken as written
-    numeric: frozenset[int]  # numbers for certain, and no ids
-    ids: tuple[int, ...] = ()  # those that were taken for ids without being named
+    types: dict[int, ColumnType]  # those that the options name
+    nameless: list[int]  # beside the table; they must be empty
+    group: int | None = None
     time: int | None = None
+    ids: tuple[int, ...] = ()  # those that were taken for ids without being named
+    nested: tuple[int, ...] = ()  # those that would be features if they did not hold lists or records
 
 
-class Columns:
-    """Finds columns by what the user calls them."""
+class ColumnNames:
+    """Finds a table's columns by what the user calls them."""
 
-    def __init__(self, layout: Layout, file: str) -> None:
-        self._layout, self._file = layout, file
-        self.names = [name or f"column {position + 1}" for position, name in enumerate(layout.names)]
-        self._exact: dict[str, list[int]] = {}
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        self.names = [_composed(name) or f"column {position + 1}" for position, name in enumerate(table.names)]
         self._folded: dict[str, list[int]] = {}
         for position, name in enumerate(self.names):
-            self._exact.setdefault(name, []).append(position)
             self._folded.setdefault(name.lower(), []).append(position)
 
     def match(self, name: str) -> int | None:
         """By its name, in any letter case."""
-        name = " ".join(name.split())
-        found = self._exact.get(name) or self._folded.get(name.lower(), [])
+        name = _composed(" ".join(name.split()))
+        alike = self._folded.get(name.lower(), [])
+        found = [position for position in alike if self.names[position] == name] or alike
         if len(found) > 1:
-            places = " and ".join(str(position + 1) for position in found)
-            raise DataError(f"{self._file}: the columns {places} are both called {name}. Rename one.")
+            places = " and ".join(str(position + 1) for position in found[:2])
+            raise DataError(f"{self._table.name}: the columns {places} are both called {name}. Rename one.")
         return found[0] if found else None
 
     def find(self, option: str, name: str) -> int:
@@ -65,28 +66,49 @@ class Columns:
         return frozenset(self.find(option, name.strip()) for name in names)
 
     def listing(self) -> str:
-        if not self._layout.header:
-            kind = {",": "CSV", "\t": "TSV"}.get(self._layout.delimiter, "a table")
-            return f"{self._file} is {kind} without a header, so its columns are called 1 to {len(self.names):,}."
-        return f"The columns of {self._file} are {listed(self.names, 40)}."
+        file = self._table.name
+        if not self._table.has_header:
+            return (
+                f"{file} is read like CSV without a header, so its columns are called 1 to {len(self.names):,}. If it "
+                "has one, add --header."
+            )
+        hint = " If it has more, name the sign between them with --delimiter." if len(self.names) == 1 else ""
+        return f"The columns of {file} are {listed(list(map(shortened, self.names)), 40)}.{hint}"
 
     def default_label(self) -> int | None:
+        if self._table.default_label is not None:
+            return self._table.default_label
         found = [position for name in LABEL_NAMES for position in self._folded.get(name, ())]
         return found[0] if len(found) == 1 else None
 
-    def ids_by_name(self, candidates: Sequence[int]) -> list[int]:
-        """The columns that are named like ids, and an unnamed one before all named ones."""
-        names = self._layout.names
+    def ids_among(self, candidates: Iterable[int]) -> list[int]:
+        """The columns that are named like ids, those of an index, and any without a name before all named ones."""
+        names = self._table.names
         first_named = next((position for position, name in enumerate(names) if not _NO_NAME.fullmatch(name)), 0)
         return [
             position
             for position in candidates
-            if _ID_NAME.fullmatch(names[position])
-            or (_NO_NAME.fullmatch(names[position]) and (position < first_named or names[position].startswith("__")))
+            if position < first_named
+            or position in self._table.index
+            or _ID_NAME.fullmatch(names[position])
+            or names[position].startswith("__index_level_")
         ]
 
+    def asked_types(self) -> dict[int, ColumnType]:
+        asked: dict[int, str] = {}
+        for field in _TYPE_OPTIONS:
+            for position in self.find_all(f"--{field}", getattr(self._table.input.source, field)):
+                if asked.setdefault(position, field) != field:
+                    raise UsageError(f"--{asked[position]} and --{field} both name {self.names[position]}.")
+        return {position: _TYPE_OPTIONS[field] for position, field in asked.items()}
 
-def training_roles(columns: Columns, layout: Layout, source: Source, *, need_label: bool) -> Roles:
+
+def _composed(name: str) -> str:
+    return name if name.isascii() else unicodedata.normalize("NFC", name)
+
+
+def training_roles(table: Table, columns: ColumnNames, *, need_label: bool) -> Roles:
+    source = table.input.source
     label = columns.find("--label", source.label) if source.label is not None else columns.default_label()
     if label is None and need_label:
         raise DataError(f"name the column to predict with --label. {columns.listing()}")
@@ -96,50 +118,49 @@ def training_roles(columns: Columns, layout: Layout, source: Source, *, need_lab
         group = columns.find("--groups", source.groups)
     time = None if source.time in (None, ROWS) else columns.find("--time", str(source.time))
     dropped = columns.find_all("--drop", source.drop)
-    categorical = columns.find_all("--categorical", source.categorical)
-    numeric = columns.find_all("--numeric", source.numeric)
-    for option, taken in (("--drop", dropped), ("--id", [named_id]), ("--groups", [group]), ("--time", [time])):
+    types = columns.asked_types()
+    texts = [position for position, asked in types.items() if asked is ColumnType.TEXT]
+    others = {"--drop": dropped, "--id": [named_id], "--groups": [group], "--time": [time], "--text": texts}
+    for option, taken in others.items():
         if label is not None and label in taken:
             raise UsageError(f"{option} names {columns.names[label]}, which is the label.")
-    if both := categorical & numeric:
-        raise UsageError(f"--categorical and --numeric both name {columns.names[min(both)]}.")
-    rest = [at for at in range(len(layout.names)) if at not in dropped and at not in (label, named_id, group, time)]
-    ids = [at for at in columns.ids_by_name(rest) if at not in categorical | numeric and any(layout.column(at))]
-    features = [at for at in rest if at not in ids]
+    taken = {*dropped, label, named_id, group, time}
+    rest = [position for position in range(len(table.names)) if position not in taken]
+    ids = columns.ids_among(position for position in rest if position not in types)
+    others = sorted(set(rest).difference(ids, types))
+    nameless = [position for position in others if not table.names[position]]
+    nested = [position for position in others if table.declared[position] is Declared.NESTED]
+    features = sorted(set(rest).difference(ids, nameless, nested))
     for position in features:
         columns.match(columns.names[position])  # a model could not tell two of one name apart
-    return Roles(
-        features,
-        label,
-        named_id if named_id is not None else next(iter(ids), None),
-        group,
-        categorical,
-        numeric,
-        tuple(ids),
-        time,
-    )
+    return Roles(features, label, named_id, types, nameless, group, time, tuple(ids), tuple(nested))
 
 
-def model_roles(columns: Columns, layout: Layout, source: Source, schema: Schema, file: str) -> Roles:
+def model_roles(table: Table, columns: ColumnNames, schema: Schema) -> Roles:
     """The columns of new rows, in the order of the model's. Others are ignored."""
+    source = table.input.source
     wanted = [column.name for column in schema.columns]
-    if schema.has_header and not layout.header:
-        raise DataError(f"{file}: it needs a header, because the model finds its columns by name: {listed(wanted)}.")
-    only_features = not layout.header and len(layout.names) == len(wanted)
+    only_features = not table.has_header and len(table.names) == len(wanted)
+    if schema.has_header and not table.has_header and not (only_features and source.header is False):
+        raise DataError(
+            f"{table.name}: it needs a header, because the model finds its columns by name: {listed(wanted)}. If it "
+            "has just these, in this order, add --no-header."
+        )
     found = list(range(len(wanted))) if only_features else list(map(columns.match, wanted))
     if missing := [name for name, position in zip(wanted, found, strict=True) if position is None]:
         noun = "column" if len(missing) == 1 else "columns"
-        raise DataError(f"{file}: the model needs the {noun} {listed(missing)}. {columns.listing()}")
+        raise DataError(f"{table.name}: the model needs the {noun} {listed(missing)}. {columns.listing()}")
     features = [position for position in found if position is not None]
     if source.label is not None:
         label: int | None = columns.find("--label", source.label)
     else:
         label = None if only_features or schema.label is None else columns.match(schema.label)
+    others = sorted(set(range(len(table.names))).difference(features, [label]))
+    ids = columns.ids_among(others)
     if source.id is not None:
         named_id: int | None = columns.find("--id", source.id)
     else:
-        others = sorted(set(range(len(layout.names))).difference(features, [label]))
         stored = columns.match(schema.id) if schema.id and not only_features else None
-        named_id = stored if stored is not None else next(iter(columns.ids_by_name(others)), None)
-    categorical = columns.find_all("--categorical", source.categorical)
-    return Roles(features, label, named_id, None, categorical, frozenset())
+        named_id = stored if stored is not None else next(iter(ids), None)
+    nameless = [position for position in others if not table.names[position] and position not in (*ids, named_id)]
+    return Roles(features, label, named_id, columns.asked_types(), nameless)

@@ -9,49 +9,36 @@ from svmcv.data.dataset import Floats
 from svmcv.words import number_text
 
 _FEWEST_ROWS = 10
-_GLANCE = 100  # rows that nearly always settle it
 _SLIPS = 0.05  # the share of ids that may be missing or typed twice
-_LARGEST_SPREAD = 4  # row numbers keep their order but get gaps when a table is filtered or split
-_TELLING_REPEATS = 7  # where chance would give so many, it gives none once in a thousand
-_EPOCH_SECONDS = 1e9  # evenly spaced numbers above this are times; smaller ones can be an experiment's doses
-# These names suggest an id, but only over whole numbers that do not repeat.
-_HINTING_NAME = re.compile(
-    r".*id|(.*[\W_])?(no|nr|key)\.?|#|idx|index|level_0|mrn|timestamp"
-    r"|(row|obs|case|subject|patient|participant|customer|sample|record|serial)[\W_]?(no|nr|num|number|code)?",
-    re.IGNORECASE,
-)
-_ORDINARY_WORD = re.compile(r".*(paid|\baid|bid|acid|fluid|liquid|solid|lipid|valid|grid|oid)", re.IGNORECASE)
+# As the last word of a name, these suggest an id; but only over whole numbers that do not repeat.
+_NUMBERING_NAME = re.compile(r"(?i:(.*[\W_])?(no|nr|number|key|index|#)\.?)|.*[a-z](No|Nr|Number|Key)")
 _LAST_ROWS = 12
 _UNLIKELY = 1e-5
 
 
-def numbers_rows(name: str, column: Floats) -> bool:
-    """Whether these are the rows' serial numbers, which can tell where in a sorted file a row stood."""
-    if len(column) < _FEWEST_ROWS or not _are_distinct_and_whole(column[:_GLANCE]):
+def find_row_numbers(table: Floats, places: Sequence[int], names: Sequence[str]) -> list[int]:
+    """Which of these columns number the rows, and so could tell where in a sorted file a row stood."""
+    if len(table) < _FEWEST_ROWS:
+        return []
+    whole = np.array(places, np.intp)[~(table[0, places] % 1 > 0)]
+    # A glance at the first rows rules out nearly all columns, but none that the whole would not.
+    glance = np.sort(table[: _FEWEST_ROWS + int(2 * _SLIPS * len(table)), whole], axis=0)
+    repeats = np.count_nonzero((np.diff(glance, axis=0) == 0) & (np.spacing(glance[1:]) <= 1), axis=0)
+    hopeful = whole[(repeats <= _SLIPS * len(table)) & ~(glance % 1 > 0).any(axis=0)]
+    return [place for place in hopeful.tolist() if _numbers_rows(names[place], table[:, place])]
+
+
+def _numbers_rows(name: str, column: Floats) -> bool:
+    """Whether it counts by ones, in any order. It still does after a split or a filter has taken some rows out."""
+    values = np.sort(column[~np.isnan(column)])
+    if len(values) < (1 - _SLIPS) * len(column) or (values % 1).any():
         return False
-    if not _are_distinct_and_whole(column):
-        return False
-    values = column[~np.isnan(column)]
-    rows = len(values)
-    span = values.max() - values.min() + 1
+    if (rounding := np.spacing(np.abs(values).max())) > 1:  # too many digits to tell the neighbours apart
+        return bool(values[-1] - values[0] <= 2 * len(values) + rounding)
     steps = np.diff(values)
-    is_ordered = bool((steps > 0).all() or (steps < 0).all())
-    if _HINTING_NAME.fullmatch(name) and not _ORDINARY_WORD.fullmatch(name):
-        return True
-    if is_ordered and (span <= _LARGEST_SPREAD * rows or (np.ptp(steps) == 0 and values.min() > _EPOCH_SECONDS)):
-        return True
-    # Measurements that lie this close together would often be equal. Shuffled or sampled ids never are.
-    repeats = rows - len(np.unique(values))
-    by_chance = rows * (rows - 1) / (2 * span)
-    return bool((by_chance >= _TELLING_REPEATS and repeats <= _SLIPS * by_chance) or (span == rows and not repeats))
-
-
-def _are_distinct_and_whole(column: Floats) -> bool:
-    if not column[0].is_integer() and not np.isnan(column[0]):
+    if np.count_nonzero(steps) + 1 < (1 - _SLIPS) * len(column):
         return False
-    whole = column[column % 1 == 0]
-    is_mostly_there = len(np.unique(whole)) >= (1 - _SLIPS) * len(column)
-    return is_mostly_there and len(whole) == np.count_nonzero(~np.isnan(column))
+    return bool(2 * np.count_nonzero(steps == 1) >= len(steps) or _NUMBERING_NAME.fullmatch(name))
 
 
 def find_summary_row(columns: Sequence[Floats]) -> int | None:

@@ -1,49 +1,120 @@
-"""One sheet of an Excel workbook as CSV, with a line for each of its rows."""
+"""One sheet of an Excel workbook. Its cells have types, but its layout is as free as a text's."""
 
-import csv
+import datetime
 import io
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 from xml.etree import ElementTree
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+import numpy as np
+from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
 
 from svmcv.errors import DataError, UsageError
-from svmcv.formats.tables.cells import UNCOMPUTED
+from svmcv.formats.tables.footer import FOOTER_ROWS, footer_rows
+from svmcv.formats.tables.layout import Row, find_layout, take_head
+from svmcv.formats.tables.numbers import UNCOMPUTED, Notation
+from svmcv.formats.tables.table import Batch, Cells, Declared, Input, Table
 from svmcv.formats.text import room, too_large
 from svmcv.words import listed
 
 _CELL_BYTES = 80
-_CHUNK_CELLS = 50_000
-# calamine reads these two kinds of cell as empty, which would pass for missing values.
-_ERROR_CELL = re.compile(rb'<c ([^>]*\bt="e"[^>]*)>.*?<v>([^<]*)</v>', re.DOTALL)
-_UNCOMPUTED_CELL = re.compile(rb'<c (?![^>]*\bt="str")([^>]*)><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
+_FORMULA_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"([^>]*)><f\b[^>]*?(?:/>|>[^<]*</f>)(?:<v ?/>|<v>([^<]*)</v>)?')
+_NOTHING = type(None)
 
 
-def sheet_as_csv(file: str | io.BytesIO, name: str, sheet: str | None, memory: int) -> tuple[Iterator[str], bool]:
-    """Its text, and whether any cell stores a fraction."""
-    try:
+class WorkbookTable(Table):
+    title = "a workbook"
+    options = ("sheet", "header")
+
+    def __init__(self, opened: Input) -> None:
+        super().__init__(opened)
+        try:
+            cells = self._read_sheet(opened.seekable())
+        except (zipfile.BadZipFile, CalamineError, ElementTree.ParseError, KeyError, EOFError) as error:
+            raise DataError(
+                f"{self.name}: the workbook is damaged, has a password, or is in the old .xls format. Save it as .xlsx "
+                "or CSV."
+            ) from error
+
+        def row(line: int) -> Row:
+            return Row(line, line, list(map(_text, cells[line - 1])))
+
+        filled = (line for line, values in enumerate(cells, 1) if any(value is not None for value in values))
+        layout = find_layout([row(line) for line in take_head(filled, lambda _: len(cells[0]))], opened)
+        body = range(layout.body, len(cells) + 1)
+        footer = footer_rows([row(line) for line in body[-FOOTER_ROWS:]], layout)
+        header = cells[layout.header.start - 1] if layout.header else None
+        lines = [line for line in body[: len(body) - len(footer)] if cells[line - 1] != header]
+        blanks = {line for line in lines if all(value is None for value in cells[line - 1])}
+        self._blanks = sorted(blanks) if opened.model else []
+        self._lines = [line for line in lines if opened.model or line not in blanks]
+        self._columns = list(zip(*(cells[line - 1] for line in self._lines), strict=True)) or [()] * len(layout.names)
+        self.set_columns(layout.names, {at: _declared(column) for at, column in enumerate(self._columns)})
+        self.has_header = bool(layout.header)
+        self.skipped = (*layout.skipped, *(each.line for each in footer if each.filled))
+        mixed = (column for column, kind in zip(self._columns, self.declared, strict=True) if kind is Declared.NOTHING)
+        if any(isinstance(value, float) and value % 1 for column in mixed for value in column):
+            self.decimal_mark = "."
+
+    def batches(self, numeric: Sequence[int], textual: Sequence[int], notation: Notation) -> Iterator[Batch]:
+        as_texts = {*textual, *(position for position in numeric if self.declared[position] is not Declared.NUMBER)}
+        numbers = np.full((len(self._lines), len(numeric)), np.nan)
+        for place, position in enumerate(numeric):
+            if position not in as_texts:
+                numbers[:, place] = np.array(self._columns[position], np.float64)
+        texts = {position: Cells.of(list(map(_text, self._columns[position])), str) for position in as_texts}
+        lines = np.array(self._lines, np.int64)
+        yield Batch(lines, lines, numbers, texts, blanks=self._blanks)
+
+    def _read_sheet(self, file: str | io.BytesIO) -> list[list[Any]]:
+        """Every cell's value from A1 on, with None for an empty one."""
+        path, memory = self.input.source.path, self.input.memory
         with zipfile.ZipFile(file) as archive:
             if "xl/workbook.xml" not in archive.namelist():
-                raise DataError(f"{name}: this archive is no .xlsx workbook. Unpack it, or save it as .xlsx or CSV.")
+                raise DataError(
+                    f"{self.name}: this archive is no .xlsx workbook. Unpack it, or save it as .xlsx or CSV."
+                )
             if 2 * sum(part.file_size for part in archive.infolist()) > room(memory):
-                raise too_large(name, memory)
-            parts = {title: archive.read(path) for title, path in _sheet_paths(archive).items()}
+                raise too_large(path, memory)
+            parts = {title: archive.read(part) for title, part in _sheet_paths(archive).items()}
+            awaits_calculation = b'fullCalcOnLoad="1"' in archive.read("xl/workbook.xml")
         with open(file, "rb") if isinstance(file, str) else io.BytesIO(file.getvalue()) as stream:
             workbook = CalamineWorkbook.from_filelike(stream)
-        title = _choose_sheet(workbook, parts, name, sheet)
-        if (corner := re.search(rb'<dimension ref="\w+:(\w+)"', parts[title])) and _area(
-            corner[1]
-        ) * _CELL_BYTES > room(memory):
-            raise too_large(name, memory)
-        rows = _rows(workbook.get_sheet_by_name(title, load_merged_cells=True), parts[title])
-    except (zipfile.BadZipFile, CalamineError, ElementTree.ParseError, KeyError, EOFError) as error:
-        raise DataError(
-            f"{name}: the workbook is damaged, has a password, or is in the old .xls format. Save it as .xlsx or CSV."
-        ) from error
-    return _as_csv(rows), any(isinstance(value, float) and not value.is_integer() for row in rows for value in row)
+        title = self._choose_sheet(workbook, parts)
+        if _area(parts[title]) * _CELL_BYTES > room(memory):
+            raise too_large(path, memory)
+        sheet = workbook.get_sheet_by_name(title, load_merged_cells=True)
+        values = sheet.to_python(skip_empty_area=False, preserve_errors=True, empty_as_none=True)
+        cells = [list(map(_value, row)) for row in values]
+        # A value that is merged downward belongs to each of those rows. One merged across is a title.
+        for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+            for row in cells[top + 1 : bottom + 1]:
+                row[left : left + 1] = cells[top][left : left + 1]
+        for line, column in _uncomputed(parts[title], awaits_calculation):
+            if line < len(cells) and column < len(cells[line]):
+                cells[line][column] = UNCOMPUTED
+        return cells
+
+    def _choose_sheet(self, workbook: Any, parts: dict[str, bytes]) -> str:
+        if (wanted := self.input.source.sheet) is not None:
+            if matches := [title for title in parts if title.lower() == wanted.lower()]:
+                return matches[0]
+            raise UsageError(f"--sheet {wanted}: {self.name} has no such sheet. Its sheets are {listed(list(parts))}.")
+        visible: list[str] = [
+            each.name for each in workbook.sheets_metadata if each.visible == SheetVisibleEnum.Visible
+        ]
+        filled = [title for title in visible if re.search(rb"<(\w+:)?(v|is)>", parts[title])]
+        if len(filled) > 1:
+            remedy = "Name one with --sheet, or for --test with --test-sheet."
+            raise UsageError(f"{self.name} has several sheets with rows: {listed(filled)}. {remedy}")
+        if not filled:
+            raise DataError(f"{self.name}: the workbook is empty: it has no rows.")
+        return filled[0]
+
+
+TABLE = WorkbookTable
 
 
 def _sheet_paths(archive: zipfile.ZipFile) -> dict[str, str]:
@@ -59,65 +130,53 @@ def _sheet_paths(archive: zipfile.ZipFile) -> dict[str, str]:
     }
 
 
-def _choose_sheet(workbook: Any, parts: dict[str, bytes], name: str, wanted: str | None) -> str:
-    if wanted is not None:
-        if matches := [title for title in parts if title.lower() == wanted.lower()]:
-            return matches[0]
-        raise UsageError(f"--sheet {wanted}: {name} has no such sheet. Its sheets are {listed(list(parts))}.")
-    visible: list[str] = [sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-    filled = [title for title in visible if re.search(rb"<(\w+:)?(v|is)>", parts[title])]
-    if len(filled) > 1:
-        remedy = "Name one with --sheet, or for --test with --test-sheet."
-        raise UsageError(f"{name} has several sheets with rows: {listed(filled)}. {remedy}")
-    if not filled:
-        raise DataError(f"{name}: the workbook is empty: it has no rows.")
-    return filled[0]
+def _area(xml: bytes) -> int:
+    """How many cells there are from A1 to the last row and column that have a value. A format alone does not count."""
+    rows, letters = 0, set[bytes]()
+    for found in re.finditer(rb'c r="([A-Z]+)(\d+)"[^>]*+(?<!/)>', xml):
+        letters.add(found[1])
+        rows = max(rows, int(found[2]))
+    return rows * (1 + max(map(_column_position, letters), default=0))
 
 
-def _rows(sheet: Any, xml: bytes) -> list[list[Any]]:
-    rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
-
-    def put(row: int, column: int, value: object) -> None:
-        if row < len(rows) and column < len(rows[row]):
-            rows[row][column] = value
-
-    # A value that is merged downward belongs to each of those rows. One merged across is a title.
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
-        for row in range(top + 1, min(bottom + 1, len(rows))):
-            put(row, left, rows[top][left] if left < len(rows[top]) else "")
-    errors = _ERROR_CELL.findall(xml) if b't="e"' in xml else []
-    uncomputed = _UNCOMPUTED_CELL.findall(xml) if b"<f>" in xml else []
-    for attributes, text in [*errors, *((attributes, UNCOMPUTED.encode()) for attributes in uncomputed)]:
-        if reference := re.search(rb'\br="(\w+)"', attributes):
-            put(*_place(reference[1]), text.decode())
-    return rows
+def _uncomputed(xml: bytes, awaits_calculation: bool) -> list[tuple[int, int]]:
+    """The row and the column, from 0, of each formula without a result. Some libraries store 0 in place of all."""
+    formulas = list(_FORMULA_CELL.finditer(xml)) if b"<f" in xml else []
+    has_placeholders = awaits_calculation and all(found[4] in (None, b"", b"0") for found in formulas)
+    return [
+        (int(found[2]) - 1, _column_position(found[1]))
+        for found in formulas
+        if has_placeholders or (not found[4] and not (b't="str"' in found[3] and b"<v" in found[0]))
+    ]
 
 
-def _place(reference: bytes) -> tuple[int, int]:
-    """The row and the column, from 0, of a reference such as AB12."""
-    letters, column = reference.rstrip(b"0123456789"), 0
-    for letter in letters:
-        column = 26 * column + letter - ord("A") + 1
-    return int(reference[len(letters) :]) - 1, column - 1
+def _column_position(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(letters))) - 1
 
 
-def _area(corner: bytes) -> int:
-    row, column = _place(corner)
-    return (row + 1) * (column + 1)
+def _value(value: Any) -> Any:
+    """An empty text and the error #N/A are missing values, and a duration is its hours."""
+    if isinstance(value, CellError):
+        return None if value.value == "#N/A" else value
+    if isinstance(value, str):
+        return value.strip() or None
+    return value.total_seconds() / 3600 if isinstance(value, datetime.timedelta) else value
 
 
-def _as_csv(rows: list[list[Any]]) -> Iterator[str]:
-    step = max(_CHUNK_CELLS // max(len(rows[0]), 1), 1) if rows else 1
-    for first in range(0, len(rows), step):
-        text = io.StringIO()
-        csv.writer(text, lineterminator="\n").writerows(map(_cell_text, row) for row in rows[first : first + step])
-        yield text.getvalue()
+def _declared(column: Sequence[object]) -> Declared:
+    """Where a column's cells are of several types, it declares nothing."""
+    kinds = set(map(type, column)) - {_NOTHING}
+    if kinds <= {int, float}:
+        return Declared.NUMBER
+    return Declared.STRING if kinds == {str} and UNCOMPUTED not in column else Declared.NOTHING
 
 
-def _cell_text(value: object) -> str:
-    """As Excel saves it in CSV, but with every digit, and on one line."""
+def _text(value: object) -> str:
+    """As Excel shows it, but with every digit, and with dates in ISO's form."""
     if isinstance(value, float):
         return repr(value).removesuffix(".0")
     if isinstance(value, bool):
         return str(value).upper()
-    return " ".join(str(value).splitlines())
+    if isinstance(value, CellError):
+        return value.value
+    return "" if value is None else str(value)

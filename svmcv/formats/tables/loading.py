@@ -1,0 +1,146 @@
+"""A table's columns, read whole and within the memory limit, so that each decision can rest on all of their cells."""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+
+from svmcv.data.dataset import Floats, Ints
+from svmcv.formats.fault import Fault
+from svmcv.formats.source import DECIMAL_MARKS
+from svmcv.formats.tables.columns import TextColumn, winner
+from svmcv.formats.tables.numbers import MARKS, MISSING, Notation, is_missing_number, read_amount
+from svmcv.formats.tables.table import Cells, Declared, Table
+from svmcv.formats.text import room, too_large
+
+# The bytes that are needed in the end, with all that is made from them.
+_ROW_BYTES, _CELL_BYTES, _TEXT_BYTES, _TEXT_COLUMN_BYTES = 40, 12, 250, 1500
+_TELLING_ROWS, _TELLING_COLUMNS = 10, 200
+
+
+class NumberPlan(NamedTuple):
+    numeric: list[int]  # the columns that are worth asking for as numbers; a wrong guess costs only time
+    notation: Notation
+    mark: str | None  # the decimal mark, if it is settled
+
+
+def plan_numbers(table: Table, positions: Sequence[int]) -> NumberPlan:
+    """What the options, the declared types and the first rows say about the numbers in these columns.
+
+    A later cell that proves the other mark is a fault, as this mark's cells would be if that one came first.
+    """
+    votes, words = [], set[str]()
+    for position in positions[:_TELLING_COLUMNS] if table.sample else ():
+        cells = Cells.of([row[position] for row in table.sample], str)
+        column = TextColumn("", cells, Declared.NOTHING, cells.places, lambda _: None)
+        if (
+            all(read_amount(text) or is_missing_number(text) for text in column.distinct[:_TELLING_ROWS])
+            and column.present.any()
+        ):
+            votes.append(column.numbers.votes(column.counts))
+            words.update(filter(is_missing_number, column.distinct))
+    mark = table.decimal_mark or DECIMAL_MARKS.get(table.input.source.decimal or "") or winner(votes, MARKS)
+    # While the mark is open, a point is plain; but not between semicolons, where it may mark thousands.
+    notation = Notation(mark or (None if table.has_semicolons else "."), MISSING | words)
+
+    def looks_plain(position: int) -> bool:
+        if table.declared[position] is not Declared.NOTHING:
+            return table.declared[position] in (Declared.NUMBER, Declared.DATE)
+        return all(notation.is_plain(row[position]) for row in table.sample[:_TELLING_ROWS])
+
+    return NumberPlan(list(filter(looks_plain, positions)), notation, mark)
+
+
+class WholeColumns:
+    """Each column is either plain numbers in every row, or else in `texts`."""
+
+    def __init__(
+        self, table: Table, plan: NumberPlan, textual: Sequence[int], on_fault: Callable[[Fault], None]
+    ) -> None:
+        numeric, self._notation, _ = plan
+        self._table = table
+        self._places = {position: place for place, position in enumerate(numeric)}
+        self._numbers = list[Floats]()
+        self._size = table.input.held_bytes
+        lines, last_lines, texts = [np.zeros(0, np.int64)], [np.zeros(0, np.int64)], _Texts()
+        for batch in table.batches(numeric, textual, self._notation):
+            for found in batch.faults:
+                on_fault(found)
+            lines.append(batch.lines)
+            last_lines.append(batch.last_lines)
+            self._numbers.append(batch.numbers)
+            self._grow(len(batch.lines) * (_ROW_BYTES + _CELL_BYTES * (len(numeric) + len(textual))))
+            self._grow(texts.add(batch.texts))
+        self.lines: Ints = np.concatenate(lines)
+        self.last_lines: Ints = np.concatenate(last_lines)
+        found_texts = texts.joined()
+        self.texts = {
+            position: cells for position, cells in found_texts.items() if len(cells.places) == len(self.lines)
+        }
+        self.read_as_texts(list(found_texts))
+
+    def _grow(self, size: int) -> None:
+        self._size += size
+        if self._size > room(self._table.input.memory):
+            raise too_large(self._table.input.source.path, self._table.input.memory)
+
+    def read_as_texts(self, positions: Sequence[int]) -> None:
+        """Read the table once more, if any of these columns is not among the texts yet."""
+        if wanted := [position for position in positions if position not in self.texts]:
+            texts = _Texts()
+            for batch in self._table.batches([], wanted, self._notation):
+                self._grow(texts.add(batch.texts))
+            self.texts |= texts.joined()
+
+    def numbers(self, position: int) -> Floats:
+        return np.concatenate([part[:, self._places[position]] for part in self._numbers])
+
+    def take_table(self, positions: Sequence[int], values: Mapping[int, Floats]) -> Floats:
+        """These columns side by side, where `values` has those of the distinct texts. It uses up the numbers."""
+        table = np.empty((len(self.lines), len(positions)))
+        first = 0
+        self._numbers.reverse()
+        while self._numbers:
+            rows = slice(first, first := first + len(self._numbers[-1]))
+            texts = {
+                position: distinct.take(self.texts[position].places[rows]) for position, distinct in values.items()
+            }
+            fill_table(table[rows], positions, self._places, self._numbers.pop(), texts)
+        return table
+
+
+def fill_table(
+    table: Floats, positions: Sequence[int], places: Mapping[int, int], numbers: Floats, others: Mapping[int, Floats]
+) -> None:
+    """The column at each of the `positions` is one of the `others`, or else has one of the `places` in `numbers`."""
+    if places:
+        numbers.take([places.get(position, 0) for position in positions], axis=1, out=table, mode="clip")
+    for place, position in enumerate(positions if others else ()):
+        if position in others:
+            table[:, place] = others[position]
+
+
+class _Texts:
+    """Joins the cells of batch after batch."""
+
+    def __init__(self) -> None:
+        self._columns: dict[int, tuple[defaultdict[str, int], array[int]]] = {}
+
+    def add(self, texts: Mapping[int, Cells]) -> int:
+        """Returns about how many bytes that took."""
+        size = 0
+        for position, cells in texts.items():
+            if position not in self._columns:
+                self._columns[position] = defaultdict(count().__next__), array("i")
+                size += _TEXT_COLUMN_BYTES
+            codes, places = self._columns[position]
+            size += sum(_TEXT_BYTES + 2 * len(text) for text in cells.distinct if text not in codes)
+            own = np.fromiter(map(codes.__getitem__, cells.distinct), np.intc, len(cells.distinct))
+            places.frombytes(own.take(cells.places).tobytes())
+        return size
+
+    def joined(self) -> dict[int, Cells]:
+        return {position: Cells(list(codes), np.asarray(places)) for position, (codes, places) in self._columns.items()}

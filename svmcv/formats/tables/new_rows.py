@@ -1,0 +1,114 @@
+"""New rows for a model, batch by batch. The model gives the types, so each cell is read without regard to others."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from svmcv.data.dataset import Dataset, Floats
+from svmcv.data.schema import ColumnType, Remarks, Schema
+from svmcv.formats.fault import FaultGroups
+from svmcv.formats.tables.categories import KnownCategories
+from svmcv.formats.tables.columns import TextColumn
+from svmcv.formats.tables.loading import fill_table, plan_numbers
+from svmcv.formats.tables.roles import ColumnNames, model_roles
+from svmcv.formats.tables.table import Batch, Declared, Table
+
+_NAMED_BLANKS = 100
+
+
+def new_rows(table: Table, schema: Schema) -> Iterator[Dataset]:
+    """Blocks of rows with the columns and the categories of the model's `schema`."""
+    reader = _Reader(table, schema)
+    has_rows = False
+    for batch in table.batches(reader.numeric, reader.textual, reader.notation):
+        if len(rows := reader.dataset(batch)):
+            has_rows = True
+            yield rows
+    if not has_rows:
+        raise table.lacks_rows()
+
+
+class _Reader:
+    def __init__(self, table: Table, schema: Schema) -> None:
+        self._table, self._schema = table, schema
+        columns = ColumnNames(table)
+        self._names = columns.names
+        self._roles = roles = model_roles(table, columns, schema)
+        self._columns = dict(zip(roles.features, schema.columns, strict=True))
+        known = {position: column.categories for position, column in self._columns.items() if column.categories}
+        types = {position: column.type for position, column in self._columns.items()}
+        if roles.label is not None:
+            types[roles.label] = ColumnType.CATEGORY if schema.classes else ColumnType.NUMBER
+            known |= {roles.label: schema.classes} if schema.classes else {}
+        self._known = {at: KnownCategories(names, as_written=at in roles.types) for at, names in known.items()}
+        # Numbers must not pass for dates, nor dates for numbers.
+        are_numbers = [
+            position
+            for position, wanted in types.items()
+            if wanted is (ColumnType.DATE if table.declared[position] is Declared.DATE else ColumnType.NUMBER)
+        ]
+        self.numeric, self.notation, self._mark = plan_numbers(table, are_numbers)
+        carried = [*roles.nameless, *(() if roles.id is None else [roles.id])]
+        self.textual = sorted({*types}.difference(self.numeric).union(carried))
+        self._places = {position: place for place, position in enumerate(self.numeric)}
+        self._blanks = tuple[int, ...]()
+
+    def dataset(self, batch: Batch) -> Dataset:
+        roles, schema, count = self._roles, self._schema, len(batch.lines)
+        faults = FaultGroups()
+        for found in batch.faults:
+            faults.add(found)
+        texts = {
+            position: TextColumn(self._names[position], cells, self._table.declared[position], batch.lines, faults.add)
+            for position, cells in batch.texts.items()
+        }
+        for position in roles.nameless:
+            texts[position].refuse_any_value()
+        values, with_texts = {}, {}
+        for position in texts.keys() & self._columns.keys():
+            column = self._columns[position]
+            if column.type is ColumnType.TEXT:
+                distinct, corpus = texts[position].text_values()
+                with_texts[position] = column._replace(corpus=corpus)
+            else:
+                distinct = self._values(position, texts[position])
+            values[position] = distinct.take(texts[position].places)
+        labels = self._labels(batch, texts)
+        faults.refuse(self._table.name)
+
+        table = np.empty((count, len(roles.features)))
+        fill_table(table, roles.features, self._places, batch.numbers, values)
+        schema = schema._replace(
+            columns=tuple((self._columns | with_texts).values()) if with_texts else schema.columns,
+            classes=tuple(self._known[roles.label].codes) if roles.label in self._known else schema.classes,
+            label=None if roles.label is None else self._names[roles.label],
+            id=None if roles.id is None else self._table.names[roles.id] or "id",
+        )
+        self._blanks = (*self._blanks, *batch.blanks)[:_NAMED_BLANKS]
+        unseen = tuple((self._names[at], known.unseen) for at, known in self._known.items() if known.unseen)
+        ids = None if roles.id is None else texts[roles.id].as_written()
+        rows = Dataset.of_table(self._table.name, labels, batch.lines, table)
+        remarks = Remarks(unseen=unseen, blank=self._blanks)
+        return replace(rows, skipped=self._table.skipped, ids=ids, schema=schema, remarks=remarks)
+
+    def _values(self, position: int, texts: TextColumn) -> Floats:
+        """Of each distinct text. A number may lack the unit that it had in training."""
+        column = self._columns[position]
+        if column.type is ColumnType.NUMBER:
+            return texts.number_values([column.unit or "", ""], self._mark, has_semicolons=self._table.has_semicolons)
+        if column.type is ColumnType.DATE:
+            return texts.date_values(self._table.input.source.dates or column.date_order)
+        texts.refuse_spreadsheet_errors()
+        return self._known[position].look_up(texts)
+
+    def _labels(self, batch: Batch, texts: dict[int, TextColumn]) -> Floats:
+        """In the place of a number, a word such as "unknown" only says that the row has no label."""
+        if (position := self._roles.label) is None:
+            return np.full(len(batch.lines), np.nan)
+        if position not in texts:
+            return batch.numbers[:, self._places[position]] + 0.0  # so that -0 is 0
+        column = texts[position]
+        if position in self._known:
+            return self._known[position].look_up(column, extend=True)[column.places] + 1
+        return column.number_values(None, self._mark, has_semicolons=self._table.has_semicolons)[column.places] + 0.0
