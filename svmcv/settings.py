@@ -36,20 +36,6 @@ class Kernel(Numbered):
     PRECOMPUTED = 4
 
 
-class Resampling(NamedTuple):
-    """How rows are divided into training and test rows."""
-
-    folds: int = 5
-    loo: bool = False
-    holdout: float | None = None
-    repeats: int = 1
-    shuffle: bool = True
-    groups: str | None = None
-    seed: int = 1
-    rebalance: bool = False
-    stratify: bool = False  # the groups; rows are stratified anyway
-
-
 class EngineName(StrEnum):
     """How LIBSVM is called."""
 

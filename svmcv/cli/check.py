@@ -40,7 +40,7 @@ def check(**given: Any) -> None:
     check_files(delivery, {"DATA": request.source.path})
     result = check_file(request)
     try:
-        show(REPORT, result, delivery.form)
+        show(REPORT, result, delivery.form, result.notes)
         NoteTeller(delivery).tell(*result.notes)
     finally:  # the exit status tells of faults even if the pipe was closed
         if result.faults:

@@ -42,8 +42,8 @@ def repeatable(names: str, kind: object, text: str, metavar: str | None = None) 
     return valued(names, kind, text, metavar, callback=lambda _, __, lists: sum(lists, ()) or None)
 
 
-def flag(names: str, text: str) -> Option:
-    return Option(names, {"is_flag": True, "help": text, "callback": lambda _, __, given: given or None})
+def flag(names: str, text: str, *, gives: bool = True) -> Option:
+    return Option(names, {"is_flag": True, "help": text, "callback": lambda _, __, given: gives if given else None})
 
 
 def _only(ctx: click.Context, parameter: click.Parameter, values: Sequence[object]) -> object:

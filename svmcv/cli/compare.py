@@ -8,12 +8,12 @@ from svmcv.cli.command import Command, Given, Section, flag, record, repeatable,
 from svmcv.cli.delivery import Delivery, NoteTeller, check_delivery, deliver, write_reports
 from svmcv.errors import UsageError
 from svmcv.jobs.compare import CompareRequest, compare_models
-from svmcv.jobs.entrants import Entrant, Tuning
-from svmcv.jobs.procedure import INNER_FOLDS
-from svmcv.jobs.requests import ModelOptions
 from svmcv.learners import scikit
 from svmcv.report.compare import REPORT
+from svmcv.resampling.candidates import Candidate, Tuning
+from svmcv.resampling.procedure import INNER_FOLDS
 from svmcv.settings import Kernel
+from svmcv.study.request import ModelOptions
 
 _SVMS = {f"svm-{kernel.word}": kernel for kernel in Kernel}
 _ALIASES = {
@@ -41,7 +41,7 @@ _TUNING = Section("Search, for --tune", [options.INNER, *options.SEARCH.options]
             "NAME",
         ),
         flag("--tune", "Tune each SVM inside each fold, as nested does."),
-        options.FOLDS,
+        options.SPLIT["folds"],
         options.SCALE,
         options.formats("json", "csv", "tsv", "markdown"),
     ],
@@ -67,8 +67,8 @@ def compare(**given: Any) -> int:
       svmcv compare data.txt --tune --search climb --model rbf --model linear
     """
     experiment = records.experiment_from(given | {"holdout": None})
-    entrants = [_entrant(text) for text in given["models"] or ()]
-    request = record(CompareRequest, given, experiment=experiment, entrants=entrants, tuning=_tuning(given))
+    candidates = [_candidate(text) for text in given["models"] or ()]
+    request = record(CompareRequest, given, experiment=experiment, candidates=candidates, tuning=_tuning(given))
     delivery = record(Delivery, given)
     check_delivery(delivery, experiment, journal=given["resume"])
     teller = NoteTeller(delivery)
@@ -93,13 +93,13 @@ def _model_parser() -> None:
     """Only parses the text of a --model."""
 
 
-def _entrant(text: str) -> Entrant:
+def _candidate(text: str) -> Candidate:
     name = text.lower().replace("_", "-").replace(" ", "-")
     name = _ALIASES.get(name, name)
     if name in scikit.NAMES:
-        return Entrant(name)
+        return Candidate(name)
     if name in _SVMS:
-        return Entrant(name, ModelOptions(kernel=_SVMS[name]))
+        return Candidate(name, ModelOptions(kernel=_SVMS[name]))
     if not text.startswith("-"):
         raise UsageError(f"--model {text}: give LIBSVM options in quotes, or one of {', '.join(_ALIASES)}.")
     try:
@@ -108,4 +108,4 @@ def _entrant(text: str) -> Entrant:
         raise UsageError(f"--model '{text}': {error.format_message()}") from error
     except ValueError as error:
         raise UsageError(f"--model '{text}': {error}.") from error
-    return Entrant(f"svm {' '.join(text.split())}", records.model_from(given))
+    return Candidate(f"svm {' '.join(text.split())}", records.model_from(given))

@@ -5,7 +5,7 @@ import click
 from svmcv.cli import options, records
 from svmcv.cli.command import Command, record, with_options
 from svmcv.cli.delivery import Delivery, NoteTeller, check_delivery, deliver, write_reports
-from svmcv.jobs.cv import CvRequest, cross_validate
+from svmcv.jobs.cv import cross_validate
 from svmcv.report.cv import REPORT
 
 
@@ -14,7 +14,7 @@ from svmcv.report.cv import REPORT
 @with_options(
     [
         options.LABEL,
-        options.FOLDS,
+        options.SPLIT["folds"],
         options.COST,
         options.GAMMA,
         options.SCALE,
@@ -39,12 +39,12 @@ def cv(**given: Any) -> int:
       svmcv cv data.txt --scale -c 2^5 -g 2^-7 --confusion
       svmcv cv data.txt -s epsilon-svr --metric r2
     """
-    request = CvRequest(records.experiment_from(given))
+    experiment = records.experiment_from(given)
     delivery = record(Delivery, given)
-    check_delivery(delivery, request.experiment)
+    check_delivery(delivery, experiment)
     teller = NoteTeller(delivery)
     with teller.watching() as observer:
-        result = cross_validate(request, observer)
+        result = cross_validate(experiment, observer)
     return deliver(
         REPORT, result, result.run, delivery, teller, lambda: write_reports(delivery, result, result.assessment)
     )

@@ -9,8 +9,6 @@ from svmcv.formats import outputs
 from svmcv.formats.groups import COPIES, QID
 from svmcv.formats.outputs import Kind, Output, check_outputs, write_files
 from svmcv.jobs.observer import Observer
-from svmcv.jobs.requests import Experiment
-from svmcv.jobs.run import Run
 from svmcv.notes.note import Note
 from svmcv.progress import Progress
 from svmcv.report.delimited import prediction_lines
@@ -18,9 +16,12 @@ from svmcv.report.page import load_tables
 from svmcv.report.progress import ProgressDisplay
 from svmcv.report.show import Report, Result, show
 from svmcv.report.stderr import tell
+from svmcv.resampling.run import Run
 from svmcv.scoring.assessment import Assessment
 from svmcv.scoring.metrics import METRICS
-from svmcv.settings import PlotKind, Resampling
+from svmcv.settings import PlotKind
+from svmcv.splits.options import Resampling
+from svmcv.study.request import Experiment
 
 if TYPE_CHECKING:
     from svmcv.report.plots.figure import Scored
@@ -119,7 +120,7 @@ def deliver(
     try:
         files()
     finally:
-        show(report, result, delivery.form)
+        show(report, result, delivery.form, run.notes)
         teller.tell(*run.notes)
     if run.ending.failure:
         raise RunError(run.ending.failure)
@@ -128,7 +129,7 @@ def deliver(
 
 def write_reports(delivery: Delivery, result: "Scored", assessment: Assessment | None) -> None:
     """--predictions and --plot. A run that did not reach its end writes neither."""
-    if result.run.ending.interrupted or result.run.ending.failure:
+    if result.run.ending.stops_the_run:
         return
     if assessment and delivery.predictions:
         write_files({delivery.predictions: prediction_lines(assessment, result.run, delivery.predictions)})

@@ -14,7 +14,7 @@ from svmcv.report.nested import REPORT
 @with_options(
     [
         options.LABEL,
-        options.FOLDS,
+        options.SPLIT["folds"],
         options.INNER,
         options.SCALE,
         options.STRATEGY,

@@ -9,6 +9,7 @@ from svmcv.scoring.metrics import METRICS
 from svmcv.search.space import MAX_EXPONENT
 from svmcv.search.strategies import STRATEGIES
 from svmcv.settings import EngineName, Kernel, PlotKind, SvmType
+from svmcv.splits.options import SPLIT_OPTIONS, Resampling
 
 DATA = click.argument("path", metavar="DATA", type=values.FILE)
 
@@ -79,36 +80,25 @@ RECIPE = Section(
     ],
 )
 
-FOLDS = valued("-k -v --folds", values.whole(2), "The number of folds (default 5).")
-SEED = valued("--seed", values.whole(0), "The seed (default 1, which gives the folds of svm-train -v).")
-GROUPS = valued(
-    "--groups",
-    values.FILE,
-    "Keep each group on one side: a column, qid, copies, or a file with a name a line.",
-    "SOURCE",
-)
-NO_SHUFFLE = flag("--no-shuffle", "Split into consecutive blocks.")
-STRATIFY = flag("--stratify", "With --groups, balance the classes across the splits.")
-SPLITS = Section(
-    "Splits",
-    [
-        FOLDS,
-        flag("--loo", "Leave one row, or one group, out at a time."),
-        valued("--holdout", values.SHARE, "Test once, on this share of the rows."),
-        valued("--repeats", values.whole(1, 1000), "Repeat with the following seeds."),
-        NO_SHUFFLE,
-        GROUPS,
-        STRATIFY,
-        flag("--rebalance", "Drop a few rows, so that all training sets have the same class counts."),
-        SEED,
-    ],
-)
+
+def _split_option(field: str) -> Option:
+    flags, text, takes, *_ = SPLIT_OPTIONS[field]
+    names = f"{flags} {field}"
+    if takes is None:
+        return flag(names, text, gives=not Resampling._field_defaults[field])
+    if isinstance(takes, range):
+        return valued(names, values.whole(takes[0], takes[-1]), text)
+    return valued(names, values.SHARE, text) if takes == "share" else valued(names, values.FILE, text, "SOURCE")
+
+
+SPLIT = {field: _split_option(field) for field in SPLIT_OPTIONS}
+SPLITS = Section("Splits", list(SPLIT.values()))
 
 METRIC = repeatable(
     "--metric metrics",
     values.names(METRICS),
-    "accuracy (default), balanced-accuracy, f1, macro-f1, precision, recall, specificity, mcc, auc, "
-    "average-precision; for regression mse (default), rmse, mae, r2. Of several, the first tunes.",
+    "accuracy (default), balanced-accuracy, f1, macro-f1, precision, recall, specificity, mcc, kappa, auc, "
+    "average-precision, log-loss; for regression mse (default), rmse, mae, r2. Of several, the first tunes.",
     "NAME,...",
 )
 POSITIVE = valued(

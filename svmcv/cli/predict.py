@@ -21,7 +21,11 @@ from svmcv.settings import Resources
     [
         options.ID,
         options.formats("json", "csv", "tsv", "libsvm"),
-        valued("-b --probability", values.SWITCH, "Add each class's probability, as svm-predict -b 1 does."),
+        valued(
+            "-b --probability",
+            values.SWITCH,
+            "1 adds each class's probability. 0 predicts by votes, even if the model was trained with -b 1.",
+        ),
         flag("--decision-values", "Add the decision value for each pair of classes."),
     ],
     Section("Tables", [options.LABEL, options.CATEGORICAL, options.SHEET, options.DECIMAL]),

@@ -2,23 +2,14 @@
 
 from svmcv.cli import values
 from svmcv.cli.command import Given, record
-from svmcv.errors import UsageError, require_extra
+from svmcv.errors import require_extra
 from svmcv.formats.source import Source
-from svmcv.jobs.requests import Experiment, ModelOptions
 from svmcv.recipe.scale import Scale
 from svmcv.scoring.scorer import Scoring
 from svmcv.search.space import AXES, SearchOptions
-from svmcv.settings import EngineName, Resampling, Resources
-
-_CONFLICTS = (
-    ("-k", "--loo", "each chooses the splits"),
-    ("-k", "--holdout", "each chooses the splits"),
-    ("--loo", "--holdout", "each chooses the splits"),
-    ("--loo", "--repeats", "every repeat would have the same splits"),
-    ("--no-shuffle", "--repeats", "every repeat would have the same splits"),
-    ("--stratify", "--loo", "each group is a fold of its own"),
-    ("--stratify", "--no-shuffle", "consecutive blocks leave no choice"),
-)
+from svmcv.settings import EngineName, Resources
+from svmcv.splits.options import Resampling, refuse_conflicts
+from svmcv.study.request import Experiment, ModelOptions
 
 
 def source_from(given: Given) -> Source:
@@ -30,20 +21,9 @@ def model_from(given: Given) -> ModelOptions:
 
 
 def resampling_from(given: Given) -> Resampling:
-    resampling = record(Resampling, given, shuffle=not given.get("no_shuffle"))
-    asked = {
-        "-k": given.get("folds"),
-        "--loo": resampling.loo,
-        "--holdout": resampling.holdout,
-        "--repeats": resampling.repeats > 1,
-        "--no-shuffle": not resampling.shuffle,
-        "--stratify": resampling.stratify,
-    }
-    if resampling.stratify and not resampling.groups:
-        raise UsageError("--stratify applies only to --groups. Without groups, the classes are always stratified.")
-    for one, other, reason in _CONFLICTS:
-        if asked[one] and asked[other]:
-            raise UsageError(f"{one} cannot be combined with {other}: {reason}.")
+    resampling = record(Resampling, given)
+    # -k 5 is a choice of splits like any other, but --repeats 1 asks for nothing.
+    refuse_conflicts([*resampling.changed, *(["folds"] if given.get("folds") else [])])
     return resampling
 
 

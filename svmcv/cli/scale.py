@@ -6,9 +6,7 @@ from svmcv.cli import options, records, values
 from svmcv.cli.command import Command, Section, record, valued, with_options
 from svmcv.cli.delivery import Delivery, NoteTeller, beside_result, check_files
 from svmcv.formats.outputs import RANGES
-from svmcv.jobs.observer import Observer
 from svmcv.jobs.scale import ScaleRequest, scale_rows
-from svmcv.progress import Progress
 
 
 @click.command(cls=Command)
@@ -41,5 +39,5 @@ def scale(**given: Any) -> None:
     inputs = {"DATA": request.source.path, "-r": request.restore}
     check_files(delivery, inputs, [beside_result("-s", request.save, RANGES)])
     teller = NoteTeller(delivery)
-    result = scale_rows(request, Observer(Progress(), teller.tell))
+    result = scale_rows(request, teller.tell)
     teller.tell(*result.notes)

@@ -24,9 +24,11 @@ from svmcv.report.stderr import tell
     Section(
         "Splits",
         [
-            options.NO_SHUFFLE,
-            options.GROUPS,
-            options.STRATIFY,
+            options.SPLIT["shuffle"],
+            options.SPLIT["groups"],
+            options.SPLIT["time"],
+            options.SPLIT["gap"],
+            options.SPLIT["stratify"],
             valued("--seed", values.whole(0), "The seed (default 1)."),
         ],
     ),

@@ -26,11 +26,22 @@ from svmcv.settings import EngineName
     options.TABLES,
     options.MODEL,
     options.RECIPE,
-    Section("Deciding", [options.THRESHOLD, options.POSITIVE, options.METRIC, options.GROUPS, options.NORMAL]),
+    Section(
+        "Deciding",
+        [
+            options.THRESHOLD,
+            options.POSITIVE,
+            options.METRIC,
+            options.SPLIT["groups"],
+            options.SPLIT["time"],
+            options.SPLIT["gap"],
+            options.NORMAL,
+        ],
+    ),
     Section(
         "Running",
         [
-            options.SEED,
+            options.SPLIT["seed"],
             options.JOBS,
             options.MEMORY,
             options.CACHE,

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from svmcv.data.dataset import Dataset, Floats, Ints
+from svmcv.data.dataset import Dataset, Ints
 from svmcv.data.partition import Partition
 from svmcv.engine.outcome import Outcome, Trial
 from svmcv.engine.plan.choice import (
@@ -22,6 +22,7 @@ from svmcv.engine.runner import OutOfTime, Runner
 from svmcv.engine.tasks import Task
 from svmcv.learners.learner import Answer, Details, Mode
 from svmcv.learners.setting import Setting
+from svmcv.learners.solvers import load_solver
 from svmcv.progress import Progress
 from svmcv.recipe.recipe import FittedRecipe
 from svmcv.settings import EngineName, Machine, Resources
@@ -42,8 +43,8 @@ class Batch(NamedTuple):
     trials: Sequence[Trial]
     details: Details = Details()
     in_search: bool = False  # they are cells, and more may follow on the same rows
-    is_refit: bool = False  # they score a winner again, so --cell-timeout and --engine native are not for them
-    urgent: Callable[[], Sequence[int]] | None = None  # asked after each outcome: the likely winners, to run first
+    is_auxiliary: bool = False  # they are refits or shuffles, which neither obey --engine native nor name the engine
+    urgent: Sequence[int] = ()  # the trials that are likely to win, which run first; `Engine.hurry` names others
     deadline: float | None = None  # by time.monotonic; then OutOfTime is raised
 
 
@@ -68,22 +69,23 @@ class Engine:
     ) -> None:
         self.used = EngineName.NATIVE
         self.shortfall: Shortfall | None = None  # the first
-        self.unfinished: dict[int, Outcome] = {}  # by trial, after an interrupt
         self.runner = Runner(data, resources, machine, progress)
         self._data = data
         self._resources = resources
         self._progress = progress
         self._on_shortfall = on_shortfall
         self._preparation = Preparation(data)
+        self._urgent: Sequence[int] = ()
+        self._open = set[int]()  # the trials that still need answers
 
     def close(self) -> None:
         self.runner.pool.close()
 
     def evaluate(self, batch: Batch) -> Iterator[tuple[int, Outcome]]:
-        """Each trial's number and outcome, as it finishes."""
+        """A trial's number and its outcome, each time that some of its folds have finished."""
         for learner in {type(trial.setting.learner): trial.setting.learner for trial in batch.trials}.values():
-            learner.load()
-        self.runner.deadline = batch.deadline
+            load_solver(learner)
+        self.runner.deadline, self._urgent = batch.deadline, batch.urgent
         try:
             for tasks in self._portions(batch):
                 yield from self._outcomes(batch, tasks)
@@ -93,29 +95,25 @@ class Engine:
         finally:
             self.runner.deadline, self._progress.weighed = None, None
 
+    def hurry(self, numbers: Sequence[int]) -> None:
+        """From now on, run these trials of the current batch first."""
+        self._urgent = numbers
+
     def fit(self, setting: Setting, rows: Ints, seed: int) -> tuple[FittedRecipe, Answer]:
         """Train on these rows, which ascend."""
-        setting.learner.load()
-        batch = Batch([Trial(setting, [Partition.untested(rows, seed)])], is_refit=True)
+        load_solver(setting.learner)
+        batch = Batch([Trial(setting, [Partition.untested(rows, seed)], self._data.labels)], is_auxiliary=True)
         task = self._tasks(batch.trials[0], batch)[0]._replace(mode=Mode.FIT)
         column = self.runner.measure([task], Cutting()).own_cost * len(self._data)
         column *= 2 / len(self._data.classes) if setting.learner.classifies else 1
         threads = self.runner.pool.cores if not self._resources.scheduler and column > _THREADED_COLUMN else 1
-        self.unfinished = {}
         [(_, _, answer)] = self._answers(batch, {0: [task._replace(threads=threads)]})
         fits = tuple(fit._replace(support=rows[fit.support]) if task.subset else fit for fit in answer.fits)
         return task.recipe, answer._replace(fits=fits)
 
     def _requested(self, batch: Batch) -> EngineName:
-        """--engine native or folds is for the run's own scores, and not for a refit or for shuffled labels."""
         requested = self._resources.engine
-        return EngineName.AUTO if self._is_aside(batch) and requested is not EngineName.SCREENED else requested
-
-    def _is_aside(self, batch: Batch) -> bool:
-        return batch.is_refit or self._other_labels(batch.trials[0]) is not None
-
-    def _other_labels(self, trial: Trial) -> Floats | None:
-        return None if trial.labels is self._data.labels else trial.labels
+        return EngineName.AUTO if batch.is_auxiliary and requested is not EngineName.SCREENED else requested
 
     def _portions(self, batch: Batch) -> Iterator[Tasks]:
         """The batch's tasks, a limited number at a time. Trials with one kernel stay together, to share its matrix."""
@@ -136,23 +134,25 @@ class Engine:
         learner = trial.setting.learner
         requested = self._requested(batch)
         tasks = []
-        limit = None if batch.is_refit else self._resources.cell_timeout
-        labels = self._other_labels(trial)
-        for partition in trial.partitions:
+        limit = None if batch.is_auxiliary and not batch.in_search else self._resources.cell_timeout
+        for repeat, partition in enumerate(trial.partitions):
             own, layout, subset = self._preparation.rows_of(partition, by_class=learner.classifies)
-            own_labels = labels[subset.rows] if subset and labels is not None else labels
-            for recipe, folds in self._preparation.folds_by_recipe(trial.setting.recipe, partition, labels).items():
+            labels = trial.labels[subset.rows] if subset else trial.labels
+            for recipe, folds in self._preparation.folds_by_recipe(
+                trial.setting.recipe, partition, trial.labels
+            ).items():
                 task = Task(
                     learner,
                     recipe,
                     own,
                     folds,
                     layout,
+                    labels,
                     Mode.FOLDS,
                     batch.details,
                     limit,
                     subset=subset,
-                    labels=own_labels,
+                    repeat=repeat,
                 )
                 engine = choose_engine(requested, native_obstacle(task, requested))
                 if engine is EngineName.SCREENED:
@@ -161,14 +161,17 @@ class Engine:
         return tasks
 
     def _outcomes(self, batch: Batch, tasks: Tasks) -> Iterator[tuple[int, Outcome]]:
-        self.unfinished = {n: Outcome(batch.trials[n].partitions, own[0].time_limit) for n, own in tasks.items()}
+        outcomes = {number: Outcome(batch.trials[number], own[0].time_limit) for number, own in tasks.items()}
+        self._open = set(outcomes)
         for number, task, answer in self._answers(batch, tasks):
-            if outcome := self.unfinished.get(number):
+            if outcome := outcomes.get(number):
                 before = outcome.share_done
                 outcome.add(task, answer)
                 self._progress.advance(outcome.share_done - before)
-                if outcome.share_done == 1:
-                    yield number, self.unfinished.pop(number)
+                if outcome.is_finished:
+                    del outcomes[number]
+                    self._open.remove(number)
+                yield number, outcome
 
     def _answers(self, batch: Batch, by_trial: Tasks) -> Answers:
         """From whichever engine suits these tasks and the memory."""
@@ -189,7 +192,7 @@ class Engine:
             return self._kernel_by_kernel(batch, by_trial, solve_screened, together=False)
         if needed is not None:
             users = {n: own for n, own in by_trial.items() if own[0].matrix_key}
-            if pairs_pay(next(iter(users.values()))[0], load, len(self._data.classes), requested):
+            if pairs_pay([task for own in users.values() for task in own], load, requested):
                 return self._pair_by_pair(batch, users, {n: own for n, own in by_trial.items() if n not in users})
             self._note_shortfall(tasks[0], load, needed)
         return self._queued(batch, by_trial, load, cutting)
@@ -205,8 +208,8 @@ class Engine:
             self._progress.weighed = lambda: before + len(by_trial) * queue.share_done()
 
         def hurry() -> None:
-            if batch.urgent and load.winner_first:
-                queue.hurry(place for number in batch.urgent() for place in places.get(number, ()))
+            if load.winner_first:
+                queue.hurry(place for number in self._urgent for place in places.get(number, ()))
 
         hurry()
         for piece, answer in self.runner.run(queue):
@@ -215,7 +218,7 @@ class Engine:
             if (by_trial[number][0] if batch.in_search else piece.task).mode is Mode.FOLDS:
                 self._note_engine(batch, EngineName.FOLDS)
             yield number, piece.task, answer
-            if number not in self.unfinished:  # it has finished, or failed
+            if number not in self._open:
                 queue.drop(places[number])
                 hurry()
 
@@ -238,8 +241,7 @@ class Engine:
         """The urgent trials first. `solve` takes those of one kernel `together`, or else each alone."""
         waiting = dict(by_trial)
         while waiting:
-            urgent = batch.urgent() if batch.urgent else ()
-            candidates = [number for number in urgent if number in waiting] or list(waiting)
+            candidates = [number for number in self._urgent if number in waiting] or list(waiting)
             kernel = waiting[candidates[0]][0].learner.kernel_function
             group = (
                 [n for n in candidates if waiting[n][0].learner.kernel_function == kernel]
@@ -252,7 +254,7 @@ class Engine:
             yield from zip(owners, tasks, solve(tasks, self.runner), strict=True)
 
     def _note_engine(self, batch: Batch, engine: EngineName) -> None:
-        if not self._is_aside(batch):
+        if not batch.is_auxiliary:
             self.used = reported_engine(self.used, engine)
 
     def _note_shortfall(self, task: Task, load: Load, needed: int) -> None:

@@ -3,26 +3,43 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from svmcv.data.dataset import Floats
+from svmcv.data.dataset import Floats, Ints
 from svmcv.data.partition import Partition
 from svmcv.engine.tasks import Task
 from svmcv.learners.learner import TIMED_OUT, Answer, Predictions, Verdict
 from svmcv.learners.setting import Setting
+from svmcv.learners.threshold import Threshold
 from svmcv.recipe.recipe import FittedRecipe
 
 
 class Trial(NamedTuple):
     setting: Setting
     partitions: Sequence[Partition]
-    labels: Floats | None = None  # in place of the rows' own
+    labels: Floats  # of all rows: their own, or a shuffle of them
 
 
-class FoldResult(NamedTuple):
-    repeat: int  # from 0
-    partition: Partition
-    fold: int  # from 0
-    predictions: Predictions  # for the fold's test rows
-    recipe: FittedRecipe
+class TestedFold(NamedTuple):
+    """One fold's test rows, and what was predicted for them."""
+
+    repeat: int  # from 1
+    fold: int  # from 1
+    train_rows: int
+    rows: Ints
+    labels: Floats
+    predictions: Predictions
+    recipe: FittedRecipe = FittedRecipe()
+    threshold: float | None = None
+
+    def decided_by(self, threshold: Threshold | None) -> "TestedFold":
+        if threshold is None:
+            return self
+        return self._replace(predictions=threshold.apply(self.predictions), threshold=threshold.value)
+
+    def take(self, places: Ints) -> "TestedFold":
+        """Only the test rows at these places."""
+        return self._replace(
+            rows=self.rows[places], labels=self.labels[places], predictions=self.predictions.take(places)
+        )
 
 
 class Account:
@@ -44,10 +61,10 @@ class Account:
 class Outcome:
     """It fills up as the answers come. `time_limit` is for the solving of all its folds together."""
 
-    def __init__(self, partitions: Sequence[Partition], time_limit: float | None) -> None:
-        self.partitions = partitions
+    def __init__(self, trial: Trial, time_limit: float | None) -> None:
+        self.trial = trial
         self._account = Account(time_limit)
-        self._total = sum(partition.folds for partition in partitions)
+        self._total = sum(partition.folds for partition in trial.partitions)
         self._folds: dict[tuple[int, int], tuple[Predictions, FittedRecipe]] = {}
 
     @property
@@ -58,6 +75,10 @@ class Outcome:
     def share_done(self) -> float:
         return len(self._folds) / self._total if self.verdict.ok else 1.0
 
+    @property
+    def is_finished(self) -> bool:
+        return self.share_done == 1
+
     def add(self, task: Task, answer: Answer) -> None:
         self._account.add(answer)
         if not self.verdict.ok:
@@ -66,11 +87,12 @@ class Outcome:
         for fold in task.folds:
             start = end
             end = end + int(bounds[fold + 1] - bounds[fold])
-            self._folds[task.partition.key, fold] = answer.predictions.take(slice(start, end)), task.recipe
+            self._folds[task.repeat, fold] = answer.predictions.take(slice(start, end)), task.recipe
 
-    def folds(self) -> Iterator[FoldResult]:
-        """Those that have finished, in order."""
-        for repeat, partition in enumerate(self.partitions):
-            for fold in range(partition.folds):
-                if found := self._folds.get((partition.key, fold)):
-                    yield FoldResult(repeat, partition, fold, *found)
+    def folds(self) -> Iterator[TestedFold]:
+        """Those that have finished, in order. A trial that failed has none."""
+        for repeat, partition in enumerate(self.trial.partitions if self.verdict.ok else ()):
+            for fold, train_rows in enumerate(partition.train_sizes.tolist()):
+                if found := self._folds.get((repeat, fold)):
+                    rows = partition.test(fold)
+                    yield TestedFold(repeat + 1, fold + 1, train_rows, rows, self.trial.labels[rows], *found)

@@ -14,7 +14,7 @@ from svmcv.engine.outcome import Account
 from svmcv.engine.parts import svm_of, with_own_weights
 from svmcv.engine.runner import Runner
 from svmcv.engine.tasks import Task
-from svmcv.learners.learner import Answer, Details, Fit, Mode, Predictions, Solution, in_order_of
+from svmcv.learners.learner import Answer, Details, Fit, Mode, Predictions, Solution
 from svmcv.learners.libsvm.predict import BlockPredictor
 from svmcv.learners.libsvm.rand import draws_before
 
@@ -25,10 +25,7 @@ Pair = tuple[int, int]  # of classes, by their ascending ranks
 def solve_in_pairs(tasks: Sequence[Task], runner: Runner) -> Iterator[Answer]:
     """The tasks have one kernel, so each pair's matrix serves all of them. Their answers come in their order."""
     classes = np.array(list(runner.kernels.data.classes))
-    assemblies = [
-        _Assembly(task, runner.kernels.labels(task.subset) if task.labels is None else task.labels, classes)
-        for task in tasks
-    ]
+    assemblies = [_Assembly(task, classes) for task in tasks]
     parts: list[tuple[_Assembly, Pair, Task]] = []
     pairs = list(combinations(range(len(classes)), 2))
     done = runner.progress.done
@@ -59,10 +56,10 @@ def _solve(parts: Sequence[tuple["_Assembly", Pair, Task]], runner: Runner, done
 class _Assembly:
     """One task, and the solutions of its pairs as they come."""
 
-    def __init__(self, task: Task, labels: Floats, classes: Floats) -> None:
+    def __init__(self, task: Task, classes: Floats) -> None:
         self.account = Account(task.time_limit)
         self._task = task
-        self._labels = labels
+        self._labels = labels = task.labels
         self._classes = classes
         partition, self._svm = task.partition, svm_of(task)
         # The parts see ranks for labels, since on two classes LIBSVM would put +1 before -1.
@@ -84,7 +81,7 @@ class _Assembly:
         folds = [fold for fold in self._folds if self._sizes[fold][pair[0]] and self._sizes[fold][pair[1]]]
         if not folds or not self.account.verdict.ok:
             return
-        if (key := (task.partition.key, id(task.labels))) not in shared:
+        if (key := (task.subset, task.partition.key, task.labels.tobytes())) not in shared:
             part = task.within(self._pair_places(pair))
             shared[key] = part._replace(labels=self._ranks[task.partition.order[self._pair_places(pair)]].astype(float))
         part = shared[key]._replace(recipe=task.recipe, mode=Mode.FIT, details=Details(), threads=1)
@@ -163,19 +160,24 @@ class _Assembly:
         """A row whose class has won against every other needs no more votes. For the rest, BLAS computes all pairs."""
         task, (solution, support) = self._task, fit
         test = task.partition.test(fold)
-        labels = self._labels[test].copy()
-        chances = np.zeros((len(test), len(solution.labels)))
-        is_open = (self._wins[test] < max(len(solution.labels) - 1, 1)) | self._svm.probability
-        if is_open.any():
-            rows = task.subset.rows if task.subset else np.arange(len(self._labels))
-            vectors = task.recipe.apply(runner.kernels.data.take(rows[support]))
-            predictor = BlockPredictor(
-                self._svm, solution, vectors, runner.local, probability=self._svm.probability, all_pairs=False
-            )
-            for part in np.array_split(np.flatnonzero(is_open), 1 + int(is_open.sum()) // predictor.block_rows):
-                found = predictor.predict(task.recipe.apply(runner.kernels.data.take(rows[test[part]])))
-                labels[part] = found.labels
-                if self._svm.probability:
-                    chances[part] = found.probabilities
-                runner.tick()
-        return Predictions.of(labels, None, in_order_of(task.details.classes, solution.labels, chances))
+        is_open = (self._wins[test] < max(len(solution.labels) - 1, 1)) | self._svm.probability | bool(task.details)
+        if not is_open.any():
+            return Predictions.of(self._labels[test])
+        rows = task.subset.rows if task.subset else np.arange(len(self._labels))
+        vectors = task.recipe.apply(runner.kernels.data.take(rows[support]))
+        predictor = BlockPredictor(
+            self._svm,
+            solution,
+            vectors,
+            runner.local,
+            probability=self._svm.probability,
+            all_pairs=task.details.needs_all_pairs,
+        )
+        parts = []
+        for part in np.array_split(test[is_open], 1 + int(is_open.sum()) // predictor.block_rows):
+            found = predictor.predict(task.recipe.apply(runner.kernels.data.take(rows[part])))
+            parts.append(task.details.taken_from(found, solution.labels))
+            runner.tick()
+        found, labels = Predictions.join(parts), self._labels[test]
+        labels[is_open] = found.labels
+        return found._replace(labels=labels) if task.details else Predictions.of(labels)

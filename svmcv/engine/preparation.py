@@ -18,24 +18,23 @@ class Preparation:
     def __init__(self, data: Dataset) -> None:
         self._data = data
         self._fitted: dict[tuple[Recipe, int, bytes | None], FoldsByRecipe] = {}
-        self._rows: dict[tuple[int, bool], tuple[Partition, Layout, Subset | None]] = {}
+        self._rows: dict[tuple[int, bool, bool], tuple[Partition, Layout, Subset | None]] = {}
 
     def rows_of(self, partition: Partition, *, by_class: bool) -> tuple[Partition, Layout, Subset | None]:
-        """A partition of a sample is renumbered within it, so that the other rows need no preparing."""
-        if (partition.key, by_class) not in self._rows:
+        """The partition as its tasks see it. One of a sample is renumbered, so that the other rows need no work."""
+        if (key := (partition.key, partition.by_libsvm, by_class)) not in self._rows:
             subset = Subset(np.sort(partition.order)) if 2 * len(partition.order) < len(self._data) else None
             own = partition.renumbered(subset.rows) if subset else partition
-            self._rows[partition.key, by_class] = own, Layout(own.key, own.order, by_class), subset
-        return self._rows[partition.key, by_class]
+            self._rows[key] = own, Layout(own.key, own.order, by_class), subset
+        return self._rows[key]
 
-    def folds_by_recipe(self, recipe: Recipe, partition: Partition, labels: Floats | None) -> FoldsByRecipe:
-        """Each distinct fitted recipe, and the folds whose training rows give it. `labels` replace the rows' own."""
+    def folds_by_recipe(self, recipe: Recipe, partition: Partition, labels: Floats) -> FoldsByRecipe:
+        """Each distinct fitted recipe, and the folds whose training rows give it."""
         if not recipe:
             return {_NO_RECIPE: range(partition.folds)}
-        labels = labels if any(step.reads_labels for step in recipe) else None
-        key = recipe, partition.key, None if labels is None else labels.tobytes()
+        key = recipe, partition.key, labels.tobytes() if any(step.reads_labels for step in recipe) else None
         if key not in self._fitted:
-            data = self._data if labels is None else self._data.relabelled(labels)
+            data = self._data.relabelled(labels)
             folds = dict[FittedRecipe, list[int]]()
             for fold in range(partition.folds):
                 folds.setdefault(fit_recipe(recipe, data, partition.train(fold)), []).append(fold)

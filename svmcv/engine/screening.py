@@ -40,7 +40,7 @@ class _Screening:
         self._task = task
         self._runner = runner
         self._account = Account(task.time_limit)
-        self._all_labels = runner.kernels.labels(task.subset) if task.labels is None else task.labels
+        self._all_labels = task.labels
         self._labels = self._all_labels[task.partition.order]
         self._features = runner.kernels.features(task.view)
         self._function = svm_of(task).kernel_function or KernelFunction(svm_of(task).kernel)
@@ -124,7 +124,7 @@ class _Screening:
         return np.asarray((sums + offsets)[self._task.partition.order].T)
 
     def _predictions(self, fold: int, values: Floats) -> Predictions:
-        bounds, positive = self._task.partition.bounds, self._task.details.positive
+        bounds, positive = self._task.partition.bounds, next(iter(self._task.details.decisions), None)
         tested = values[bounds[fold] : bounds[fold + 1]]
         labels = np.where(tested > 0, self._larger, min(self._runner.kernels.data.classes))
         return Predictions.of(labels, None if positive is None else tested if positive == self._larger else -tested)

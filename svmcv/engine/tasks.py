@@ -30,13 +30,14 @@ class Task(NamedTuple):
     partition: Partition
     folds: Sequence[int]  # a range or a tuple, so that it can be a key
     layout: Layout
+    labels: Floats  # of the rows as it numbers them
     mode: Mode = Mode.FOLDS
     details: Details = Details()
     time_limit: float | None = None
     plan: Plan = Plan(1)
     threads: int = 1
     subset: Subset | None = None
-    labels: Floats | None = None  # in place of the rows' own
+    repeat: int = 0  # which of its trial's partitions it is on
     first_draw: int | None = None  # under -b 1, how often rand() has been called before its one fold
 
     @property
@@ -60,5 +61,4 @@ class Task(NamedTuple):
         partition = self.partition.restricted(places)
         layout = Layout(partition.key, partition.order, self.layout.by_class)
         subset = Subset(self.subset.rows[rows] if self.subset else rows)
-        labels = None if self.labels is None else self.labels[rows]
-        return self._replace(partition=partition, layout=layout, subset=subset, labels=labels)
+        return self._replace(partition=partition, layout=layout, subset=subset, labels=self.labels[rows])

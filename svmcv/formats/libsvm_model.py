@@ -15,7 +15,7 @@ from svmcv.learners.libsvm.calls import DENSITY_MARKS
 from svmcv.learners.libsvm.svm import Svm
 from svmcv.settings import Kernel, SvmType
 
-_VECTOR_DIGITS = 8
+VECTOR_DIGITS = 8
 _KERNEL_FIELDS = ("degree", "gamma", "coef0")
 _ARRAYS = {
     "rho": "rho",
@@ -45,7 +45,7 @@ def libsvm_lines(model: LibsvmModel) -> Iterator[str]:
     yield "SV\n"
     head = "%.17g " * len(solution.coefficients)
     heads = (head % tuple(column.tolist()) for column in solution.coefficients.T)
-    yield from format_rows(vectors, _VECTOR_DIGITS, heads)
+    yield from format_rows(vectors, VECTOR_DIGITS, heads)
 
 
 def parse_libsvm(text: str, name: str, memory: int) -> LibsvmModel:

@@ -14,13 +14,13 @@ from svmcv.engine.workers.limits import local_machine
 from svmcv.formats.fault import Fault
 from svmcv.formats.source import Source, open_rows, read_svmlight
 from svmcv.formats.text import too_large
-from svmcv.jobs.setup import rows_for_kernel
 from svmcv.notes.data import about_reading, unscaled
 from svmcv.notes.note import Note
 from svmcv.notes.suitability import require_class_labels
 from svmcv.recipe.fill import numeric_places
 from svmcv.recipe.scale import Ranges, measure_ranges
 from svmcv.settings import Kernel, SvmType
+from svmcv.study.study import rows_for_kernel
 
 if TYPE_CHECKING:
     from svmcv.formats.tables.table_text import TableText

@@ -1,192 +1,136 @@
 """`compare`: several models on the same splits, and whether they really differ."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 
-from svmcv.engine.evaluate import Batch
 from svmcv.errors import UsageError
-from svmcv.jobs.division import Division, divide, division_notes, find_copies, make_splitter
-from svmcv.jobs.entrants import Entrant, Tuning, about_entrants, procedures_of, with_scaled_target
-from svmcv.jobs.evidence import Evidence, gather_evidence, rescoring
 from svmcv.jobs.observer import Observer
-from svmcv.jobs.procedure import Context, OuterFold, Procedure, assess_outer_folds, outer_folds
-from svmcv.jobs.requests import Experiment
-from svmcv.jobs.run import Ending, Run, Unsolved, about_score, describe_run
-from svmcv.jobs.searching import open_journal, vet_search
-from svmcv.jobs.setup import Setup, set_up
-from svmcv.learners.learner import failure
 from svmcv.learners.libsvm.svm import Svm
 from svmcv.notes import scores as score_notes
 from svmcv.notes import search as search_notes
-from svmcv.scoring.assessment import Assessment, Scores, assess, assess_outcome
-from svmcv.scoring.copies import Copies, score_without_copies
-from svmcv.scoring.significance import corrected_t_test
-from svmcv.search.journal import Journal
-from svmcv.search.search import Cell
-from svmcv.splits.splitter import Splitter
+from svmcv.resampling import candidates
+from svmcv.resampling.candidates import Candidate, Tuning
+from svmcv.resampling.division import Division
+from svmcv.resampling.evidence import Evidence, gather_evidence
+from svmcv.resampling.procedure import Procedure
+from svmcv.resampling.resample import Ending, Resampled, resample
+from svmcv.resampling.run import Run, start_run
+from svmcv.resampling.searching import open_journal, vet_search
+from svmcv.scoring.assessment import Scores
+from svmcv.scoring.significance import SIGNIFICANCE, corrected_t_test
+from svmcv.search.scope import Scope
+from svmcv.study.request import Experiment
+from svmcv.study.study import Study
 from svmcv.words import counted
 
 
 class CompareRequest(NamedTuple):
     experiment: Experiment
-    entrants: Sequence[Entrant] = ()  # by default, all that apply
+    candidates: Sequence[Candidate] = ()  # by default, all that apply
     holdout: float = 0.25
     tuning: Tuning | None = None
 
 
-class Contender(NamedTuple):
+class ComparedModel(NamedTuple):
     name: str
-    procedure: Procedure
+    folds: Resampled
     holdout: Scores
-    assessment: Assessment
-    copies: Copies
     evidence: Evidence
-    rankings: Sequence[Sequence[Cell]]  # of each fold's search, if it was tuned
+    is_untuned: bool  # it is an SVM with the default parameters, which say little about what an SVM can do
     p_value: float | None = None  # against the best
+    needs_tuning: bool = False  # it has no p-value, since only its default parameters are beaten
 
     @property
     def scores(self) -> Scores:
-        return self.assessment.scores()
+        return self.folds.scores
 
 
 class CompareResult(NamedTuple):
     run: Run
     holdout: float
     tuning: Tuning | None
-    ranking: Sequence[Contender]
-
-
-class _Scored(NamedTuple):
-    """One model on one division."""
-
-    assessment: Assessment
-    folds: Sequence[OuterFold] = ()
+    ranking: Sequence[ComparedModel]
 
 
 def compare_models(request: CompareRequest, observer: Observer) -> CompareResult:
-    setup = with_scaled_target(set_up(request.experiment))
-    splitter = make_splitter(setup)
-    scoring = setup.experiment.scoring
-    procedures = procedures_of(request.entrants, setup, request.tuning)
-    divisions = _divisions(request, setup, splitter, list(procedures.values()))
-    main = divisions[0]
-    spaces = [each.space._replace(ignored=()) for each in procedures.values() if each.space]
-    early = [
-        *about_entrants(request.entrants, setup, list(procedures.values())),
-        *division_notes(setup, splitter, main),
-    ]
-    notes = list(observer.announce([*(vet_search(setup, spaces[0]) if spaces else ()), *early]))
-    repeats = [*divisions, *[main] * scoring.permutations]
-    observer.progress.total = sum(each.trials(division) for each in procedures.values() for division in repeats)
-    scored = dict[tuple[str, int], _Scored]()
-    evidence = dict[str, Evidence]()
-    interrupted = False
-    with _journal(request, setup, splitter, main, procedures) as journal, setup.engine(observer) as engine:
-        context = Context(setup.data, splitter, setup.experiment.resampling, engine, observer.progress, journal)
-        try:
-            scored.update(_score_all(context, procedures, divisions))
-            for name, procedure in procedures.items():
-                own = scored[name, 0].assessment
-                division = _as_seen_by(procedure, main)
-                evidence[name] = gather_evidence(context.within(name), division, own, scoring, rescoring(procedure))
-        except KeyboardInterrupt:
-            interrupted = True
-    masks = find_copies(setup, main)
-    finished = [
-        Contender(
-            name,
-            procedure,
-            scored[name, 1].assessment.scores() if (name, 1) in scored else Scores(),
-            own_folds.assessment,
-            score_without_copies(own_folds.assessment, masks),
-            evidence.get(name, Evidence()),
-            [fold.ranking for fold in own_folds.folds if procedure.space],
+    with Study(request.experiment, observer.progress, observer.on_note) as study:
+        candidates.standardise_target(study)
+        chosen = list({each.name: each for each in request.candidates or candidates.default_candidates(study)}.values())
+        procedures = [candidates.procedure_of(candidate, study, request.tuning) for candidate in chosen]
+        space = next((each.space._replace(ignored=()) for each in procedures if each.space), None)
+        early = [
+            *(vet_search(study, space) if space else ()),
+            *candidates.about_candidates(request.candidates, study, procedures),
+        ]
+        run = start_run(study, procedures, early)
+        divisions = [*_holdout(run.division, request.holdout), run.division]
+        study.progress.total += sum(each.trials(division) for each in procedures for division in divisions[:-1])
+        if request.tuning and space:
+            # Each cell is filed under its model's name, which with the shared options says all about the model.
+            search, inner = request.tuning
+            more = {"command": "compare", "sample": search.sample, "compare_holdout": request.holdout}
+            open_journal(study, search.resume, run.division, space._replace(axes=()), inner, **more)
+        jobs = [
+            (procedure, _as_seen_by(candidate.name, procedure, division))
+            for candidate, procedure in zip(chosen, procedures, strict=True)
+            for division in divisions
+        ]
+        results = resample(study, jobs)
+
+        ending = next((each.ending for each in results if not each.ending.is_whole), Ending())
+        models = []
+        for number, candidate in enumerate(chosen):
+            *holdout, folds = own = results[number * len(divisions) : (number + 1) * len(divisions)]
+            if all(each.ending.is_whole for each in own):
+                evidence, ending = gather_evidence(study, folds._replace(ending=ending))
+                is_untuned = not request.tuning and candidates.has_default_parameters(candidate, study)
+                models.append(
+                    ComparedModel(
+                        candidate.name, folds, holdout[0].scores if holdout else Scores(), evidence, is_untuned
+                    )
+                )
+        ranking = _ranked(models, run.division)
+
+        notes = list(
+            score_notes.about_models({each.name: (each.holdout.verdict, each.scores.verdict) for each in ranking})
         )
-        for name, procedure in procedures.items()
-        if (own_folds := scored.get((name, 0))) and (name, len(divisions) - 1) in scored
-    ]
-    ranking = _ranked(finished, int(np.count_nonzero(np.diff(main.partitions[0].bounds))))
-
-    notes += score_notes.about_models({each.name: (each.holdout.verdict, each.scores.verdict) for each in ranking})
-    notes += search_notes.about_cells([cell for each in ranking for cells in each.rankings for cell in cells])
-    ending = Ending(f"{len(ranking):,} of {counted(len(procedures), 'model')}" if interrupted else None)
-    if ranking:
-        notes += about_score(setup, main, ranking[0].scores.score, [each.assessment.pooled for each in ranking])
-        notes += score_notes.flattering_copies(ranking[0].copies)
-        ending = ending._replace(failure="no model has a score." if ranking[0].scores.score is None else None)
-    return CompareResult(describe_run(setup, main, engine, notes, ending), request.holdout, request.tuning, ranking)
+        notes += search_notes.about_cells([cell for each in ranking for cells in each.folds.rankings for cell in cells])
+        if ranking:
+            notes += run.about_score(ranking[0].folds, ranking[0].evidence, [each.folds for each in ranking])
+            if ranking[0].scores.score is None:
+                ending = ending._replace(failure="no model has a score.")
+        run = run.ended(ending, notes, f"{len(ranking):,} of {counted(len(chosen), 'model')}")
+        return CompareResult(run, request.holdout, request.tuning, ranking)
 
 
-def _divisions(
-    request: CompareRequest, setup: Setup, splitter: Splitter, procedures: Sequence[Procedure]
-) -> list[Division]:
-    """The folds, and then the hold-out, unless its class counts would leak."""
-    resampling = setup.experiment.resampling
-    learners = [procedure.setting.learner for procedure in procedures]
-    divisions = [divide(setup.data, splitter, resampling, setup.scorer, learners, one_setting=not request.tuning)]
-    single = resampling._replace(holdout=request.holdout, repeats=1, loo=False)
-    splitter.partitions(single)  # a hold-out that cannot be made at all is still refused
+def _holdout(main: Division, share: float) -> list[Division]:
+    """The hold-out beside the main folds, unless its class counts would leak."""
+    resampling = main.resampling._replace(holdout=share, repeats=1, loo=False)
+    main.splitter.partitions(resampling)  # a hold-out that cannot be made at all is still refused
     with suppress(UsageError):
-        divisions.append(divide(setup.data, splitter, single, setup.scorer, learners))
-    return divisions
+        return [main._replace(resampling=resampling, scope=Scope(is_holdout=True)).made()]
+    return []
 
 
-def _journal(
-    request: CompareRequest, setup: Setup, splitter: Splitter, main: Division, procedures: Mapping[str, Procedure]
-) -> AbstractContextManager[Journal | None]:
-    """Each cell is filed under its model's name, which with the shared options says all about the model."""
-    space = next((procedure.space for procedure in procedures.values() if procedure.space), None)
-    if request.tuning is None or space is None:
-        return nullcontext()
-    search, inner = request.tuning
-    more = {"command": "compare", "sample": search.sample, "compare_holdout": request.holdout}
-    return open_journal(search.resume, setup, splitter, main, space._replace(axes=()), inner, more)
+def _as_seen_by(name: str, procedure: Procedure, division: Division) -> Division:
+    """The division for one model. A fixed threshold on an SVM's decision values means nothing to another kind."""
+    scorer, threshold = division.scorer, division.scorer.threshold
+    is_on_decisions = threshold and not threshold.of_probability and threshold.value is not None
+    if is_on_decisions and not isinstance(procedure.setting.learner, Svm):
+        scorer = scorer._replace(threshold=None, shown=scorer.details)
+    return division._replace(scorer=scorer, scope=division.scope._replace(model=name))
 
 
-def _as_seen_by(procedure: Procedure, division: Division) -> Division:
-    """A fixed threshold on an SVM's decision values means nothing to another kind of model."""
-    threshold = division.scorer.threshold
-    if (
-        isinstance(procedure.setting.learner, Svm)
-        or not threshold
-        or threshold.of_probability
-        or threshold.value is None
-    ):
-        return division
-    return division._replace(scorer=division.scorer._replace(threshold=None))
-
-
-def _score_all(
-    context: Context, procedures: Mapping[str, Procedure], divisions: Sequence[Division]
-) -> Iterator[tuple[tuple[str, int], _Scored]]:
-    """By each model's name and its division's number. Those that choose nothing run as one batch."""
-    scorer = divisions[0].scorer
-    places = [(name, number) for name in procedures for number in reversed(range(len(divisions)))]
-    plain = [(name, number) for name, number in places if not procedures[name].chooses(scorer)]
-    trials = [context.trial(procedures[name].setting, divisions[number].partitions) for name, number in plain]
-    for place, outcome in context.engine.evaluate(Batch(trials, scorer.details)):
-        name, number = plain[place]
-        own = _as_seen_by(procedures[name], divisions[number]).scorer
-        yield (name, number), _Scored(assess_outcome(outcome, context.data, own))
-    for name, number in places:
-        if (name, number) not in plain:
-            division = divisions[number]
-            stage = f"{name} hold-out" if number else name
-            try:
-                folds = list(outer_folds(context.within(stage), procedures[name], division))
-                yield (name, number), _Scored(assess_outer_folds(folds, division), folds)
-            except Unsolved as error:
-                yield (name, number), _Scored(assess([], division.scorer, failure(str(error).rstrip(".")).verdict))
-
-
-def _ranked(contenders: Sequence[Contender], folds: int) -> list[Contender]:
+def _ranked(models: Sequence[ComparedModel], division: Division) -> list[ComparedModel]:
     """Best first, and each of the others with its p-value against the best."""
-    ranking = sorted(contenders, key=lambda each: each.assessment.scorer.metric.loss(each.scores.score))
-    test_share = 1 / max(folds - 1, 1)
-    return ranking[:1] + [
-        each._replace(p_value=corrected_t_test(ranking[0].scores.folds, each.scores.folds, test_share))
-        for each in ranking[1:]
-    ]
+    ranking = sorted(models, key=lambda each: division.scorer.metric.loss(each.scores.score))
+    test_sizes, train_sizes = np.diff(division.partitions[0].bounds), division.with_outliers[0].train_sizes
+    test_share = float(test_sizes.sum() / train_sizes[test_sizes > 0].sum())
+    for place, model in enumerate(ranking[1:], 1):
+        p_value = corrected_t_test(ranking[0].scores, model.scores, test_share)
+        needs_tuning = model.is_untuned and p_value is not None and p_value < SIGNIFICANCE
+        ranking[place] = model._replace(p_value=None if needs_tuning else p_value, needs_tuning=needs_tuning)
+    return ranking

@@ -12,11 +12,11 @@ from svmcv.data.summary import Summary
 from svmcv.engine.workers.limits import local_machine
 from svmcv.formats.model import Model, read_model
 from svmcv.formats.source import Source, read_new_rows
-from svmcv.jobs.apply import Applier, classes_of, require_probabilities
 from svmcv.learners.learner import Predictions
+from svmcv.models.apply import Applier, classes_of, require_probabilities
 from svmcv.notes import new_rows
 from svmcv.notes.data import about_reading, undone_weights
-from svmcv.notes.note import Note
+from svmcv.notes.note import Code, Note
 from svmcv.notes.numbering import Numbering
 from svmcv.notes.suitability import require_class_labels
 from svmcv.scoring.scorer import Scorer, Scoring, choose_scorer
@@ -29,7 +29,7 @@ class PredictRequest(NamedTuple):
     source: Source
     scoring: Scoring = Scoring()
     resources: Resources = Resources()
-    probability: bool = False
+    probability: bool | None = None  # by default, it predicts as the model was scored
     decision_values: bool = False
     trust_indices: bool = False
 
@@ -62,14 +62,18 @@ def predict(request: PredictRequest, write: Callable[[Shape, Dataset, Prediction
     svm_type, kernel_rows = model.svm.svm_type, model.svm.kernel is Kernel.PRECOMPUTED
     if request.probability:
         require_probabilities(model)
-    estimates = request.probability and not svm_type.regresses
+    estimates = bool(request.probability) and not svm_type.regresses
     scorer = _scorer(request.scoring, model, estimates=estimates)
     model = model._replace(threshold=scorer.threshold or model.threshold)
     classes = classes_of(model)
     # A threshold is on values that are high for its positive class, so that class comes first.
     is_reversed = model.threshold is not None and model.threshold.positive != classes[0]
     shape = Shape(svm_type, classes[::-1] if is_reversed else classes, model.schema, estimates, request.decision_values)
-    applier = Applier(model, machine, probability=estimates, all_pairs=shape.decisions)
+    probability = None if request.probability is None else estimates
+    applier = Applier(
+        model, machine, probability=probability, all_pairs=shape.decisions or scorer.details.needs_all_pairs
+    )
+    watch = new_rows.RowWatch(model)
     numbering = Numbering.of_model(model, trusted=request.trust_indices)
     keeper = _Scorekeeper(scorer, shape.classes)
     rows, notes, skipped = 0, list[Note](), set[int]()
@@ -84,7 +88,9 @@ def predict(request: PredictRequest, write: Callable[[Shape, Dataset, Prediction
         rows = rows + len(block)
         skipped = skipped.union(block.skipped)
         for part, found in applier.predict(block):
-            keeper.add(part.labels, applier.for_scoring(found, scorer.details.positive))
+            keeper.add(part.labels, applier.for_scoring(found, scorer.details))
+            watch.add(part)
+            found = found if estimates else found._replace(probabilities=found.probabilities[:, :0])
             write(shape, part, _reversed(found) if is_reversed else found)
 
     # There is always a block, and the last one's schema and remarks hold for the whole file.
@@ -93,7 +99,11 @@ def predict(request: PredictRequest, write: Callable[[Shape, Dataset, Prediction
     if model.span and not kernel_rows:
         notes += numbering.notes(dropped=bool(model.recipe.for_features))
     notes += [*new_rows.unseen_labels(labels, shape.classes, block.schema), *keeper.notes]
-    if estimates and not model.threshold:
+    if all(note.code is not Code.OUT_OF_RANGE for note in notes):
+        notes += watch.wild_rows()
+    if keeper.tally.rows:
+        notes += watch.training_rows()
+    if probability is not False and not model.threshold:
         notes += undone_weights(model.svm)
     first, last = numbering.span
     summary = Summary(block.name, rows, last + 1 - first, len(labels) or None, block.schema)
@@ -153,8 +163,7 @@ class _Scorekeeper:
     def add(self, labels: Floats, found: Predictions) -> None:
         if not self._stopped:
             labelled = np.flatnonzero(~np.isnan(labels))
-            labels, found = labels[labelled], found.take(labelled)
-            self.tally.add(labels, found.labels, found.decisions[:, 0] if found.decisions.shape[1] else None)
+            self.tally.add(labels[labelled], found.take(labelled))
 
     def _are_ids(self, labels: Floats) -> bool:
         """Whether the first labels are whole numbers that never repeat, and are mostly not the model's classes."""

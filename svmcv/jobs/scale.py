@@ -1,6 +1,6 @@
 """`scale`: the job of svm-scale. It writes a file's rows, scaled by its own ranges or prepared as stored."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -16,8 +16,6 @@ from svmcv.formats.ranges import RangeFile, format_ranges, parse_ranges
 from svmcv.formats.source import Source, read_new_rows, read_rows
 from svmcv.formats.svmlight.writer import format_rows
 from svmcv.formats.text import display_name, read_text
-from svmcv.jobs.observer import Observer
-from svmcv.jobs.setup import rows_for_kernel
 from svmcv.notes.data import about_reading, fills_in
 from svmcv.notes.new_rows import placeholder_labels
 from svmcv.notes.note import Note
@@ -25,6 +23,7 @@ from svmcv.notes.numbering import Numbering
 from svmcv.notes.suitability import require_variation
 from svmcv.recipe.recipe import FittedRecipe
 from svmcv.recipe.scale import Interval, Scale, Scaling
+from svmcv.study.study import rows_for_kernel
 
 _SVM_SCALE_DIGITS = 6
 _EXACT_DIGITS = 17  # a model's rows keep every digit, to predict as `predict` does
@@ -50,13 +49,13 @@ class ScaleResult(NamedTuple):
     notes: tuple[Note, ...]
 
 
-def scale_rows(request: ScaleRequest, observer: Observer) -> ScaleResult:
+def scale_rows(request: ScaleRequest, on_note: Callable[[Note], None]) -> ScaleResult:
     """The rows go to stdout as they are ready."""
     memory = local_machine(None, request.memory).memory
     if request.restore and request.save:
         raise UsageError("-r cannot be combined with -s: the ranges are saved already.")
     if request.restore:
-        return _as_stored(request, request.restore, memory, observer)
+        return _as_stored(request, request.restore, memory, on_note)
     step = request.limits(Scale())
     for names, (lower, upper) in (("-l and -u", (step.lower, step.upper)), ("-y", request.labels or (0, 1))):
         if lower >= upper:
@@ -70,10 +69,10 @@ def scale_rows(request: ScaleRequest, observer: Observer) -> ScaleResult:
     if request.save:
         write_files({request.save: format_ranges(ranges)})
     recipe = FittedRecipe.of([ranges.scaling])
-    return ScaleResult(_write([ranges.scale_labels(data)], recipe, _SVM_SCALE_DIGITS, observer))
+    return ScaleResult(_write([ranges.scale_labels(data)], recipe, _SVM_SCALE_DIGITS, on_note))
 
 
-def _as_stored(request: ScaleRequest, store: str, memory: int, observer: Observer) -> ScaleResult:
+def _as_stored(request: ScaleRequest, store: str, memory: int, on_note: Callable[[Note], None]) -> ScaleResult:
     text = read_text(store, memory)
     ranges = None
     schema = Schema()
@@ -94,11 +93,12 @@ def _as_stored(request: ScaleRequest, store: str, memory: int, observer: Observe
             block = block.with_normal(schema.normal)
             numbering.add(block)
             if schema.columns:
-                observer.announce([placeholder_labels()] if np.isnan(block.labels).any() else [])
+                if np.isnan(block.labels).any():
+                    on_note(placeholder_labels())
                 block = replace(block, labels=np.nan_to_num(block.labels), ids=None)
             yield ranges.scale_labels(block) if ranges else block
 
-    notes = _write(blocks(), recipe, _SVM_SCALE_DIGITS if ranges else _EXACT_DIGITS, observer)
+    notes = _write(blocks(), recipe, _SVM_SCALE_DIGITS if ranges else _EXACT_DIGITS, on_note)
     return ScaleResult((*notes, *(numbering.notes(dropped=True) if recipe.for_features else ())))
 
 
@@ -112,11 +112,15 @@ def _agrees_with_stored(request: ScaleRequest, scaling: Scaling | None, ranges: 
     return request.limits(scaling.step) == scaling.step
 
 
-def _write(blocks: Iterable[Dataset], recipe: FittedRecipe, digits: int, observer: Observer) -> tuple[Note, ...]:
+def _write(
+    blocks: Iterable[Dataset], recipe: FittedRecipe, digits: int, on_note: Callable[[Note], None]
+) -> tuple[Note, ...]:
     notes: tuple[Note, ...] = ()
     for number, block in enumerate(blocks):
         if number == 0:
             scaling = None if block.schema.columns else recipe.find(Scaling)
-            notes = observer.announce([*about_reading(block), *(fills_in(scaling, block) if scaling else ())])
+            notes = (*about_reading(block), *(fills_in(scaling, block) if scaling else ()))
+            for note in notes:
+                on_note(note)
         write_files({"-": (text for part in recipe.blocks(block) for text in format_rows(part, digits))})
     return notes

@@ -12,15 +12,15 @@ from svmcv.data.dataset import Dataset, Ints
 from svmcv.data.labels import look_like_classes
 from svmcv.engine.workers.limits import local_machine
 from svmcv.errors import DataError, UsageError
-from svmcv.formats.groups import COPIES, read_groups
+from svmcv.formats.groups import COPIES
 from svmcv.formats.outputs import is_occupied, occupied, write_files
 from svmcv.formats.source import Source, open_rows, read_svmlight
 from svmcv.formats.svmlight.reader import only_labels
 from svmcv.formats.text import read_chunks
 from svmcv.notes.data import about_groups, about_reading
 from svmcv.notes.note import Note
-from svmcv.settings import Resampling
-from svmcv.splits.splitter import Splitter
+from svmcv.splits.options import Resampling
+from svmcv.study.study import make_splitter
 
 
 class SplitRequest(NamedTuple):
@@ -67,19 +67,20 @@ def split_file(request: SplitRequest) -> SplitResult:
         if output and is_occupied(output):
             _protect(option, output, request.source.path, text.chunks, memory, force=request.force)
     data = text.data
-    groups = read_groups(resampling.groups, data, memory).codes if resampling.groups else None
     # Stratifying quantities would keep the rare ones from the test rows. Unlabelled rows are a stratum of their own.
     strata = replace(data, labels=np.nan_to_num(data.labels, nan=np.nanmin(data.labels, initial=0) - 1))
     if resampling.stratify and not look_like_classes(strata):
         raise UsageError("--stratify applies only to classes.")
-    stratified = look_like_classes(strata) and (groups is None or resampling.stratify) and resampling.shuffle
-    [split] = Splitter(strata, groups, stratified).partitions(resampling)
-    train, test = split.train(0), split.test(0)
+    is_free = resampling.shuffle and not resampling.time and (not resampling.groups or resampling.stratify)
+    stratified = is_free and look_like_classes(strata)
+    splitter = make_splitter(strata, resampling, memory, stratified=stratified)
+    [split] = splitter.partitions(resampling)
+    train, test = np.sort(split.train(0)), np.sort(split.test(0))
     parts = {output: text.part(rows) for output, rows in ((request.train, train), (request.test, test)) if output}
     # Files before stdout, so that a closed pipe cannot lose them.
     write_files({output: lines for output, lines in parts.items() if output != "-"})
     write_files({output: lines for output, lines in parts.items() if output == "-"})
-    notes = (*about_reading(data), *about_groups(data, resampling.groups, groups))
+    notes = (*about_reading(data), *about_groups(data, resampling.groups, splitter.groups))
     return SplitResult(len(train), len(test), stratified, notes)
 
 

@@ -4,29 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from svmcv.data.summary import Summary
-from svmcv.engine.evaluate import Engine
-from svmcv.errors import UsageError
-from svmcv.formats.model import Model, format_model
-from svmcv.jobs.division import make_splitter
+from svmcv.errors import RunError, UsageError
 from svmcv.jobs.observer import Observer
-from svmcv.jobs.procedure import Context, Procedure, choose, inner_division
-from svmcv.jobs.requests import Experiment
-from svmcv.jobs.run import require_solved
-from svmcv.jobs.setting import for_any_rows
-from svmcv.jobs.setup import Setup, set_up
-from svmcv.learners.learner import failure
-from svmcv.learners.libsvm.svm import Svm
-from svmcv.learners.setting import Setting
-from svmcv.learners.threshold import Threshold
+from svmcv.models.train import Trained, fit_model
 from svmcv.notes import data as data_notes
 from svmcv.notes import scores as score_notes
 from svmcv.notes.note import Note
-from svmcv.progress import Progress
-from svmcv.recipe.recipe import FittedRecipe, Recipe
-from svmcv.settings import Kernel, SvmType
-
-_TOO_FEW_FOR_DENSITY = "for probabilities LIBSVM needs 5 rows on each side of the border. Leave out -b 1"
+from svmcv.resampling.division import Division
+from svmcv.resampling.procedure import Procedure
+from svmcv.resampling.resample import inner_division, resample
+from svmcv.study.request import Experiment
+from svmcv.study.study import Study
 
 
 class TrainRequest(NamedTuple):
@@ -34,68 +22,44 @@ class TrainRequest(NamedTuple):
     output: str
 
 
-class Trained(NamedTuple):
-    text: str  # the model file
-    support_vectors: int
-    recipe: FittedRecipe
-    threshold: Threshold | None
-    notes: tuple[Note, ...]
-
-
 class TrainResult(NamedTuple):
-    request: TrainRequest
-    data: Summary
-    svm: Svm
-    recipe: Recipe
+    study: Study
+    output: str
     model: Trained
     notes: tuple[Note, ...]
 
 
 def train_model(request: TrainRequest, observer: Observer) -> TrainResult:
-    setup = set_up(request.experiment)
-    for option, given in (
-        ("--metric", setup.experiment.scoring.metrics),
-        ("--groups", setup.experiment.resampling.groups),
-    ):
-        if given and not setup.scorer.tunes_threshold:
-            raise UsageError(f"in train, {option} applies only to --threshold tune.")
-    positive = data_notes.positive_by_default(setup.data, setup.experiment.scoring, setup.scorer)
-    early = observer.announce(
-        [*setup.notes(), *positive, *data_notes.quantities_as_classes(setup.data, setup.svm.svm_type)]
-    )
-    with setup.engine(observer) as engine:
-        threshold = setup.scorer.threshold and setup.scorer.threshold.value
-        if setup.scorer.tunes_threshold:
-            threshold = _tune_threshold(setup, engine, observer.progress)
-        observer.progress.stage = "training"
-        model = fit_model(setup, engine, setup.svm, threshold)
-    notes = (*early, *model.notes, *score_notes.about_engine(engine))
-    return TrainResult(request, setup.summary, setup.svm, setup.recipe, model, notes)
+    with Study(request.experiment, observer.progress, observer.on_note) as study:
+        scoring, scorer = study.experiment.scoring, study.scorer
+        for_tuning = [
+            *(["--metric"] if scoring.metrics else []),
+            *study.experiment.resampling.words(("groups", "time")),
+        ]
+        if for_tuning and not scorer.tunes_threshold:
+            raise UsageError(f"in train, {for_tuning[0]} applies only to --threshold tune.")
+        study.announce(
+            [
+                *study.setting_notes(),
+                *data_notes.positive_by_default(study.data, scoring, scorer),
+                *data_notes.quantities_as_classes(study.data, study.svm.svm_type),
+            ]
+        )
+        threshold = _tuned_threshold(study) if scorer.tunes_threshold else scorer.threshold and scorer.threshold.value
+        study.progress.stage = "training"
+        model = fit_model(study, study.svm, threshold)
+        notes = dict.fromkeys([*study.notes, *model.notes, *score_notes.about_engine(study.engine)])
+        return TrainResult(study, request.output, model, tuple(notes))
 
 
-def _tune_threshold(setup: Setup, engine: Engine, progress: Progress) -> float | None:
-    progress.stage, resampling = "tuning the threshold", setup.experiment.resampling
-    context = Context(setup.data, make_splitter(setup), resampling, engine, progress)
-    procedure = Procedure(Setting(setup.svm, setup.recipe))
-    rows = np.arange(len(setup.data))
-    return choose(context, procedure, inner_division(context, procedure, setup.scorer, rows, resampling.seed)).threshold
-
-
-def fit_model(setup: Setup, engine: Engine, svm: Svm, threshold_value: float | None) -> Trained:
-    data = setup.data
-    threshold = setup.scorer.at(threshold_value).threshold
-    rows = np.arange(len(data)) if data.schema.normal is None else np.flatnonzero(data.labels > 0)
-    recipe, answer = engine.fit(Setting(svm, for_any_rows(setup.recipe, data)), rows, setup.experiment.resampling.seed)
-    require_solved(svm, answer.verdict)
-    [(solution, support)] = answer.fits
-    if svm.probability and svm.svm_type is SvmType.ONE_CLASS and not len(solution.density_marks):
-        require_solved(svm, failure(_TOO_FEW_FOR_DENSITY).verdict)
-    vectors = recipe.apply(data.take(support))
-    if svm.kernel is Kernel.PRECOMPUTED:  # the model keeps only the serial numbers
-        firsts = vectors.starts[:-1]
-        vectors = vectors.with_entries(np.ones_like(firsts), vectors.indices[firsts], vectors.values[firsts])
-    model = Model(
-        svm, solution, vectors, span=data.span, recipe=recipe, schema=data.schema, threshold=threshold, rows=len(rows)
-    )
-    notes = (score_notes.iteration_limit("for the final model"),) if answer.verdict.capped else ()
-    return Trained(format_model(model), len(vectors), recipe, threshold, notes)
+def _tuned_threshold(study: Study) -> float | None:
+    study.progress.stage = "tuning the threshold"
+    resampling, procedure = study.experiment.resampling, Procedure(study.setting)
+    whole = Division(study.splitter, resampling, study.scorer, [study.svm])
+    division = inner_division(whole, procedure, np.arange(len(study.data)), resampling.seed)
+    [tuned] = resample(study, [(procedure._replace(inner=None), division)])
+    if tuned.ending.interrupted:
+        raise KeyboardInterrupt
+    if problem := tuned.ending.failure or tuned.problem:
+        raise RunError(problem)
+    return tuned.scores.threshold

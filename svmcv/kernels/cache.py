@@ -109,9 +109,6 @@ class KernelCache:
     def rows(self, subset: Subset | None) -> Dataset:
         return self.data.take(subset.rows) if subset else self.data
 
-    def labels(self, subset: Subset | None) -> Floats:
-        return self.data.labels[subset.rows] if subset else self.data.labels
-
     def clear(self) -> None:
         """Free all that is kept."""
         for kept in (self._prepared, self._distances, self._matrices):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from enum import Enum, StrEnum, auto
+from itertools import combinations
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -42,16 +43,32 @@ TIMED_OUT = Verdict(Status.TIMEOUT, "it ran past --cell-timeout")
 
 
 class Details(NamedTuple):
-    """What is wanted beside each predicted label."""
+    """What is wanted beside each predicted label. Each field names classes, and each of them gets a column."""
 
-    positive: float | None = None  # decision values, high for this label
-    classes: tuple[float, ...] = ()  # the probabilities of these labels
+    decisions: tuple[float, ...] = ()  # a value that is high for the class: for one of two, or for each of many
+    probabilities: tuple[float, ...] = ()
 
     def __bool__(self) -> bool:
-        return self.positive is not None or bool(self.classes)
+        return bool(self.decisions or self.probabilities)
 
     def __or__(self, other: "Details") -> "Details":
-        return Details(other.positive if self.positive is None else self.positive, self.classes or other.classes)
+        return Details(self.decisions or other.decisions, self.probabilities or other.probabilities)
+
+    @property
+    def needs_all_pairs(self) -> bool:
+        return len(self.decisions) > 1
+
+    def taken_from(self, found: "Predictions", labels: Ints) -> "Predictions":
+        """These details, from all that an SVM with these `labels` has predicted."""
+        if not self.needs_all_pairs:
+            decisions = np.zeros((len(found.labels), len(self.decisions)))
+            for positive in self.decisions:
+                decisions[:, 0] = _favouring(positive, labels, found.decisions)
+        elif found.probabilities.shape[1]:
+            decisions = in_order_of(self.decisions, labels, found.probabilities)
+        else:
+            decisions = in_order_of(self.decisions, labels, _against_the_rest(found.decisions, len(labels)))
+        return Predictions(found.labels, decisions, in_order_of(self.probabilities, labels, found.probabilities))
 
 
 class Predictions(NamedTuple):
@@ -79,7 +96,7 @@ class Predictions(NamedTuple):
         return Predictions(self.labels[rows], self.decisions[rows], self.probabilities[rows])
 
 
-def favouring(positive: float, labels: Ints, values: Floats) -> Floats:
+def _favouring(positive: float, labels: Ints, values: Floats) -> Floats:
     """Two-class decision values, which favour the model's first label, turned to favour `positive`."""
     if values.shape[1] != 1:
         return np.full(len(values), np.nan)
@@ -87,11 +104,22 @@ def favouring(positive: float, labels: Ints, values: Floats) -> Floats:
     return values[:, 0] if positive == first else -values[:, 0]
 
 
-def in_order_of(classes: tuple[float, ...], labels: Ints, chances: Floats) -> Floats:
-    """A model's probabilities, with a column for each of `classes`. A class that it never saw has 0."""
-    table = np.zeros((len(chances), len(classes)))
+def _against_the_rest(values: Floats, classes: int) -> Floats:
+    """A value for each class from those of the pairs, as in scikit-learn: its votes, with margins to break ties."""
+    votes, margins = np.zeros((2, len(values), classes))
+    for column, (first, second) in zip(values.T, combinations(range(classes), 2), strict=False):
+        votes[:, first] += column > 0
+        votes[:, second] += column <= 0
+        margins[:, first] += column
+        margins[:, second] -= column
+    return np.asarray(votes + margins / (3 * (np.abs(margins) + 1)))
+
+
+def in_order_of(classes: tuple[float, ...], labels: Ints, values: Floats) -> Floats:
+    """A model's values for its `labels`, with a column for each of `classes`. A class that it never saw has 0."""
+    table = np.zeros((len(values), len(classes)))
     if classes:
-        table[:, np.searchsorted(classes, labels)] = chances if len(labels) > 1 else 1
+        table[:, np.searchsorted(classes, labels)] = values if len(labels) > 1 else 1
     return table
 
 
@@ -169,9 +197,3 @@ class Learner(Protocol):
 
     def working_bytes(self, rows: int, entries: int, classes: int, features: int) -> int:
         """The memory that it needs beside the prepared rows and any kernel matrix or cache."""
-
-    def load(self) -> None:
-        """Load its library, once, before the workers start."""
-
-    def learn(self, lesson: Lesson) -> Answer:
-        """Run in a worker process."""

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from svmcv.data.dataset import Floats
-from svmcv.learners.learner import Answer, Details, Lesson, Mode, Predictions, failure, in_order_of
+from svmcv.learners.learner import Answer, Details, Lesson, Mode, Predictions, failure
 from svmcv.learners.weights import class_weights
 
 
@@ -105,16 +105,20 @@ class ScikitModel(NamedTuple):
 
 
 def _predictions(model: Any, table: Any, details: Details) -> Predictions:
-    decisions = None if details.positive is None else _log_odds(model, table, details.positive)
-    chances = in_order_of(details.classes, model.classes_, model.predict_proba(table)) if details.classes else None
-    return Predictions.of(model.predict(table), decisions, chances)
+    found = Predictions.of(model.predict(table))
+    if not details:
+        return found
+    if details.probabilities or details.needs_all_pairs:
+        found = found._replace(probabilities=model.predict_proba(table))
+    if len(details.decisions) == 1 and len(model.classes_) == 2:
+        found = found._replace(decisions=_log_odds(model, table, details.decisions[0])[:, None])
+    return details.taken_from(found, model.classes_)
 
 
 def _log_odds(model: Any, table: Any, positive: float) -> Any:
-    """Of the positive class. Unlike a shifted probability, they keep the order of tiny values."""
-    if len(model.classes_) != 2:
-        return np.full(table.shape[0], np.nan)
+    """Of the first class. They come from those of the positive class, to keep the order of its tiny probabilities."""
     if hasattr(model, "decision_function"):
-        return model.decision_function(table) * (1 if model.classes_[1] == positive else -1)
-    chance = model.predict_proba(table)[:, model.classes_.tolist().index(positive)]
-    return np.log(chance) - np.log1p(-chance)
+        return -model.decision_function(table)
+    place = model.classes_.tolist().index(positive)
+    chance = model.predict_proba(table)[:, place]
+    return (np.log(chance) - np.log1p(-chance)) * (-1 if place else 1)

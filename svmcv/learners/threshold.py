@@ -25,7 +25,7 @@ class Threshold(NamedTuple):
     @property
     def details(self) -> Details:
         """What it needs beside the predicted labels."""
-        return Details(self.positive, tuple(sorted((self.positive, self.negative))) if self.of_probability else ())
+        return Details((self.positive,), tuple(sorted((self.positive, self.negative))) if self.of_probability else ())
 
     @property
     def text(self) -> str:

@@ -1,11 +1,14 @@
 """Remarks on rows that a model is applied to."""
 
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 
 import numpy as np
 
+from svmcv.data.copies import Signatures, row_signatures
 from svmcv.data.dataset import Dataset
 from svmcv.data.schema import Schema
+from svmcv.formats.libsvm_model import VECTOR_DIGITS
 from svmcv.formats.model import Model
 from svmcv.notes.note import Code, Note
 from svmcv.recipe.scale import Scaling, measure_ranges
@@ -15,6 +18,8 @@ from svmcv.words import counted
 
 _SAMPLE = 1 << 16
 _FEWEST_VECTORS = 5
+_COMPARED_ROWS = 1000
+_WILD = 3  # times the widest range of the support vectors
 
 
 def out_of_range(model: Model, rows: Dataset) -> Iterator[Note]:
@@ -52,6 +57,67 @@ def _columns_out_of_range(model: Model, rows: Dataset) -> Iterator[Note]:
         yield Note(
             Code.OUT_OF_RANGE, f"Most values of {name} lie far outside the training rows' range. Check its units."
         )
+
+
+class RowWatch:
+    """Holds prepared rows against the model's support vectors, which are all that it knows of its training rows."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        self._is_blind = model.svm.kernel is Kernel.PRECOMPUTED or len(model.vectors) < _FEWEST_VECTORS
+        self._first_rows: list[Dataset] = []
+        self._wild: list[tuple[int, int]] = []  # the line and the feature of the first wild value
+        self._wild_count = 0
+        self._ranges = measure_ranges(model.vectors)
+
+    def add(self, rows: Dataset) -> None:
+        if self._is_blind:
+            return
+        if (room := _COMPARED_ROWS - sum(map(len, self._first_rows))) > 0:
+            self._first_rows.append(rows.take(np.arange(min(room, len(rows)))))
+        features, lows, highs = self._ranges
+        reach = _WILD * (highs - lows).max(initial=0)
+        if not reach or np.abs(rows.values).max(initial=0) <= reach - np.abs([lows, highs]).min(axis=0).max():
+            return
+        places = features.positions(rows.indices)
+        is_wild = (places >= 0) & ((rows.values < lows[places] - reach) | (rows.values > highs[places] + reach))
+        if is_wild.any():
+            lines = rows.lines[rows.owners()[is_wild]]
+            self._wild = self._wild or [(int(lines[0]), int(rows.indices[is_wild.argmax()]))]
+            self._wild_count += len(np.unique(lines))
+
+    def wild_rows(self) -> Iterator[Note]:
+        for line, index in self._wild:
+            name = self._model.recipe.feature_names(self._model.schema)(index)
+            others = f" (one of {self._wild_count:,} such rows)" if self._wild_count > 1 else ""
+            yield Note(
+                Code.OUT_OF_RANGE,
+                f"On line {line}{others}, {name if isinstance(name, str) else f'feature {name}'} lies far outside the "
+                "training rows' range, so that prediction is a guess. Check the value and its units.",
+            )
+
+    def training_rows(self) -> Iterator[Note]:
+        """Among the training rows themselves, support vectors turn up as often as they did in training."""
+        if not self._first_rows:
+            return
+        signatures, counts = np.unique(_signatures_as_stored(self._model.vectors), return_counts=True)
+        single = signatures[counts == 1]  # a row that repeats in training is likely to come again
+        are_vectors = np.concatenate([np.isin(_signatures_as_stored(rows), single) for rows in self._first_rows])
+        usual = len(single) / (self._model.rows or len(self._model.vectors))
+        if are_vectors.mean() > usual / 2 and np.count_nonzero(are_vectors) >= _FEWEST_VECTORS:
+            yield Note(
+                Code.TEST_OVERLAP,
+                "Most of these rows seem to be the model's own training rows, so this score says little about new "
+                "rows. For one that does, use `svmcv cv`, or set rows aside with `svmcv split`.",
+            )
+
+
+def _signatures_as_stored(rows: Dataset) -> Signatures:
+    """Of the rows with the eight digits that a model keeps, so that a support vector matches the row that it was."""
+    exponents = np.floor(np.log10(np.abs(rows.values), where=rows.values != 0, out=np.zeros(len(rows.values))))
+    rounded = np.rint(rows.values * 10 ** (VECTOR_DIGITS - 1 - exponents))
+    values = (rounded * 10 ** (exponents + 1 - VECTOR_DIGITS)).astype(np.float32).astype(float)
+    return row_signatures(replace(rows, values=values, schema=Schema()))
 
 
 def unseen_labels(labels: Collection[float], classes: Collection[float], schema: Schema) -> Iterator[Note]:

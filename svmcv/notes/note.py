@@ -21,6 +21,8 @@ class Code(StrEnum):
     LEAVE_ONE_OUT = "leave-one-out"
     LONE_GROUPS = "lone-groups"
     UNUSED_QID = "unused-qid"
+    TIME_ORDER = "time-order"
+    LEAK = "leak"
     REBALANCED = "rebalanced"
     COPIES = "copies"
     BELOW_CHANCE = "below-chance"

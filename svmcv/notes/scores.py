@@ -10,6 +10,7 @@ from svmcv.notes.note import Code, Note
 from svmcv.scoring.baseline import Baseline
 from svmcv.scoring.copies import Copies
 from svmcv.scoring.metrics import ACCURACY, METRICS, Metric
+from svmcv.scoring.significance import Permutations
 from svmcv.scoring.tally import Tally
 from svmcv.settings import Kernel, SvmType
 
@@ -43,12 +44,21 @@ def below_chance(tally: Tally) -> Iterator[Note]:
         )
 
 
-def flattering_copies(copies: Copies) -> Iterator[Note]:
-    if copies.flatters:
+def flattering_copies(copies: Copies | None) -> Iterator[Note]:
+    if copies and copies.flatters:
         yield Note(
             Code.COPIES,
             f"{copies.rows:,} of the {copies.tested:,} tested rows have a copy among their training rows, which "
             "flatters the score. Unless new rows will be copies as often, add --groups copies.",
+        )
+
+
+def failed_shuffles(permutations: Permutations | None) -> Iterator[Note]:
+    if permutations and (lost := len(permutations.scores) - permutations.counted):
+        yield Note(
+            Code.FAILED,
+            f"{lost:,} of {len(permutations.scores):,} shuffles have no score, as when ν is infeasible for them. The "
+            f"p-value rests on the other {permutations.counted:,}.",
         )
 
 
@@ -111,8 +121,6 @@ def no_matrix(shortfall: Shortfall) -> Note:
 
 
 def about_engine(engine: Engine) -> Iterator[Note]:
-    if engine.shortfall:
-        yield no_matrix(engine.shortfall)
     yield from _about_workers(engine.runner.deaths, engine.runner.refused_workers)
 
 

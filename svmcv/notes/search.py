@@ -8,7 +8,7 @@ from svmcv.learners.libsvm.svm import SYMBOLS
 from svmcv.notes.note import Code, Note
 from svmcv.notes.scores import iteration_limit
 from svmcv.scoring.metrics import Metric
-from svmcv.search.search import Cell
+from svmcv.search.cell import Cell
 from svmcv.search.space import Space
 from svmcv.words import counted
 

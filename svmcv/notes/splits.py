@@ -9,7 +9,7 @@ from svmcv.data.dataset import Dataset, count_labels
 from svmcv.data.partition import Partition
 from svmcv.errors import UsageError
 from svmcv.notes.note import Code, Note
-from svmcv.settings import Resampling
+from svmcv.splits.options import Resampling
 from svmcv.splits.rebalance import Imbalance
 from svmcv.words import counted
 
@@ -41,7 +41,7 @@ def about_splits(
         )
     ):
         yield from small
-    elif resampling.groups or not resampling.shuffle:
+    elif resampling.groups or resampling.time or not resampling.shuffle:
         yield from islice(_untrained_classes(data, partitions), 1)
 
 
@@ -62,13 +62,12 @@ def _small_classes(data: Dataset, sizes: dict[float, int], needed: int) -> Itera
 def _untrained_classes(data: Dataset, partitions: Sequence[Partition]) -> Iterator[Note]:
     for partition in partitions:
         for fold in range(partition.folds):
-            for label, size in count_labels(data.labels[partition.test(fold)]).items():
-                if size == data.classes[label]:
-                    yield Note(
-                        Code.UNTRAINED_CLASS,
-                        f"Fold {fold + 1} tests every row of class {data.schema.class_text(label)}, so its model never "
-                        "sees that class. Shuffle a sorted file, and do not group by the label.",
-                    )
+            for label in np.setdiff1d(data.labels[partition.test(fold)], data.labels[partition.train(fold)]).tolist():
+                yield Note(
+                    Code.UNTRAINED_CLASS,
+                    f"Fold {fold + 1} tests class {data.schema.class_text(label)}, but trains on no row of it. Check "
+                    "that the file is not sorted, or grouped, by the label.",
+                )
 
 
 def require_two_tested_classes(data: Dataset, partitions: Sequence[Partition], metric: str) -> None:
@@ -82,7 +81,7 @@ def require_two_tested_classes(data: Dataset, partitions: Sequence[Partition], m
 
 
 def rebalanced_by_itself(cause: str, partitions: Sequence[Partition]) -> Note:
-    most = max(int(np.diff(partition.dropped_bounds).max(initial=0)) for partition in partitions)
+    most = max(int((len(each.order) - np.diff(each.bounds) - each.train_sizes).max()) for each in partitions)
     return Note(
         Code.REBALANCED,
         f"With {cause}, the class counts of these training sets would give away the test labels. So each "
@@ -110,8 +109,8 @@ def too_costly_to_rebalance(cause: str | None, resampling: Resampling, imbalance
     )
 
 
-def cannot_pool(metric: str) -> UsageError:
+def cannot_pool(option: str) -> UsageError:
     return UsageError(
-        f"--metric {metric} needs outer folds that hold both classes. Each fold has its own setting, so their decision "
-        "values cannot be ranked together. Use a smaller -k in place of --loo, or --metric balanced-accuracy."
+        f"{option} needs folds that hold both classes. These folds differ in their settings or their sizes, so their "
+        "decision values cannot be ranked together. Use a smaller -k in place of --loo, or --metric balanced-accuracy."
     )

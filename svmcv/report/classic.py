@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from svmcv.jobs.run import Run
+from svmcv.resampling.run import Run
 from svmcv.scoring.tally import Tally
 
 

@@ -9,18 +9,17 @@ from svmcv.learners.spelling import setting_options
 from svmcv.recipe.scale import Scale
 from svmcv.recipe.target import ScaleTarget
 from svmcv.scoring.scorer import Scorer
-from svmcv.search.search import Cell
-from svmcv.settings import Resampling, SvmType
-from svmcv.words import number_text
+from svmcv.search.cell import Cell
+from svmcv.settings import SvmType
 
 
 def winner_commands(result: GridResult, best: Cell) -> dict[str, str]:
     run, searched = result.run, result.space.fields
-    experiment, source = run.experiment, run.experiment.source.path
+    experiment, source = run.study.experiment, run.study.experiment.source.path
     # The default γ needs no option: the same file gives the same default.
     svm = best.svm if "gamma" in (*searched, *experiment.model.given) else best.svm._replace(gamma=0.0)
-    schema, model_options = run.data.schema, experiment.model
-    recipe = run.recipe
+    schema, model_options = run.study.data.schema, experiment.model
+    recipe = run.study.recipe
     if schema.columns:  # a table gets its scaling unasked
         unasked = {Scale: not model_options.scale, ScaleTarget: not model_options.scale_target}
         recipe = tuple(step for step in recipe if not unasked.get(type(step)))
@@ -29,7 +28,8 @@ def winner_commands(result: GridResult, best: Cell) -> dict[str, str]:
         options.append("--no-scale")
     if schema.columns and model_options.svm_type is SvmType.C_SVC:
         options += ["-s", "0"]
-    ungrouped = [] if schema.group is None else ["--drop", schema.group]
+    for_train = [word for name in (schema.group, schema.time) if name is not None for word in ("--drop", name)]
+    for_train += experiment.resampling.words(["seed"])
     path = "-" if source.startswith("/dev/") and not os.path.isfile(source) else source
     model = os.path.basename(path).lstrip("-") or "svm"
     scorer = run.scorer.at(best.scores.threshold)
@@ -40,20 +40,9 @@ def winner_commands(result: GridResult, best: Cell) -> dict[str, str]:
         options += ["--threshold", scorer.threshold.text, *positive]
     scoring = [*_metric_options(scorer), *(positive if scorer.depends_on_positive and not scorer.threshold else ())]
     return {
-        "cv": _command("cv", path, [*options, *_split_options(experiment.resampling), *scoring]),
-        "train": _command("train", path, [*options, *ungrouped, "-o", f"{model}.model"]),
+        "cv": _command("cv", path, [*options, *experiment.resampling.words(), *scoring]),
+        "train": _command("train", path, [*options, *for_train, "-o", f"{model}.model"]),
     }
-
-
-def _split_options(resampling: Resampling) -> list[str]:
-    default, words = Resampling(), []
-    for option, field in (("-k", "folds"), ("--holdout", "holdout"), ("--repeats", "repeats"), ("--seed", "seed")):
-        if getattr(resampling, field) != getattr(default, field):
-            words += [option, number_text(getattr(resampling, field))]
-    flags = {"--loo": resampling.loo, "--no-shuffle": not resampling.shuffle, "--rebalance": resampling.rebalance}
-    flags["--stratify"] = resampling.stratify
-    words += [flag for flag, given in flags.items() if given]
-    return [*words, "--groups", resampling.groups] if resampling.groups else words
 
 
 def _metric_options(scorer: Scorer) -> list[str]:

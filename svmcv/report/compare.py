@@ -3,8 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 
-from svmcv.jobs.compare import CompareResult, Contender
-from svmcv.jobs.run import Run
+from svmcv.jobs.compare import ComparedModel, CompareResult
 from svmcv.learners.libsvm.svm import Svm
 from svmcv.learners.spelling import plain_values, setting_options
 from svmcv.report import documents, findings
@@ -12,7 +11,7 @@ from svmcv.report.delimited import Records, whole_run
 from svmcv.report.documents import Document
 from svmcv.report.nested import inner_search_text
 from svmcv.report.page import Page, Title
-from svmcv.report.parts import baseline_fact, show_deciding, show_recipe
+from svmcv.report.parts import baseline_facts, show_deciding, show_recipe
 from svmcv.report.show import Report
 from svmcv.report.text import (
     data_text,
@@ -24,10 +23,10 @@ from svmcv.report.text import (
     spread_text,
     status_text,
 )
+from svmcv.resampling.run import Run
 from svmcv.scoring.metrics import Metric
-from svmcv.search.search import winner
-
-_SIGNIFICANCE = 0.05
+from svmcv.scoring.significance import SIGNIFICANCE
+from svmcv.search.cell import winner
 
 
 def show_compare(page: Page, result: CompareResult) -> None:
@@ -38,47 +37,56 @@ def show_compare(page: Page, result: CompareResult) -> None:
     columns = _columns(result)
     page.table(list(columns), list(zip(*columns.values(), strict=True)), left=1)
     page.line()
-    page.line("{} {}, by {}.".format(*baseline_fact(run)))
-    if any(each.p_value is not None and each.p_value < _SIGNIFICANCE for each in ranking):
-        page.line(f"* Differs from the best (corrected paired t-test, p < {_SIGNIFICANCE}).")
+    for fact in baseline_facts(run):
+        page.line("{} {}, by {}.".format(*fact))
+    if any(each.p_value is not None and each.p_value < SIGNIFICANCE for each in ranking):
+        page.line(f"* Differs from the best (corrected paired t-test, p < {SIGNIFICANCE}).")
     for each in ranking:
         _show_usual_winner(page, each)
-    if not result.tuning:
+    if not run.scorer.folds_carry(run.scorer.metric):
+        page.line(f"These folds are too small to have a {run.scorer.metric.name} each, so the models are not tested.")
+    if any(each.needs_tuning for each in ranking):
+        page.line("An SVM depends on C and γ, so one that loses untuned is not tested: add --tune.")
+    elif not result.tuning:
         page.line("The settings are untuned, and tuning can change the order: add --tune.")
-    elif untuned := [each.name for each in ranking if not each.procedure.space]:
+    elif untuned := [each.name for each in ranking if not each.folds.procedure.space]:
         page.line(f"Not tuned: {', '.join(untuned)}.")
-    findings.show_selected(page, findings.selected_in(ranking[0].assessment, run.data.schema))
+    findings.show_selected(page, findings.selected_in(ranking[0].folds.assessment, run.study.data.schema))
 
 
 def _show_heading(page: Page, result: CompareResult) -> None:
     run = result.run
-    tuned = next((each.procedure for each in result.ranking if each.procedure.space), None)
+    tuned = next((each.folds.procedure for each in result.ranking if each.folds.procedure.space), None)
     title = run.scorer.title(run.scorer.metric)
-    is_table = bool(run.data.schema.columns)
-    page.line(data_text(run.data), "bold")
-    if tuned and tuned.space:
+    is_table = bool(run.study.data.schema.columns)
+    page.line(data_text(run.study.summary), "bold")
+    if tuned and tuned.space and tuned.inner:
         search = inner_search_text(tuned.space, tuned.inner, tuned.sample)
         page.line(f"{title}; {splits_text(run)}; in each, the SVMs are tuned by {search}")
     else:
         page.line(f"{title} with untuned settings; {splits_text(run)}")
-    given = run.svm if "gamma" in run.experiment.model.given else run.svm._replace(gamma=0.0)
-    show_recipe(page, run.recipe if is_table else ())
-    if shared := setting_options(given, () if is_table else run.recipe, run.data.schema):
+    given = run.study.svm if "gamma" in run.study.experiment.model.given else run.study.svm._replace(gamma=0.0)
+    show_recipe(page, run.study.recipe if is_table else ())
+    if shared := setting_options(given, () if is_table else run.study.recipe, run.study.data.schema):
         page.line(f"Given to each model that takes them: {' '.join(shared)}")
-    show_deciding(page, run.data.schema, run.scorer.threshold)
+    show_deciding(page, run.study.data.schema, run.scorer.threshold)
 
 
 def _columns(result: CompareResult) -> dict[Title, list[str]]:
     ranking = result.ranking
     scorer = result.run.scorer
     metric = result.run.scorer.metric
-    scoring = result.run.experiment.scoring
+    scoring = result.run.study.experiment.scoring
 
-    def column(entry: Callable[[Contender], str]) -> list[str]:
+    def column(entry: Callable[[ComparedModel], str]) -> list[str]:
         return list(map(entry, ranking))
 
     def intervals(of: Metric) -> list[str]:
-        return column(lambda each: findings.interval_text((each.evidence.intervals or {}).get(of.name), of))
+        return column(
+            lambda each: findings.interval_text(
+                each.evidence.intervals and each.evidence.intervals.by_metric[of.name], of
+            )
+        )
 
     columns: dict[Title, list[str]] = {
         "model": column(lambda each: each.name),
@@ -87,49 +95,53 @@ def _columns(result: CompareResult) -> dict[Title, list[str]]:
         ("k-fold", "mean ± sd"): column(lambda each: spread_text(each.scores, metric)),
         ("p against", "the best"): column(lambda each: _against_best(each, is_first=each is ranking[0])),
     }
-    if any(each.copies.moves for each in ranking):
-        columns["without", "copies"] = column(lambda each: score_text(each.copies.score_without, metric))
+    if not scorer.folds_carry(metric):
+        del columns["k-fold", "mean ± sd"], columns["p against", "the best"]
+    if any(each.evidence.copies and each.evidence.copies.moves for each in ranking):
+        columns["without", "copies"] = column(
+            lambda each: score_text(each.evidence.copies and each.evidence.copies.score_without, metric)
+        )
     if scoring.interval:
         columns["k-fold", "95% interval"] = intervals(metric)
     if scoring.permutations:
         tests = (each.evidence.permutations for each in ranking)
         columns["p against", "chance"] = [p_text(test.p_value) if test else "" for test in tests]
     for other in scorer.metrics[1:]:
-        columns["k-fold", other.name] = [status_text(each.assessment.scores(other), other) for each in ranking]
+        columns["k-fold", other.name] = [status_text(each.folds.assessment.scores(other), other) for each in ranking]
         if scoring.interval:
             columns[other.name, "95% interval"] = intervals(other)
     return columns
 
 
-def _against_best(contender: Contender, *, is_first: bool) -> str:
-    if is_first and contender.scores.score is not None:
+def _against_best(model: ComparedModel, *, is_first: bool) -> str:
+    if is_first and model.scores.score is not None:
         return "best  "
-    if (p := contender.p_value) is None:
-        return ""
-    return p_text(p) + (" *" if p < _SIGNIFICANCE else "  ")
+    if (p := model.p_value) is None:
+        return "untuned  " if model.needs_tuning else ""
+    return p_text(p) + (" *" if p < SIGNIFICANCE else "  ")
 
 
-def _show_usual_winner(page: Page, contender: Contender) -> None:
-    points = Counter(cell.point for cell in map(winner, contender.rankings) if cell)
-    if points and (space := contender.procedure.space):
+def _show_usual_winner(page: Page, model: ComparedModel) -> None:
+    points = Counter(cell.point for cell in map(winner, model.folds.rankings) if cell)
+    if points and (space := model.folds.procedure.space):
         [(point, count)] = points.most_common(1)
-        page.line(f"{contender.name} chose {place_text(space, point)} in {count:,} of {points.total():,} folds.")
+        page.line(f"{model.name} chose {place_text(space, point)} in {count:,} of {points.total():,} folds.")
 
 
-def _contender(contender: Contender, run: Run) -> Document:
-    (learner, recipe), space, schema = contender.procedure.setting, contender.procedure.space, run.data.schema
+def _model(model: ComparedModel, run: Run) -> Document:
+    (learner, recipe), space, schema = model.folds.procedure.setting, model.folds.procedure.space, run.study.data.schema
     settings = plain_values(learner, recipe, schema) if isinstance(learner, Svm) else None
     return {
-        "name": contender.name,
-        "status": contender.scores.verdict.status,
-        "holdout": contender.holdout.score,
-        **documents.score_keys(contender.scores),
-        "p_value": contender.p_value,
-        "folds": list(contender.scores.folds),
+        "name": model.name,
+        "status": model.scores.verdict.status,
+        "holdout": model.holdout.score,
+        **documents.score_keys(model.scores),
+        "p_value": model.p_value,
+        "folds": list(model.scores.folds),
         "settings": settings and settings | documents.search_keys(run, space),
-        **documents.copies_keys(contender.copies),
-        **findings.finding_keys(contender.assessment, contender.evidence, schema),
-        **({"winners": [documents.coordinates(space, winner(each)) for each in contender.rankings]} if space else {}),
+        **documents.copies_keys(model.evidence.copies),
+        **findings.finding_keys(model.folds.assessment, model.evidence, schema),
+        **({"winners": [documents.coordinates(space, winner(each)) for each in model.folds.rankings]} if space else {}),
     }
 
 
@@ -139,7 +151,7 @@ def compare_document(result: CompareResult) -> Document:
     document["settings"]["splits"]["holdout"] = result.holdout
     if result.tuning:
         document["settings"]["splits"]["inner"] = result.tuning.inner
-    document |= {"models": [_contender(each, run) for each in result.ranking]} | documents.method_keys(run)
+    document |= {"models": [_model(each, run) for each in result.ranking]} | documents.method_keys(run)
     return document | {"tuned": bool(result.tuning)} | ({"groups": list(run.fold_names)} if run.fold_names else {})
 
 

@@ -13,7 +13,7 @@ from svmcv.report.show import Report
 def show_cv(page: Page, result: CvResult) -> None:
     show_heading(page, result.run)
     show_folds(page, result.run, result.assessment, {})
-    show_totals(page, result.run, result.assessment, result.copies, result.evidence, [])
+    show_totals(page, result.run, result.assessment, result.evidence, [])
 
 
 def cv_document(result: CvResult) -> Document:
@@ -22,8 +22,8 @@ def cv_document(result: CvResult) -> Document:
         documents.scored("cv", run)
         | documents.assessed(run, result.assessment)
         | documents.method_keys(run)
-        | documents.copies_keys(result.copies)
-        | finding_keys(result.assessment, result.evidence, run.data.schema)
+        | documents.copies_keys(result.evidence.copies)
+        | finding_keys(result.assessment, result.evidence, run.study.data.schema)
     )
 
 

@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 
 from svmcv.data.dataset import Floats
 from svmcv.data.schema import Schema
-from svmcv.jobs.run import Run
 from svmcv.learners.learner import Predictions
 from svmcv.report.documents import Document
+from svmcv.resampling.run import Run
 from svmcv.scoring.assessment import Assessment
 from svmcv.words import number_text, plain
 
@@ -42,9 +42,9 @@ def prediction_lines(assessment: Assessment, run: Run, path: str) -> Iterator[st
     """The file of --predictions, a piece at a time: each repeat's rows, in the order of the data."""
     delimiter = "\t" if path.lower().endswith(".tsv") else ","
     repeated = assessment.tested[-1].repeat > 1
-    data = run.rows
-    schema = run.rows.schema
-    numbers = run.rows.row_numbers
+    data = run.study.data
+    schema = run.study.data.schema
+    numbers = run.study.data.row_numbers
     shown = assessment.scorer.shown
     for repeat, group in groupby(assessment.tested, lambda fold: fold.repeat):
         folds = list(group)
@@ -58,9 +58,9 @@ def prediction_lines(assessment: Assessment, run: Run, path: str) -> Iterator[st
         }
         if repeated:
             columns["repeat"] = np.full(len(rows), repeat)
-        if shown.positive is not None:
+        if shown.decisions:
             columns["decision"] = predictions.decisions[:, 0]
-        for place, label in enumerate(shown.classes):
+        for place, label in enumerate(shown.probabilities):
             columns[f"probability_{schema.class_text(label)}"] = predictions.probabilities[:, place]
         if run.fold_names:
             columns["group"] = np.array(run.fold_names, object)[columns["fold"] - 1]

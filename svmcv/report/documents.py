@@ -2,26 +2,24 @@
 
 import sys
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from svmcv import __version__
 from svmcv.data.schema import Schema
 from svmcv.data.summary import Summary
-from svmcv.jobs.run import Run
 from svmcv.learners.libsvm.library import libsvm_version
 from svmcv.learners.spelling import plain_values
 from svmcv.learners.threshold import Threshold
 from svmcv.notes.note import Note
+from svmcv.resampling.run import Run
 from svmcv.scoring.assessment import Assessment, Scores
 from svmcv.scoring.copies import Copies
 from svmcv.scoring.scorer import Scorer
 from svmcv.scoring.tally import Tally
+from svmcv.search.cell import Cell
 from svmcv.search.space import Space
-
-if TYPE_CHECKING:  # only a search loads it
-    from svmcv.search.search import Cell
 
 Document = dict[str, Any]
 
@@ -54,7 +52,7 @@ def search_keys(run: Run, space: Space | None) -> Document:
     search = {
         "strategy": space.strategy,
         "budget": space.budget if space.continuous else None,
-        "cell_timeout": run.experiment.resources.cell_timeout,
+        "cell_timeout": run.study.experiment.resources.cell_timeout,
         **{axis.key: list(axis.steps) for axis in space.axes},
         "refine": space.refine,
     }
@@ -72,23 +70,24 @@ def deciding_keys(schema: Schema, threshold: Threshold | None) -> Document:
 
 
 def scored(command: str, run: Run, space: Space | None = None) -> Document:
-    resampling = run.experiment.resampling
-    settings = plain_values(run.svm, run.recipe, run.data.schema) | {"splits": resampling._asdict()}
-    settings |= search_keys(run, space) | deciding_keys(run.data.schema, run.scorer.threshold)
+    resampling = run.study.experiment.resampling
+    settings = plain_values(run.study.svm, run.study.recipe, run.study.data.schema) | {"splits": resampling._asdict()}
+    settings |= search_keys(run, space) | deciding_keys(run.study.data.schema, run.scorer.threshold)
     return {
         **opening(command),
-        **subject(run.data, run.notes),
+        **subject(run.study.summary, run.notes),
         "complete": run.ending.is_whole,
         "settings": settings,
         "seed": resampling.seed,
-        "engine": run.engine,
-        **metric_keys(run.scorer, run.data.schema),
+        "engine": run.study.engine.used,
+        **metric_keys(run.scorer, run.study.data.schema),
         "baseline": run.baseline.score,
     }
 
 
 def method_keys(run: Run) -> Document:
-    return {"rebalanced": run.rebalanced, "averaged": not run.scorer.pools(run.scorer.metric)}
+    keys: Document = {"rebalanced": run.division.rebalanced, "averaged": not run.scorer.pools(run.scorer.metric)}
+    return keys | ({"last_label_baseline": run.last_label.score} if run.last_label else {})
 
 
 def score_keys(scores: Scores) -> Document:
@@ -99,7 +98,7 @@ def copies_keys(copies: Copies | None) -> Document:
     return {"copies": copies and {"rows": copies.rows, "score_without": copies.score_without}}
 
 
-def coordinates(space: Space, cell: "Cell | None") -> Document:
+def coordinates(space: Space, cell: Cell | None) -> Document:
     """Where the cell lies on each axis, and its parameters themselves."""
     place: Document = dict.fromkeys(["log2c", "log2g", *(axis.key for axis in space.axes)])
     if cell:
@@ -121,7 +120,7 @@ def confusion_matrix(tally: Tally, schema: Schema) -> Document:
 def confusion_if_asked(run: Run, assessment: Assessment | None, schema: Schema) -> Document:
     return (
         {"confusion": confusion_matrix(assessment.pooled, schema)}
-        if assessment and run.experiment.scoring.confusion
+        if assessment and run.study.experiment.scoring.confusion
         else {}
     )
 
@@ -142,4 +141,8 @@ def assessed(run: Run, assessment: Assessment) -> Document:
         }
         for fold, tally in zip(assessment.tested, assessment.tallies, strict=True)
     ]
-    return {**score_keys(assessment.scores()), "folds": folds, **confusion_if_asked(run, assessment, run.data.schema)}
+    return {
+        **score_keys(assessment.scores()),
+        "folds": folds,
+        **confusion_if_asked(run, assessment, run.study.data.schema),
+    }

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from svmcv.data.schema import Schema
-from svmcv.jobs.evidence import Evidence
 from svmcv.report.documents import Document
 from svmcv.report.page import Fact, Page
 from svmcv.report.text import p_text, score_text
+from svmcv.resampling.evidence import Evidence
+from svmcv.resampling.interval import Interval
 from svmcv.scoring.assessment import Assessment
-from svmcv.scoring.interval import Interval
 from svmcv.scoring.metrics import ACCURACY, Metric
 from svmcv.scoring.selection import Selected, selection_shares
 from svmcv.words import counted, figure_text, listed
@@ -35,8 +35,8 @@ def interval_text(interval: Interval | None, metric: Metric) -> str:
 
 def interval_facts(evidence: Evidence, metric: Metric) -> Iterator[Fact]:
     if evidence.intervals:
-        how = f"by bootstrap of {counted(evidence.groups, 'group')}" if evidence.groups else "by bootstrap"
-        yield "95% interval", interval_text(evidence.intervals[metric.name], metric), how
+        how = f"by bootstrap of {evidence.intervals.units}" if evidence.intervals.units else "by bootstrap"
+        yield "95% interval", interval_text(evidence.intervals.by_metric[metric.name], metric), how
 
 
 def other_metric_facts(assessment: Assessment, evidence: Evidence, prefix: str = "") -> Iterator[Fact]:
@@ -44,13 +44,13 @@ def other_metric_facts(assessment: Assessment, evidence: Evidence, prefix: str =
         title = f"{prefix} {assessment.scorer.title(metric)}" if prefix else metric_title(assessment, metric)
         remark = "" if assessment.scorer.pools(metric) else how_pooled(assessment, metric)
         if evidence.intervals:
-            remark = f"95% interval {interval_text(evidence.intervals[metric.name], metric)}"
+            remark = f"95% interval {interval_text(evidence.intervals.by_metric[metric.name], metric)}"
         yield title, score_text(assessment.scores(metric).score, metric), remark
 
 
 def permutation_facts(evidence: Evidence) -> Iterator[Fact]:
     if found := evidence.permutations:
-        remark = f"{found.as_good:,} of {counted(len(found.scores), 'shuffle')} scored as well"
+        remark = f"{found.as_good:,} of {counted(found.counted, 'shuffle')} scored as well"
         yield "p against chance", p_text(found.p_value), remark if found.scores else "the score is undefined"
 
 
@@ -83,7 +83,7 @@ def finding_keys(assessment: Assessment, evidence: Evidence, schema: Schema) -> 
     """Apart from `scores`, each key is there only if its option was given."""
     document: Document = {"scores": all_scores(assessment)}
     if evidence.intervals:
-        intervals = {name: interval and list(interval) for name, interval in evidence.intervals.items()}
+        intervals = {name: interval and list(interval) for name, interval in evidence.intervals.by_metric.items()}
         document |= {"interval": intervals[assessment.scorer.metric.name], "intervals": intervals}
     if found := evidence.permutations:
         document["permutations"] = {"p_value": found.p_value, "scores": list(found.scores)}

@@ -2,16 +2,15 @@
 
 from collections.abc import Sequence
 
-from svmcv.jobs.evidence import Evidence
-from svmcv.jobs.run import Run
 from svmcv.report import findings
 from svmcv.report.delimited import Records, whole_run
 from svmcv.report.documents import Document
 from svmcv.report.page import Fact, Page
-from svmcv.report.parts import baseline_fact, copies_facts, show_confusion
+from svmcv.report.parts import baseline_facts, copies_facts, show_confusion
 from svmcv.report.text import fold_titles, score_text, spread_text
+from svmcv.resampling.evidence import Evidence
+from svmcv.resampling.run import Run
 from svmcv.scoring.assessment import Assessment
-from svmcv.scoring.copies import Copies
 from svmcv.scoring.metrics import ACCURACY
 from svmcv.words import counted, figure_text
 
@@ -26,7 +25,7 @@ def show_folds(page: Page, run: Run, assessment: Assessment, more: Columns, pref
     if not 0 < len(folds) <= _MAX_FOLDS:
         return
     columns: Columns = {}
-    if run.experiment.resampling.repeats > 1:
+    if run.study.experiment.resampling.repeats > 1:
         columns["repeat"] = [str(fold.repeat) for fold in folds]
     titles = fold_titles(run, [fold.fold for fold in folds])
     columns["group" if run.fold_names else "fold"] = [titles[place] for place in range(len(folds))]
@@ -44,27 +43,25 @@ def show_folds(page: Page, run: Run, assessment: Assessment, more: Columns, pref
     page.table(list(columns), [rows[place] for place in titles], fixed=fixed, left=1 if run.fold_names else 0)
 
 
-def show_totals(
-    page: Page, run: Run, assessment: Assessment, copies: Copies, evidence: Evidence, more: list[Fact]
-) -> None:
+def show_totals(page: Page, run: Run, assessment: Assessment, evidence: Evidence, more: list[Fact]) -> None:
     metric = run.scorer.metric
     scores = assessment.scores()
     if not assessment.pooled.rows:
         return
     name = findings.metric_title(assessment, metric) + (" so far" if run.ending.interrupted else "")
     facts = [(name, score_text(scores.score, metric), findings.how_pooled(assessment, metric))]
-    facts += [*findings.interval_facts(evidence, metric), *copies_facts(copies, metric)]
+    facts += [*findings.interval_facts(evidence, metric), *copies_facts(evidence.copies, metric)]
     if 1 < len(scores.folds) < assessment.pooled.rows and scores.defined:
         facts.append(("Mean ± sd", spread_text(scores, metric), f"over {counted(len(scores.defined), 'fold')}"))
         if len(scores.folds) > _MAX_FOLDS:
             low, high = (score_text(pick(scores.defined), metric) for pick in (min, max))
             facts.append(("Range", f"{low} to {high}", ""))
-    facts += [*more, baseline_fact(run), *findings.permutation_facts(evidence)]
+    facts += [*more, *baseline_facts(run), *findings.permutation_facts(evidence)]
     page.line()
     page.facts([*facts, *findings.other_metric_facts(assessment, evidence), *findings.threshold_facts(assessment)])
-    findings.show_selected(page, findings.selected_in(assessment, run.data.schema))
-    if run.experiment.scoring.confusion:
-        show_confusion(page, assessment.pooled, run.data.schema)
+    findings.show_selected(page, findings.selected_in(assessment, run.study.data.schema))
+    if run.study.experiment.scoring.confusion:
+        show_confusion(page, assessment.pooled, run.study.data.schema)
 
 
 def fold_records(document: Document) -> Records:
@@ -76,5 +73,6 @@ def fold_records(document: Document) -> Records:
         | {key: fold[key] for key in later if key in fold}
         | findings.finding_columns(fold)
         | findings.finding_columns(document, "pooled_")
+        | whole_run(document, "last_label_baseline")
         for fold in document["folds"]
     ]

@@ -3,18 +3,18 @@
 from collections.abc import Iterator, Sequence
 
 from svmcv.jobs.grid import GridResult
-from svmcv.jobs.run import Run
-from svmcv.jobs.test import TestResult
+from svmcv.models.test_file import TestResult
 from svmcv.report import documents, findings
 from svmcv.report.commands import winner_commands
 from svmcv.report.delimited import Records, whole_run
 from svmcv.report.documents import Document
 from svmcv.report.heat_map import caption, show_map
 from svmcv.report.page import Fact, Page, Title
-from svmcv.report.parts import baseline_fact, copies_facts, show_confusion, show_heading
+from svmcv.report.parts import baseline_facts, copies_facts, show_confusion, show_heading
 from svmcv.report.show import Report
 from svmcv.report.text import fold_titles, place_text, score_text, spread_text, status_text
-from svmcv.search.search import Cell
+from svmcv.resampling.run import Run
+from svmcv.search.cell import Cell
 from svmcv.search.space import Space
 from svmcv.words import counted, number_text
 
@@ -35,7 +35,7 @@ def show_grid(page: Page, result: GridResult, top: int, model_path: str | None) 
     _show_best_cells(page, space, run, result.ranking[:top])
     metric = run.scorer.metric
     title = f"Best {metric.name} so far" if run.ending.interrupted or run.ending.out_of_time else f"Best {metric.name}"
-    is_sampled = run.split_rows < run.data.rows
+    is_sampled = run.split_rows < run.study.summary.rows
     facts = [
         (
             title,
@@ -47,19 +47,23 @@ def show_grid(page: Page, result: GridResult, top: int, model_path: str | None) 
         facts.append(
             ("Threshold", number_text(best.scores.threshold), f"the best for {run.scorer.threshold_metric.name}")
         )
-    facts += [*copies_facts(result.copies, metric), baseline_fact(run), *findings.permutation_facts(result.evidence)]
+    facts += [
+        *copies_facts(result.evidence.copies, metric),
+        *baseline_facts(run),
+        *findings.permutation_facts(result.evidence),
+    ]
     if result.assessment:
         facts += findings.other_metric_facts(result.assessment, result.evidence)
     if result.test:
         facts += _test_facts(result.test)
     page.line()
     page.facts(facts)
-    findings.show_selected(page, findings.selected_in(result.assessment, run.data.schema))
-    if run.experiment.scoring.confusion and result.assessment:
+    findings.show_selected(page, findings.selected_in(result.assessment, run.study.data.schema))
+    if run.study.experiment.scoring.confusion and result.assessment:
         page.line()
         page.line("The winner in cross-validation")
-        show_confusion(page, result.assessment.pooled, run.data.schema)
-    if run.experiment.scoring.confusion and result.test:
+        show_confusion(page, result.assessment.pooled, run.study.data.schema)
+    if run.study.experiment.scoring.confusion and result.test:
         page.line()
         page.line("The winner in the test")
         show_confusion(page, result.test.assessment.pooled, result.test.data.schema)
@@ -80,7 +84,7 @@ def _test_facts(test: TestResult) -> Iterator[Fact]:
     rows = f"on {counted(len(test.data), 'row')} of {test.data.name}"
     yield f"Test {metric.name}", score_text(test.assessment.scores().score, metric), rows
     yield from findings.interval_facts(test.evidence, metric)
-    yield from copies_facts(test.copies, metric)
+    yield from copies_facts(test.evidence.copies, metric)
     yield "Test baseline", score_text(test.baseline, metric), ""
     yield from findings.other_metric_facts(test.assessment, test.evidence, "Test")
 
@@ -125,7 +129,7 @@ def grid_document(result: GridResult) -> Document:
         "cells": [_cell(space, cell) for cell in sorted(result.ranking, key=lambda cell: cell.point)],
         "best": best and _cell(space, best),
         "commands": best and winner_commands(result, best),
-        **documents.confusion_if_asked(run, result.assessment, run.data.schema),
+        **documents.confusion_if_asked(run, result.assessment, run.study.data.schema),
     }
     if test := result.test:
         document["test"] = {
@@ -134,21 +138,21 @@ def grid_document(result: GridResult) -> Document:
             "score": test.assessment.scores().score,
             "baseline": test.baseline,
             **documents.confusion_if_asked(run, test.assessment, test.data.schema),
-            **documents.copies_keys(test.copies),
-            **findings.finding_keys(test.assessment, test.evidence, run.data.schema),
+            **documents.copies_keys(test.evidence.copies),
+            **findings.finding_keys(test.assessment, test.evidence, run.study.data.schema),
         }
     found: Document = {"scores": best and {run.scorer.metric.name: best.scores.score}}
     if best and best.scores.threshold is not None:
         found["threshold"] = best.scores.threshold
     if result.assessment:
-        found |= findings.finding_keys(result.assessment, result.evidence, run.data.schema)
+        found |= findings.finding_keys(result.assessment, result.evidence, run.study.data.schema)
     if run.fold_names:
         found["groups"] = list(run.fold_names)
     return (
         document
-        | {"sample": run.split_rows if run.split_rows < run.data.rows else None}
+        | {"sample": run.split_rows if run.split_rows < run.study.summary.rows else None}
         | documents.method_keys(run)
-        | documents.copies_keys(result.copies)
+        | documents.copies_keys(result.evidence.copies)
         | found
     )
 

@@ -7,7 +7,7 @@ from itertools import product
 from svmcv.report.page import Entry, Page, Styled
 from svmcv.report.text import score_text, status_text
 from svmcv.scoring.scorer import Scorer
-from svmcv.search.search import Cell
+from svmcv.search.cell import Cell
 from svmcv.search.space import Axis, Space
 from svmcv.words import number_text
 

@@ -33,7 +33,7 @@ def show_nested(page: Page, result: NestedResult) -> None:
         ("Inner scores", score_text(result.inner_mean, metric), "the mean of the searches' best"),
         ("Optimism", f"{optimism} points" if metric.percentage else optimism, "how much better they looked"),
     ]
-    show_totals(page, result.run, result.assessment, result.copies, result.evidence, facts)
+    show_totals(page, result.run, result.assessment, result.evidence, facts)
 
 
 def nested_document(result: NestedResult) -> Document:
@@ -46,8 +46,8 @@ def nested_document(result: NestedResult) -> Document:
         document
         | {"inner_mean": result.inner_mean, "optimism": result.optimism, "sample": result.sample}
         | documents.method_keys(run)
-        | documents.copies_keys(result.copies)
-        | finding_keys(result.assessment, result.evidence, run.data.schema)
+        | documents.copies_keys(result.evidence.copies)
+        | finding_keys(result.assessment, result.evidence, run.study.data.schema)
     )
 
 

@@ -3,13 +3,13 @@
 from collections.abc import Collection, Iterator
 
 from svmcv.data.schema import Schema
-from svmcv.jobs.run import Run
 from svmcv.learners.libsvm.svm import Svm
 from svmcv.learners.spelling import recipe_text, svm_text
 from svmcv.learners.threshold import Threshold
 from svmcv.recipe.recipe import Recipe
 from svmcv.report.page import Fact, Page
 from svmcv.report.text import data_text, deciding_text, score_text, splits_text
+from svmcv.resampling.run import Run
 from svmcv.scoring.copies import Copies
 from svmcv.scoring.metrics import ACCURACY, Metric
 from svmcv.scoring.tally import Tally
@@ -33,9 +33,11 @@ def show_recipe(page: Page, recipe: Recipe) -> None:
 
 
 def show_heading(page: Page, run: Run, searched: Collection[str] = (), detail: str = "") -> None:
-    page.line(data_text(run.data), "bold")
-    show_setting(page, run.svm, run.recipe, run.data.schema, searched, f"; {splits_text(run)}{detail}")
-    show_deciding(page, run.data.schema, run.scorer.threshold)
+    page.line(data_text(run.study.summary), "bold")
+    show_setting(
+        page, run.study.svm, run.study.recipe, run.study.data.schema, searched, f"; {splits_text(run)}{detail}"
+    )
+    show_deciding(page, run.study.data.schema, run.scorer.threshold)
 
 
 def show_deciding(page: Page, schema: Schema, threshold: Threshold | None) -> None:
@@ -43,14 +45,19 @@ def show_deciding(page: Page, schema: Schema, threshold: Threshold | None) -> No
         page.line(f"Decision: {'; '.join(parts)}")
 
 
-def baseline_fact(run: Run) -> Fact:
-    return "Baseline", score_text(run.baseline.score, run.scorer.metric), run.baseline.how
+def baseline_facts(run: Run) -> Iterator[Fact]:
+    for title, baseline in (("Baseline", run.baseline), ("Last label", run.last_label)):
+        if baseline:
+            yield title, score_text(baseline.score, run.scorer.metric), baseline.how
 
 
 def copies_facts(copies: Copies | None, metric: Metric) -> Iterator[Fact]:
     if copies and copies.moves:
         rows = counted(copies.tested - copies.rows, "row")
-        yield "Without copies", score_text(copies.score_without, metric), f"on the {rows} with no copy in training"
+        remark = f"on the {rows} with no copy in training"
+        if copies.score_without is None:
+            remark = f"the other {rows} cannot stand for all"
+        yield "Without copies", score_text(copies.score_without, metric), remark
 
 
 def show_confusion(page: Page, tally: Tally, schema: Schema) -> None:

@@ -18,9 +18,8 @@ if TYPE_CHECKING:
     from rich.live import Live
     from rich.text import Text
 
-    from svmcv.jobs.run import Run
+    from svmcv.resampling.run import Run
     from svmcv.search.search import Search
-    from svmcv.search.space import Space
 
 _DELAY_SECONDS, _FRAME_SECONDS = 0.4, 0.2
 _FIRST_LINE_SECONDS, _LINE_SECONDS = 10.0, 30.0
@@ -55,11 +54,11 @@ class ProgressDisplay:
         self._started = time.monotonic()
         self._due = self._started + (_DELAY_SECONDS if self._is_live else _FIRST_LINE_SECONDS)
         self._live: Live | None = None
-        self._search: tuple[Run, Space, Search] | None = None
+        self._search: tuple[Run, Search] | None = None
         self._map: tuple[int, Text] | None = None  # as it was drawn for this many cells
 
-    def follow(self, run: "Run", space: "Space", search: "Search") -> None:
-        self._search = run, space, search
+    def follow(self, run: "Run", search: "Search") -> None:
+        self._search = run, search
 
     def show(self, progress: Progress) -> None:
         with self._lock:
@@ -119,13 +118,13 @@ class ProgressDisplay:
 
         from svmcv.report.heat_map import show_map
 
-        if self._search is None or self._search[1].continuous:
+        if self._search is None or self._search[1].space.continuous:
             return None
-        run, space, search = self._search
+        run, search = self._search
         if self._map is None or self._map[0] != search.finished:
             page = Page(sys.stderr, into=(text := io.StringIO()))
-            show_heading(page, run, space.fields)
-            show_map(page, space, run.scorer, search.ranking())
+            show_heading(page, run, search.space.fields)
+            show_map(page, search.space, run.scorer, search.ranking())
             self._map = search.finished, Text.from_ansi(text.getvalue())
         return self._map[1]
 

@@ -2,9 +2,10 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
+from svmcv.notes.note import Note
 from svmcv.report.delimited import DELIMITERS, Records, record_lines
 from svmcv.report.documents import Document
 from svmcv.report.page import Page
@@ -21,13 +22,16 @@ class Report(NamedTuple, Generic[Result]):
     libsvm_lines: Callable[[Result], Iterable[str]] = lambda _: []
 
 
-def show(report: Report[Result], result: Result, form: str) -> None:
+def show(report: Report[Result], result: Result, form: str, notes: Sequence[Note] = ()) -> None:
+    """Markdown carries the `notes`, since it is read far from the terminal that they were told on."""
     if form == "table":
         report.table(Page(sys.stdout), result)
     elif form == "markdown":
         from svmcv.report.markdown import MarkdownPage
 
-        report.table(MarkdownPage(sys.stdout), result)
+        report.table(page := MarkdownPage(sys.stdout), result)
+        page.line("Notes" if notes else "", "bold")
+        page.log(note.message for note in notes)
     elif form == "libsvm":
         sys.stdout.writelines(f"{line}\n" for line in report.libsvm_lines(result))
     elif form == "json":

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from svmcv.data.schema import Schema
 from svmcv.data.summary import Summary
-from svmcv.jobs.run import Run
 from svmcv.learners.libsvm.svm import SYMBOLS
 from svmcv.learners.threshold import Threshold
+from svmcv.resampling.run import Run
 from svmcv.scoring.assessment import Scores
 from svmcv.scoring.metrics import Metric
 from svmcv.search.space import Point, Space
@@ -63,7 +63,7 @@ def status_text(scores: Scores, metric: Metric, *, unit: bool = True) -> str:
 
 def spread_text(scores: Scores, metric: Metric, *, unit: bool = True) -> str:
     """The folds' mean and deviation, and how many folds that is if some have no score."""
-    if not scores.folds:
+    if not (scores.folds and scores.folds_carry_it):
         return ""
     text = score_text(scores.mean, metric, unit=unit)
     if scores.std is not None:
@@ -94,19 +94,22 @@ def share_text(share: float) -> str:
 
 
 def splits_text(run: Run) -> str:
-    resampling = run.experiment.resampling
+    resampling = run.study.experiment.resampling
     if resampling.holdout:
         parts = [f"{share_text(resampling.holdout)} hold-out"]
-    elif resampling.loo or resampling.folds >= run.split_rows:
+    elif resampling.loo or (resampling.folds >= run.split_rows and not resampling.time):
         parts = ["leave one group out" if resampling.groups else "leave-one-out"]
     else:
         parts = [f"{resampling.folds} folds"]
     if resampling.repeats > 1:
         parts[0] += f" × {resampling.repeats} repeats"
-    if run.split_rows < run.data.rows:
+    if run.split_rows < run.study.summary.rows:
         parts[0] += f" of a sample of {run.split_rows:,} rows"
     if resampling.groups:
         parts.append(f"{'stratified ' if resampling.stratify else ''}groups from {resampling.groups}")
-    if run.rebalanced:
+    if run.division.rebalanced:
         parts.append("rebalanced")
+    if resampling.time:
+        gap = [f"gap of {counted(resampling.gap, 'row')}"] if resampling.gap else []
+        return ", ".join([*parts, f"forward in time by {resampling.time}", *gap])
     return ", ".join([*parts, f"seed {resampling.seed}" if resampling.shuffle else "not shuffled"])

@@ -13,22 +13,23 @@ from svmcv.words import counted
 
 
 def show_train(page: Page, result: TrainResult) -> None:
-    page.line(data_text(result.data), "bold")
-    show_setting(page, result.svm, result.recipe, result.data.schema)
-    show_deciding(page, result.data.schema, result.model.threshold)
+    page.line(data_text(result.study.summary), "bold")
+    show_setting(page, result.study.svm, result.study.recipe, result.study.data.schema)
+    show_deciding(page, result.study.data.schema, result.model.threshold)
     vectors = counted(result.model.support_vectors, "support vector")
-    page.line(f"Wrote {result.request.output}, with {vectors}{' and the recipe' if result.recipe else ''}.")
+    page.line(f"Wrote {result.output}, with {vectors}{' and the recipe' if result.study.recipe else ''}.")
 
 
 def train_document(result: TrainResult) -> Document:
-    schema, threshold = result.data.schema, result.model.threshold
+    schema, threshold = result.study.data.schema, result.model.threshold
     selected = [each._asdict() for each in selection_shares([result.model.recipe], schema)]
     return {
         **documents.opening("train"),
-        **documents.subject(result.data, result.notes),
-        "settings": plain_values(result.svm, result.recipe, schema) | documents.deciding_keys(schema, threshold),
-        "seed": result.request.experiment.resampling.seed,
-        "model": result.request.output,
+        **documents.subject(result.study.summary, result.notes),
+        "settings": plain_values(result.study.svm, result.study.recipe, schema)
+        | documents.deciding_keys(schema, threshold),
+        "seed": result.study.experiment.resampling.seed,
+        "model": result.output,
         "support_vectors": result.model.support_vectors,
         **({"threshold": threshold.value} if threshold else {}),
         **({"selected": selected} if selected else {}),

@@ -1,16 +1,27 @@
-"""The score of ignoring the features."""
+"""Baselines: the scores of ignoring the features. Like any model, they learn from training rows alone."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from svmcv.data.dataset import Dataset, Floats
-from svmcv.scoring.metrics import Metric, Trivial
+from svmcv.data.dataset import Floats
+from svmcv.data.partition import Partition
+from svmcv.data.schema import Schema
+from svmcv.engine.outcome import TestedFold
+from svmcv.learners.learner import Predictions
+from svmcv.scoring.assessment import assess
+from svmcv.scoring.metrics import Trivial, mean_of_defined
 from svmcv.scoring.scorer import Scorer
-from svmcv.settings import SvmType
+from svmcv.splits.forward import Timeline
 from svmcv.words import figure_text
+
+_WHAT_IS_LEARNED = {
+    Trivial.MEAN: "mean",
+    Trivial.MEDIAN: "median",
+    Trivial.COMMONEST_CLASS: "commonest class",
+    Trivial.OTHER_CLASS: "commonest other class",
+}
 
 
 class Baseline(NamedTuple):
@@ -18,25 +29,74 @@ class Baseline(NamedTuple):
     score: float | None
 
 
-def baseline(data: Dataset, svm_type: SvmType, scorer: Scorer, metric: Metric, tested: Sequence[Floats]) -> Baseline:
-    """The best constant for the data, scored on the labels that each fold has `tested`."""
-    match metric.trivial:
-        case Trivial.GUESSING:
-            parts = [np.concatenate(tested)] if scorer.pools(metric) else tested
-            counts = ((int(np.count_nonzero(labels == scorer.positive)), len(labels)) for labels in parts)
-            guesses = [metric.guess(some, rows) for some, rows in counts if 0 < some < rows or not metric.ranks]
-            return Baseline("guessing", math.fsum(guesses) / len(guesses) if guesses else None)
+def baseline_of_splits(labels: Floats, partitions: Sequence[Partition], scorer: Scorer, schema: Schema) -> Baseline:
+    """The score of a constant on these splits.
+
+    Where every row is tested, the commonest class is that of all training sets together. A fold's own would be the
+    class that it does not test, so that the baseline of leave-one-out would be 0% on two equal classes.
+    """
+    tests_all = len(partitions[0].tested) == len(partitions[0].order)
+    if tests_all and scorer.metric.counts_classes:
+        return baseline([(labels[each.order], labels[each.tested]) for each in partitions], scorer, schema)
+    splits = ((labels[each.train(f)], labels[each.test(f)]) for each in partitions for f in range(each.folds))
+    return baseline(splits, scorer, schema)
+
+
+def baseline(splits: Iterable[tuple[Floats, Floats]], scorer: Scorer, schema: Schema) -> Baseline:
+    """The score of a constant. Each split is its training labels and its test labels."""
+    scorer = scorer.for_choosing()._replace(threshold=None)
+    metric, tally = scorer.metric, scorer.tally()
+    if metric.trivial is Trivial.GUESSING:
+        return Baseline("guessing", _guessed([tested for _, tested in splits], scorer))
+    constants = set[float]()
+    for training, tested in splits:
+        constants.add(constant := _best_constant(training, scorer))
+        shares = [np.mean(training == label) for label in scorer.details.probabilities]
+        tally.add(tested, Predictions.of(np.full(len(tested), constant), None, np.tile(shares, (len(tested), 1))))
+    if metric.needs_probabilities:
+        how = "predicting the training rows' class shares"
+    elif len(constants) > 1:
+        how = f"predicting each training set's {_WHAT_IS_LEARNED[metric.trivial]}"
+    else:
+        how = f"always predicting {figure_text(constant, 6) if metric.regression else schema.class_word(constant)}"
+    return Baseline(how, metric.score(tally))
+
+
+def last_known_label(
+    labels: Floats, partitions: Sequence[Partition], timeline: Timeline, scorer: Scorer
+) -> Baseline | None:
+    """The score of repeating the latest label that is known at each test row's time."""
+    scorer = scorer.for_choosing()._replace(threshold=None)
+    if scorer.metric.needs_probabilities:
+        return None
+    [partition], order = partitions, timeline.in_order(np.arange(len(labels)))
+    folds = []
+    for fold in range(partition.folds):
+        rows = partition.test(fold)
+        latest = labels[order[timeline.known_at(order, rows) - 1]]
+        found = Predictions.of(latest)._replace(decisions=1.0 * (latest[:, None] == scorer.details.decisions))
+        folds.append(TestedFold(1, fold + 1, 0, rows, labels[rows], found))
+    return Baseline("repeating the last known label", assess(folds, scorer).scores().score)
+
+
+def _best_constant(labels: Floats, scorer: Scorer) -> float:
+    match scorer.metric.trivial:
         case Trivial.MEAN:
-            constant = float(data.labels.mean())
+            return float(labels.mean())
         case Trivial.MEDIAN:
-            constant = float(np.median(data.labels))
+            return float(np.median(labels))
         case Trivial.POSITIVE_CLASS:
-            constant = scorer.positive or 0.0
-        case Trivial.COMMONEST_CLASS | Trivial.OTHER_CLASS:
-            excluded = scorer.positive if metric.trivial is Trivial.OTHER_CLASS else None
-            classes = (label for label in (data.classes if svm_type.classifies else (1, -1)) if label != excluded)
-            constant = max(classes, key=lambda label: data.classes.get(label, 0))
-    labels = np.concatenate(tested)
-    tally = scorer.tally().add(labels, np.full(len(labels), constant))
-    shown = figure_text(constant, 6) if metric.regression else data.schema.class_word(constant)
-    return Baseline(f"always predicting {shown}", metric.score(tally))
+            return scorer.positive or 0.0
+        case trivial:
+            excluded = scorer.positive if trivial is Trivial.OTHER_CLASS else None
+            classes = (label for label in scorer.classes if label != excluded)
+            return max(classes, key=lambda label: np.count_nonzero(labels == label))
+
+
+def _guessed(tested: Sequence[Floats], scorer: Scorer) -> float | None:
+    metric = scorer.metric
+    if not metric.ranks or scorer.positive is None:
+        return metric.guess(0, 0)
+    parts = [np.concatenate(tested)] if scorer.pools(metric) else tested
+    counts = ((int(np.count_nonzero(labels == scorer.positive)), len(labels)) for labels in parts)
+    return mean_of_defined(metric.guess(positives, rows) for positives, rows in counts if 0 < positives < rows)

@@ -8,8 +8,10 @@ import numpy as np
 from svmcv.data.dataset import Ints, Mask
 from svmcv.data.partition import Partition
 from svmcv.scoring.assessment import Assessment, assess
+from svmcv.scoring.tally import Tally
 
 CopyMasks = Mapping[tuple[int, int], Mask]  # by repeat and fold, from 1
+_SIZEABLE_CLASS = 0.05  # of the tested rows
 _MATERIAL = 0.01  # a point of a rate
 _MATERIAL_SHARE = 0.03  # of an error
 
@@ -17,7 +19,7 @@ _MATERIAL_SHARE = 0.03  # of an error
 class Copies(NamedTuple):
     rows: int  # tested rows whose features also stand in their training set
     tested: int
-    score_without: float | None
+    score_without: float | None  # None if too few rows, or too few of some class, are left
     moves: bool  # the score differs materially without them
     flatters: bool  # and it is worse without them
 
@@ -47,9 +49,17 @@ def score_without_copies(assessment: Assessment, masks: CopyMasks) -> Copies:
         return Copies(0, assessment.pooled.rows, score, moves=False, flatters=False)
     fresh = (fold.take(np.flatnonzero(~mask)) for fold, mask in zip(assessment.tested, own, strict=True))
     metric = assessment.scorer.metric
-    without = assess(fresh, assessment.scorer).scores().score
+    rest = assess(fresh, assessment.scorer)
+    without = rest.scores().score if _keeps_its_classes(assessment.pooled, rest.pooled) else None
     if score is None or without is None:
         moves = score is not None
     else:
         moves = abs(score - without) > (_MATERIAL_SHARE * score if metric.minimised else _MATERIAL)
     return Copies(rows, assessment.pooled.rows, without, moves, moves and metric.loss(score) < metric.loss(without))
+
+
+def _keeps_its_classes(whole: Tally, rest: Tally) -> bool:
+    """Whether each sizeable class has kept half of its share. Else the rest would pose another, easier, question."""
+    left = {label: counts.actual / rest.rows for label, counts in rest.classes().items()}
+    shares = ((label, counts.actual / whole.rows) for label, counts in whole.classes().items())
+    return all(left.get(label, 0) >= share / 2 for label, share in shares if share >= _SIZEABLE_CLASS)

@@ -1,11 +1,13 @@
 """The metrics. Each is one record in METRICS, which says all that the rest of svmcv knows about it."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from enum import Enum, auto
 from typing import NamedTuple
 
 from svmcv.scoring.tally import Tally
+
+_ACRONYMS = ("auc", "f1", "mae", "mcc", "mse", "r2", "rmse")
 
 
 class Trivial(Enum):
@@ -17,6 +19,7 @@ class Trivial(Enum):
     MEAN = auto()
     MEDIAN = auto()
     GUESSING = auto()
+    CLASS_SHARES = auto()
 
 
 class Metric(NamedTuple):
@@ -25,15 +28,25 @@ class Metric(NamedTuple):
     trivial: Trivial = Trivial.COMMONEST_CLASS
     guess: Callable[[int, int], float] = lambda positives, rows: 0.0  # what guessing scores, on average
     percentage: bool = False
-    minimised: bool = False  # an error, in the labels' units
+    minimised: bool = False  # an error
     about_one_class: bool = False
     ranks: bool = False  # it ranks decision values, which only the same model puts on one scale
     has_trivial_best: bool = False  # a constant reaches its best value, so no model can beat the baseline
     one_sided: bool = False  # it counts one kind of error, so an extreme threshold always wins
+    is_mean_of_rows: bool = False  # so that even a fold of one row has a meaningful score
 
     @property
     def regression(self) -> bool:
         return self.trivial in (Trivial.MEAN, Trivial.MEDIAN)
+
+    @property
+    def needs_probabilities(self) -> bool:
+        return self.trivial is Trivial.CLASS_SHARES
+
+    @property
+    def counts_classes(self) -> bool:
+        """Whether it reads only which class was predicted, as a threshold decides it."""
+        return not (self.ranks or self.needs_probabilities or self.regression)
 
     @property
     def is_libsvms(self) -> bool:
@@ -43,7 +56,7 @@ class Metric(NamedTuple):
     @property
     def title(self) -> str:
         """At the start of a line."""
-        words = (word.upper() if len(word) <= 4 else word for word in self.name.split("-"))
+        words = (word.upper() if word in _ACRONYMS else word for word in self.name.split("-"))
         text = " ".join(words)
         return text[0].upper() + text[1:]
 
@@ -56,9 +69,9 @@ class Metric(NamedTuple):
         return math.inf if score is None else float(f"{score if self.minimised else -score:.13g}")
 
 
-def _mean(values: list[float | None]) -> float:
+def mean_of_defined(values: Iterable[float | None]) -> float | None:
     defined = [value for value in values if value is not None]
-    return math.fsum(defined) / len(defined)
+    return math.fsum(defined) / len(defined) if defined else None
 
 
 def _of_one_class(name: str, formula: Callable[[Tally], float | None], *, one_sided: bool = False) -> Metric:
@@ -71,34 +84,48 @@ def _guessed_average_precision(positives: int, rows: int) -> float:
     return (positives - 1 + (rows - positives) * harmonic / rows) / (rows - 1)
 
 
-ACCURACY = Metric("accuracy", lambda tally: tally.correct / tally.rows, percentage=True)
-MSE = Metric("mse", Tally.mse, Trivial.MEAN, minimised=True)
+ACCURACY = Metric("accuracy", lambda tally: tally.correct / tally.rows, percentage=True, is_mean_of_rows=True)
+MSE = Metric("mse", Tally.mse, Trivial.MEAN, minimised=True, is_mean_of_rows=True)
+AUC = Metric(
+    "auc",
+    lambda tally: mean_of_defined(curve.auc for curve in tally.curves().values()),
+    Trivial.GUESSING,
+    lambda *_: 0.5,
+    about_one_class=True,
+    ranks=True,
+)
 R2 = Metric("r2", Tally.r2, Trivial.MEAN)
 METRICS = {
     metric.name: metric
     for metric in (
         ACCURACY,
-        Metric("balanced-accuracy", lambda tally: _mean([c.recall for c in tally.classes().values()]), percentage=True),
+        Metric(
+            "balanced-accuracy",
+            lambda tally: mean_of_defined(c.recall for c in tally.classes().values()),
+            percentage=True,
+        ),
         _of_one_class("f1", lambda tally: tally.positives().f1),
-        Metric("macro-f1", lambda tally: _mean([c.f1 for c in tally.classes().values()]), percentage=True),
+        Metric("macro-f1", lambda tally: mean_of_defined(c.f1 for c in tally.classes().values()), percentage=True),
         _of_one_class("precision", lambda tally: tally.positives().precision, one_sided=True),
         _of_one_class("recall", lambda tally: tally.positives().recall, one_sided=True)._replace(has_trivial_best=True),
         _of_one_class("specificity", Tally.specificity, one_sided=True)._replace(
             trivial=Trivial.OTHER_CLASS, has_trivial_best=True
         ),
         Metric("mcc", Tally.mcc, Trivial.GUESSING),
-        Metric("auc", Tally.auc, Trivial.GUESSING, lambda *_: 0.5, about_one_class=True, ranks=True),
+        Metric("kappa", Tally.kappa, Trivial.GUESSING),
+        AUC,
         Metric(
             "average-precision",
-            Tally.average_precision,
+            lambda tally: mean_of_defined(curve.average_precision for curve in tally.curves().values()),
             Trivial.GUESSING,
             _guessed_average_precision,
             about_one_class=True,
             ranks=True,
         ),
+        Metric("log-loss", Tally.log_loss, Trivial.CLASS_SHARES, minimised=True, is_mean_of_rows=True),
         MSE,
         Metric("rmse", lambda tally: math.sqrt(tally.mse()), Trivial.MEAN, minimised=True),
-        Metric("mae", Tally.mae, Trivial.MEDIAN, minimised=True),
+        Metric("mae", Tally.mae, Trivial.MEDIAN, minimised=True, is_mean_of_rows=True),
         R2,
     )
 }

@@ -8,7 +8,7 @@ from svmcv.errors import UsageError
 from svmcv.learners.learner import Details
 from svmcv.learners.libsvm.svm import Svm
 from svmcv.learners.threshold import Threshold
-from svmcv.scoring.metrics import ACCURACY, METRICS, MSE, Metric
+from svmcv.scoring.metrics import ACCURACY, AUC, METRICS, MSE, Metric
 from svmcv.scoring.tally import Tally
 from svmcv.settings import PlotKind, SvmType
 from svmcv.words import listed
@@ -35,7 +35,9 @@ class Scorer(NamedTuple):
     metrics: tuple[Metric, ...]  # the first is the one that tunes
     positive: float | None = None  # the class that some of them, a threshold or the decision values are about
     positive_text: str = ""
-    averaged: bool = False  # a metric that ranks is the mean of the folds' scores, and not pooled
+    classes: tuple[float, ...] = ()  # ascending
+    folds_can_rank: bool = False  # a metric that ranks is then the mean of the folds' scores, and not pooled
+    folds_are_small: bool = False  # they lack classes, or rows, so their own scores mean something else
     threshold: Threshold | None = None
     shown: Details = Details()  # what an output needs beside the predicted labels
 
@@ -46,7 +48,7 @@ class Scorer(NamedTuple):
     @property
     def threshold_metric(self) -> Metric:
         """The one for which a threshold is tuned. A threshold leaves the others before it unchanged."""
-        return next((metric for metric in self.metrics if not metric.ranks), self.metric)
+        return next((metric for metric in self.metrics if metric.counts_classes), self.metric)
 
     @property
     def tunes_threshold(self) -> bool:
@@ -54,13 +56,18 @@ class Scorer(NamedTuple):
 
     @property
     def depends_on_positive(self) -> bool:
-        return self.threshold is not None or any(metric.about_one_class for metric in self.metrics)
+        is_used = self.threshold is not None or any(metric.about_one_class for metric in self.metrics)
+        return is_used and self.positive is not None
 
     @property
     def details(self) -> Details:
         """All that is needed beside the predicted labels."""
-        ranking = Details(self.positive if any(metric.ranks for metric in self.metrics) else None)
-        return ranking | self.shown | (self.threshold.details if self.threshold else Details())
+        ranked = self.classes if self.positive is None or len(self.classes) > 2 else (self.positive,)
+        scored = Details(
+            ranked if any(metric.ranks for metric in self.metrics) else (),
+            self.classes if any(metric.needs_probabilities for metric in self.metrics) else (),
+        )
+        return scored | self.shown | (self.threshold.details if self.threshold else Details())
 
     def for_choosing(self) -> "Scorer":
         """Without what only a report needs, so that a search is no slower for it."""
@@ -72,21 +79,32 @@ class Scorer(NamedTuple):
         return self._replace(threshold=self.threshold and self.threshold._replace(value=value))
 
     def pools(self, metric: Metric) -> bool:
-        return not (metric.ranks and self.averaged)
+        return not (metric.ranks and self.folds_can_rank)
+
+    def folds_carry(self, metric: Metric) -> bool:
+        """Whether a fold's score estimates the same thing as the whole run's. Only then can they be averaged."""
+        return self.folds_can_rank if metric.ranks else metric.is_mean_of_rows or not self.folds_are_small
 
     def tally(self) -> Tally:
-        return Tally(regression=self.metric.regression, positive=self.positive)
+        return Tally(regression=self.metric.regression, positive=self.positive, details=self.details)
 
     def title(self, metric: Metric) -> str:
-        return f"{metric.name} of class {self.positive_text}" if metric.about_one_class else metric.name
+        if not metric.about_one_class:
+            return metric.name
+        return f"{metric.name} of " + (
+            "each class against the rest" if self.positive is None else f"class {self.positive_text}"
+        )
 
 
 def choose_scorer(scoring: Scoring, svm: Svm, classes: Collection[float], schema: Schema) -> Scorer:
     svm_type = svm.svm_type
     classes = (-1.0, 1.0) if svm_type is SvmType.ONE_CLASS else classes if svm_type.classifies else ()
     _check_plot(scoring.plot_kind, svm, len(classes))
-    scorer = Scorer(_metrics(scoring, svm_type, len(classes)))
-    about_one = next((metric for metric in scorer.metrics if metric.about_one_class), None)
+    scorer = Scorer(_metrics(scoring, svm), classes=tuple(sorted(map(float, classes))))
+    averages_auc = scoring.positive is None and len(classes) > 2
+    about_one = next(
+        (each for each in scorer.metrics if each.about_one_class and not (each is AUC and averages_auc)), None
+    )
     wants_details = scoring.details or scoring.plot_kind is PlotKind.CALIBRATION
     shows_decisions = wants_details and len(classes) == 2
     estimates = svm.probability and svm.classifies
@@ -109,11 +127,12 @@ def choose_scorer(scoring: Scoring, svm: Svm, classes: Collection[float], schema
         raise UsageError(
             f"--positive applies only to --threshold and to --metric {suitable}; not to {scorer.metric.name}."
         )
-    chances = tuple(sorted(classes)) if wants_details and estimates else ()
-    return scorer._replace(shown=Details(scorer.positive if shows_decisions else None, chances))
+    decisions = (scorer.positive,) if shows_decisions and scorer.positive is not None else ()
+    return scorer._replace(shown=Details(decisions, scorer.classes if wants_details and estimates else ()))
 
 
-def _metrics(scoring: Scoring, svm_type: SvmType, classes: int) -> tuple[Metric, ...]:
+def _metrics(scoring: Scoring, svm: Svm) -> tuple[Metric, ...]:
+    svm_type = svm.svm_type
     metrics = [METRICS[name] for name in scoring.metrics] or [MSE if svm_type.regresses else ACCURACY]
     for metric in metrics:
         if metric.regression != svm_type.regresses:
@@ -121,8 +140,8 @@ def _metrics(scoring: Scoring, svm_type: SvmType, classes: int) -> tuple[Metric,
             raise UsageError(
                 f"--metric {metric.name} does not apply to -s {svm_type.word}. Its metrics are {suitable}."
             )
-        if metric.ranks and classes != 2:
-            raise UsageError(f"--metric {metric.name} needs two classes, not {classes}. Try macro-f1 or mcc.")
+        if metric.needs_probabilities and not (svm.classifies and svm.probability):
+            raise UsageError(f"--metric {metric.name} needs the probabilities of a classifier. Add -b 1.")
     if scoring.confusion and svm_type.regresses:
         raise UsageError("--confusion applies to classes, not to regression.")
     if scoring.plot_kind in _CURVES:
@@ -132,8 +151,7 @@ def _metrics(scoring: Scoring, svm_type: SvmType, classes: int) -> tuple[Metric,
 
 def _check_plot(kind: PlotKind, svm: Svm, classes: int) -> None:
     needs = {
-        **dict.fromkeys(_CURVES, (classes == 2, "two classes")),
-        PlotKind.CONFUSION: (classes > 0, "classes"),
+        **dict.fromkeys((*_CURVES, PlotKind.CONFUSION), (classes > 0, "classes")),
         PlotKind.CALIBRATION: (svm.classifies and svm.probability, "classes and their probabilities, from -b 1"),
         PlotKind.RESIDUALS: (svm.svm_type.regresses, "a regression"),
     }
@@ -144,8 +162,8 @@ def _check_plot(kind: PlotKind, svm: Svm, classes: int) -> None:
 def _check_threshold(threshold: float | str, metric: Metric, classes: int, *, of_probability: bool) -> None:
     if classes != 2:
         raise UsageError(f"--threshold decides between two classes, and here there are {classes or 'none'}.")
-    if threshold == TUNE and (metric.ranks or metric.one_sided):
-        why = "does not depend on it" if metric.ranks else "is best at an extreme one"
+    if threshold == TUNE and (metric.one_sided or not metric.counts_classes):
+        why = "is best at an extreme one" if metric.one_sided else "does not depend on it"
         raise UsageError(
             f"--threshold tune cannot go by {metric.name}, which {why}. Use --metric f1,{metric.name}, or "
             "balanced-accuracy or mcc in place of f1."

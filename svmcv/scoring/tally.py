@@ -7,7 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from svmcv.data.dataset import Floats, Ints
+from svmcv.data.dataset import Floats, Ints, Mask
+from svmcv.learners.learner import Details, Predictions
+
+_LEAST_PROBABILITY = float(np.finfo(float).eps)  # as in scikit-learn, a certain mistake has a finite log loss
 
 
 class ClassCounts(NamedTuple):
@@ -34,6 +37,22 @@ class Curve(NamedTuple):
     hits: Ints
     false_alarms: Ints
 
+    @classmethod
+    def of(cls, is_positive: Mask, decisions: Floats) -> "Curve":
+        order = np.argsort(-decisions)
+        ends = np.flatnonzero(np.append(decisions[order][1:] != decisions[order][:-1], True))
+        hits = np.cumsum(is_positive[order])[ends]
+        return cls(np.append(0, hits), np.append(0, ends + 1 - hits))
+
+    @property
+    def auc(self) -> float:
+        hits, false_alarms = self
+        return int(np.diff(false_alarms) @ (hits[1:] + hits[:-1])) / 2 / int(hits[-1] * false_alarms[-1])
+
+    @property
+    def average_precision(self) -> float:
+        return float(np.diff(self.hits) @ self.precisions / self.hits[-1])
+
     @property
     def precisions(self) -> Floats:
         """From the second point on, since at the first no row is called positive."""
@@ -41,25 +60,33 @@ class Curve(NamedTuple):
 
 
 class Tally:
-    """Takes rows in any number of steps. It grows with them only if they bring decision values."""
+    """Counts predictions, in any number of steps. It grows with the rows only if they bring decision values.
 
-    def __init__(self, *, regression: bool, positive: float | None = None) -> None:
+    `details` says which classes the predictions' columns are about.
+    """
+
+    def __init__(self, *, regression: bool, positive: float | None, details: Details) -> None:
+        self._details = details
         self.regression = regression
         self.positive = positive
         self.rows = 0
         self.pairs: Counter[tuple[float, float]] = Counter()  # by label and prediction
         self._ranked: list[tuple[Floats, Floats]] = []
-        self._squared = self._absolute = 0.0
+        self._squared = self._absolute = self._surprise = 0.0
         # Of labels and predictions, less the first row's: sums around zero would cancel under a large offset.
         self._origin = np.zeros((2, 1))
         self._sums = np.zeros(2)
         self._products = np.zeros((2, 2))
 
-    def add(self, labels: Floats, predictions: Floats, decisions: Floats | None = None) -> "Tally":
+    def add(self, labels: Floats, found: Predictions) -> "Tally":
+        predictions = found.labels
         if not self.regression:
             self.pairs.update(zip(labels.tolist(), predictions.tolist(), strict=True))
-            if decisions is not None:
-                self._ranked.append((labels, decisions))
+            if found.decisions.size:
+                self._ranked.append((labels, found.decisions))
+            if found.probabilities.size:
+                own = (found.probabilities * (labels[:, None] == self._details.probabilities)).sum(axis=1)
+                self._surprise -= float(np.log(own.clip(_LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY)).sum())
         elif len(labels):
             both = np.stack((labels, predictions))
             errors = labels - predictions
@@ -81,8 +108,8 @@ class Tally:
 
     def copy(self) -> "Tally":
         """Of a tally of classes."""
-        other = Tally(regression=False, positive=self.positive).add_counts(self.pairs)
-        other._ranked = list(self._ranked)
+        other = Tally(regression=False, positive=self.positive, details=self._details).add_counts(self.pairs)
+        other._ranked, other._surprise = list(self._ranked), self._surprise
         return other
 
     @property
@@ -111,32 +138,34 @@ class Tally:
         )
         return ratio(agreement, math.sqrt(spreads[0] * spreads[1]))
 
+    def kappa(self) -> float | None:
+        """Cohen's: the share of the errors of guessing, with the same class counts, that is avoided."""
+        by_chance = sum(each.actual * each.predicted for each in self.classes().values())
+        return ratio(self.correct * self.rows - by_chance, self.rows**2 - by_chance)
+
+    def log_loss(self) -> float:
+        return self._surprise / self.rows
+
     def specificity(self) -> float | None:
         positives = self.positives()
         negatives = self.rows - positives.actual
         return ratio(negatives - (positives.predicted - positives.hits), negatives)
 
-    def curve(self) -> Curve | None:
-        """None unless the rows have decision values and both classes."""
+    def curves(self) -> dict[float, Curve]:
+        """Of the positive class against the rest or, if there is none, of each class.
+
+        A class has a curve only if some rows are of it and some are not.
+        """
+        if not self._ranked:
+            return {}
         labels, decisions = map(np.concatenate, zip(*self._ranked, strict=True))
-        is_positive = labels == self.positive
-        if np.isnan(decisions).any() or is_positive.all() or not is_positive.any():
-            return None
-        order = np.argsort(-decisions)
-        ends = np.flatnonzero(np.append(decisions[order][1:] != decisions[order][:-1], True))
-        hits = np.cumsum(is_positive[order])[ends]
-        return Curve(np.append(0, hits), np.append(0, ends + 1 - hits))
-
-    def auc(self) -> float | None:
-        if (curve := self.curve()) is None:
-            return None
-        hits, false_alarms = curve
-        return int(np.diff(false_alarms) @ (hits[1:] + hits[:-1])) / 2 / int(hits[-1] * false_alarms[-1])
-
-    def average_precision(self) -> float | None:
-        if (curve := self.curve()) is None:
-            return None
-        return float(np.diff(curve.hits) @ curve.precisions / curve.hits[-1])
+        return {
+            label: Curve.of(labels == label, column)
+            for label, column in zip(self._details.decisions, decisions.T, strict=True)
+            if self.positive in (None, label)
+            and 0 < (labels == label).sum() < len(labels)
+            and not np.isnan(column).any()
+        }
 
     def mse(self) -> float:
         return self._squared / self.rows

@@ -5,13 +5,24 @@ import math
 import numpy as np
 
 from svmcv.data.dataset import Floats
+from svmcv.engine.outcome import Outcome
 from svmcv.learners.threshold import Threshold
 from svmcv.scoring.assessment import Assessment, assess
 from svmcv.scoring.scorer import Scorer
 
 
+def assess_outcome(outcome: Outcome, scorer: Scorer) -> Assessment:
+    """Score an outcome at the scorer's threshold.
+
+    A threshold that is still to be tuned is tuned on these very rows. The scores are then as optimistic as a search's
+    best, so they serve only to choose.
+    """
+    return with_tuned_threshold(
+        assess((fold.decided_by(scorer.threshold) for fold in outcome.folds()), scorer, outcome.verdict)
+    )
+
+
 def with_tuned_threshold(assessment: Assessment) -> Assessment:
-    """Its scores are then as optimistic as a search's best, so they serve only to choose."""
     scorer, threshold = assessment.scorer, assessment.scorer.threshold
     if threshold is None or threshold.value is not None or not assessment.pooled.rows:
         return assessment

@@ -13,23 +13,25 @@ from svmcv.learners.spelling import plain_values
 from svmcv.recipe.recipe import Recipe
 from svmcv.scoring.scorer import Scorer
 from svmcv.search.space import Space
-from svmcv.settings import Resampling
+from svmcv.splits.options import Resampling
 from svmcv.splits.splitter import Splitter
 
 
 def data_fingerprint(
-    data: Dataset, splitter: Splitter, resampling: Resampling, partitions: Sequence[Partition], inner: int | None
+    splitter: Splitter, resampling: Resampling, partitions: Sequence[Partition], inner: int | None
 ) -> dict[str, Any]:
-    """`inner` is the number of inner folds of a nested search. A key that a journal lacks counts as None."""
+    """The rows and their splits. `inner` is the number of inner folds of a nested search."""
+    data, timeline = splitter.data, splitter.timeline
     widths = [len(column.categories or ()) for column in data.schema.columns]
     return {
         "command": "nested" if inner else "grid",
         "columns": _digest([widths]) if widths else None,
         "normal": data.schema.normal,
         "data": f"{len(data)} rows {_digest([data.labels, data.sizes, data.indices, data.values])}",
-        **{key: getattr(resampling, key) for key in ("folds", "loo", "holdout", "repeats", "shuffle", "seed")},
+        **resampling._asdict(),
         "groups": None if splitter.groups is None else _digest([splitter.groups]),
-        "stratify": resampling.stratify or None,
+        "time": timeline and _digest([timeline.earlier]),
+        "rebalance": None,  # it is part of each cell's scope
         "inner": inner,
         "splits": _digest(array for each in partitions for array in (each.order, each.bounds)),
     }

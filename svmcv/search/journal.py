@@ -12,6 +12,7 @@ from svmcv.errors import DataError, RunError
 from svmcv.learners.learner import Status, Verdict
 from svmcv.learners.libsvm.svm import Svm
 from svmcv.scoring.assessment import Scores
+from svmcv.search.scope import Scope
 
 FORMAT_VERSION = 2
 _OPENING = b'{"format": "svmcv-journal", "version": '
@@ -51,10 +52,10 @@ class Journal:
     def close(self) -> None:
         self._file.close()
 
-    def find(self, scope: str, svm: Svm) -> Scores | None:
+    def find(self, scope: Scope, svm: Svm) -> Scores | None:
         return self._cells.get(_key(scope, svm))
 
-    def record(self, scope: str, svm: Svm, scores: Scores) -> None:
+    def record(self, scope: Scope, svm: Svm, scores: Scores) -> None:
         entry = {
             "cell": _key(scope, svm),
             "status": scores.verdict.status,
@@ -112,10 +113,11 @@ class Journal:
             )
 
     def _require_same(self, stored: dict[str, Any], wanted: dict[str, Any]) -> None:
+        """An option that is off is the same as one that the journal's svmcv did not have."""
         differences = [
             f"{key} (was {_shown(stored.get(key))}, now {_shown(wanted.get(key))})"
             for key in wanted | stored
-            if stored.get(key) != wanted.get(key)
+            if (stored.get(key) or None) != (wanted.get(key) or None)
         ]
         if differences:
             raise DataError(
@@ -128,8 +130,8 @@ def _shown(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value)
 
 
-def _key(scope: str, svm: Svm) -> tuple[object, ...]:
-    return scope, svm.c, svm.gamma, svm.nu, svm.p
+def _key(scope: Scope, svm: Svm) -> tuple[object, ...]:
+    return scope.key, svm.c, svm.gamma, svm.nu, svm.p
 
 
 def _checksum(entry: dict[str, Any]) -> int:

@@ -41,13 +41,17 @@ class Need(Enum):
 
 
 def need_to_rebalance(
-    imbalance: Imbalance, *, demanded: bool, reads_counts: bool, by_libsvm: bool, several_kinds: bool
+    imbalance: Imbalance, *, demanded: bool, reads_counts: bool, is_svm_trains: bool, several_kinds: bool
 ) -> Need:
-    """`reads_counts` says that some learner weights or calibrates by the class counts."""
+    """Whether these splits must be rebalanced.
+
+    `reads_counts` says that some learner weights or calibrates by the class counts, and `is_svm_trains` that
+    svm-train -v could do the same run, whose numbers are then kept unless they clearly mislead.
+    """
     if demanded or (reads_counts and imbalance.clearly_leaks):
         return Need.REQUIRED
     if reads_counts:
-        return Need.IF_CHEAP if imbalance.leak > _SLIGHT_LEAK and not by_libsvm else Need.NONE
+        return Need.IF_CHEAP if imbalance.leak > _SLIGHT_LEAK and not is_svm_trains else Need.NONE
     # The counts push some kinds of model further below chance than others, which would look like a real difference.
     return Need.IF_CHEAP if several_kinds and imbalance.clearly_leaks else Need.NONE
 
@@ -90,4 +94,4 @@ def rebalanced(partition: Partition, labels: Floats, imbalance: Imbalance) -> Pa
         for fold, start in enumerate(random.randint(len(rows), size=partition.folds).tolist()):
             window = rows.take(np.arange(start, start + quota), mode="wrap")
             dropped[fold].append(window[fold_of[window] != fold][: quota - tested[fold]])
-    return partition.dropping([np.concatenate(parts) for parts in dropped])
+    return partition.training_only_on(np.bincount(np.concatenate(own), minlength=len(labels)) == 0 for own in dropped)

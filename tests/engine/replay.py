@@ -19,7 +19,15 @@ FIVE_FOLDS = Partition.of(np.arange(10), [2] * 5, 1, by_libsvm=True)
 
 def make_task(svm, partition=FIVE_FOLDS):
     layout = Layout(partition.key, partition.order, by_class=True)
-    return Task(svm, FittedRecipe(), partition, range(partition.folds), layout, Mode.NATIVE)
+    return Task(
+        svm,
+        FittedRecipe(),
+        partition,
+        range(partition.folds),
+        layout,
+        np.arange(len(partition.order)) % 2.0,
+        Mode.NATIVE,
+    )
 
 
 class Start(NamedTuple):

@@ -23,7 +23,7 @@ def command(*arguments, jobs=1):
 
 def outcomes(data, svms, folds, engine="auto", machine=ONE_CORE, seed=1, recipe=()):
     partition = replay_folds(np.arange(len(data)), data.labels, folds, seed, stratified=svms[0].classifies)
-    batch = Batch([Trial(Setting(svm, recipe), [partition]) for svm in svms], in_search=len(svms) > 1)
+    batch = Batch([Trial(Setting(svm, recipe), [partition], data.labels) for svm in svms], in_search=len(svms) > 1)
     with closing(Engine(data, Resources(engine=EngineName(engine)), machine, Progress())) as running:
         found = dict(running.evaluate(batch))
     return [found[number] for number in range(len(svms))]
@@ -31,9 +31,9 @@ def outcomes(data, svms, folds, engine="auto", machine=ONE_CORE, seed=1, recipe=
 
 def in_file_order(outcome):
     assert outcome.verdict.ok, outcome.verdict.reason
-    found = np.full(len(outcome.partitions[0].order), np.nan)
+    found = np.full(len(outcome.trial.partitions[0].order), np.nan)
     for fold in outcome.folds():
-        found[fold.partition.test(fold.fold)] = fold.predictions.labels
+        found[fold.rows] = fold.predictions.labels
     return found
 
 

@@ -1,6 +1,7 @@
 """The choice of an engine, and of a pilot, as pure functions."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -44,8 +45,8 @@ def test_the_native_call_runs_whatever_it_can_express(task, requested, engine):
         (make_task(Svm(balanced=True)), "--balanced"),
         (PLAIN._replace(learner=ScikitModel("decision-tree", True)), "decision-tree"),
         (PLAIN._replace(recipe=fit_recipe((Scale(),), official.blobs([3, 3]))), "--scale"),
-        (PLAIN._replace(details=Details(1.0)), "decision values"),
-        (PLAIN._replace(partition=PLAIN.partition._replace(by_libsvm=False)), "--holdout"),
+        (PLAIN._replace(details=Details((1.0,))), "decision values"),
+        (PLAIN._replace(partition=replace(PLAIN.partition, by_libsvm=False)), "--holdout"),
     ],
 )
 def test_the_rest_goes_to_the_folds_engine_or_is_refused_by_name(task, named):

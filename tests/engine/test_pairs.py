@@ -56,6 +56,7 @@ def test_the_predictions_are_those_of_svm_cross_validation(tighten, calls, svm, 
         ("cv", "--balanced", "--repeats", 2),
         ("cv", "--scale", "--holdout", 0.3, "-w1", 4),
         ("cv", "-k", 12, "-b", 1),
+        ("cv", "--time", "rows", "-k", 2, "--metric", "auc"),
         ("cv", "--groups", "qid", "--rebalance", "-k", 8),
         ("cv", "--no-shuffle", "--confusion"),
         ("grid", *SMALL_GRID),
@@ -95,3 +96,13 @@ def test_it_comes_by_itself_when_the_matrix_does_not_fit(tmp_path):
     path = write_rows(tmp_path / "rows", (random.normal(size=(4000, 30)) + 2 * labels[:, None]).round(2), labels)
     tight, roomy = (result("cv", path, "-k", 3, "-j", 1, "--memory", memory) for memory in ("260M", "2G"))
     assert (tight["engine"], note_codes(tight), tight["folds"]) == ("pairs", [], roomy["folds"])
+
+
+def test_a_training_set_of_only_minus_one_and_plus_one_gets_libsvms_order_of_classes(tighten, tmp_path):
+    """With so loose a tolerance, the solver's path shows in the predictions."""
+    x, y = blobs((150, 150), (-1, 1), apart=0.2, seed=3)
+    rows = np.argsort(y, kind="stable")
+    command = "cv", write_rows(tmp_path / "rows", x[[*rows, 0]], [*y[rows], 5]), "-c", 64, "-e", 0.9
+    expected = result(*command)["folds"]
+    tighten()
+    assert result(*command)["folds"] == expected

@@ -59,6 +59,16 @@ def test_an_interrupted_grid_shows_what_finished_and_leaves_no_worker(noise, tmp
     assert journal_cells(journal) == 1
 
 
+def test_an_interrupt_during_the_shuffles_keeps_the_score_and_writes_no_model(tmp_path):
+    journal, model = tmp_path / "journal", tmp_path / "model"
+    options = "--log2c", 1, "--log2g", -3, "--permutations", 100_000, "--refit", model, "--resume", journal
+    with started("grid", CANCER, *options) as process:
+        wait_for(lambda: journal_cells(journal) > 2)
+        press_ctrl_c(process)
+        found = finish(process, 130, PROMPTLY)
+    assert found["best"]["score"] > 0.9 and "permutations" not in found and not model.exists()
+
+
 @pytest.mark.parametrize("command", ["cv", "nested", "compare", "train"])
 def test_every_command_can_be_interrupted_inside_libsvm(noise, tmp_path, command):
     options = {

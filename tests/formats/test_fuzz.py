@@ -15,6 +15,7 @@ from svmcv.formats.text import read_text
 from svmcv.jobs.check import CheckRequest, check_file
 from svmcv.learners.libsvm.svm import Svm
 from svmcv.search.journal import Journal
+from svmcv.search.scope import Scope
 from tests.libsvm_programs import binding_train
 from tests.samples import kernel_text, plain_rows, read_dataset, rows_of, write
 from tests.stored import JOURNAL, MODEL, ROWS
@@ -111,7 +112,7 @@ def test_the_journal_reader_gives_true_scores_or_leaves_the_file_untouched(tmp_p
             continue
         with closing(opened):
             for cell in cells:
-                if scores := opened.find("", Svm(c=cell["cell"][1], gamma=cell["cell"][2])):
+                if scores := opened.find(Scope(), Svm(c=cell["cell"][1], gamma=cell["cell"][2])):
                     assert (scores.score, list(scores.folds)) == (cell["score"], cell["folds"])
                     accepted += 1
     assert accepted

@@ -178,3 +178,14 @@ def test_a_regression_compares_alike_in_any_units(tmp_path):
     scores = [compare(path, *options, models=["rbf"])["svm-rbf"]["score"] for path in (DIABETES, dollars)]
     assert scores[0] == pytest.approx(scores[1], abs=1e-4) and scores[0] > 0.4
     assert compare(dollars, *options, "--no-scale", models=["rbf"])["svm-rbf"]["score"] < 0
+
+
+def test_an_svm_that_loses_only_untuned_is_not_starred(tmp_path):
+    """As in spectra, the target is a small difference between features that move together."""
+    random = np.random.default_rng(0)
+    x = random.normal(size=(80, 1)) + random.normal(0, 0.2, (80, 6))
+    command = write_rows(tmp_path / "data", x, x[:, 0] - x[:, 1]), "-s", 3
+    assert compare(*command, models=["ridge", "rbf"])["svm-rbf"]["p_value"] is None
+    assert compare(*command, models=["ridge", "-c 1"])["svm -c 1"]["p_value"] < 0.05
+    table = run("compare", *command, "--model", "ridge", "--model", "rbf").stdout
+    assert "*" not in table and "add --tune" in table

@@ -1,5 +1,7 @@
 """The cells of a grid, and which of them wins."""
 
+import shlex
+
 import pytest
 
 from tests.samples import blobs, write_rows
@@ -53,3 +55,16 @@ def test_a_search_without_any_score_fails_and_names_no_winner(options, search):
 
 def test_cells_do_not_depend_on_the_number_of_workers():
     assert result("grid", IRIS, "-j", 1)["cells"] == result("grid", IRIS, "-j", 3)["cells"]
+
+
+def test_a_model_with_probabilities_predicts_as_it_was_tested_and_its_command_trains_it_again(tmp_path):
+    train, test = (write_rows(tmp_path / str(seed), *blobs((140, 60), apart=0.6, seed=seed)) for seed in (1, 2))
+    first, second = tmp_path / "first", tmp_path / "second"
+    found = result("grid", train, *SMALL_GRID, "-b", 1, "--balanced", "--seed", 7, "--refit", first, "--test", test)
+    assert (
+        result("predict", first, test)["score"]
+        == found["test"]["score"]
+        != result("predict", first, test, "-b", 0)["score"]
+    )
+    run(*shlex.split(found["commands"]["train"])[1:-1], second)
+    assert run("predict", first, test, "-b", 1).stdout == run("predict", second, test, "-b", 1).stdout

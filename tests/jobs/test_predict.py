@@ -128,7 +128,7 @@ def test_unseen_features_and_labels_are_noted(tmp_path, model):
 @pytest.mark.parametrize("title", ["Iris flowers", "150"])
 def test_a_title_or_count_line_gets_no_prediction(model, expected, title):
     found = result("predict", model, "-", input=f"{title}\n{TEXT}")
-    assert (found["predictions"], note_codes(found)) == (expected, ["skipped-lines"])
+    assert (found["predictions"], note_codes(found)) == (expected, ["skipped-lines", "test-overlap"])
 
 
 def test_another_index_base_is_refused_unless_trusted(tmp_path, model):

@@ -64,7 +64,7 @@ def test_forgetting_to_scale_or_scaling_twice_is_noted(tmp_path, model_scales):
     scaled.write_text(run("scale", WINE).stdout)
     right, wrong = (WINE, scaled) if model_scales else (scaled, WINE)
     run("train", right, *["--scale"] * model_scales, "-o", tmp_path / "model")
-    assert note_codes(result("predict", tmp_path / "model", right)) == []
+    assert note_codes(result("predict", tmp_path / "model", right)) == ["test-overlap"]
     assert note_codes(result("predict", tmp_path / "model", wrong)) == ["out-of-range"]
 
 

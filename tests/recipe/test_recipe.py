@@ -24,7 +24,7 @@ def test_recipes_are_equal_exactly_when_they_have_learned_the_same():
 
 def test_folds_that_fit_the_same_recipe_are_grouped():
     one_by_one = Partition.of(np.arange(8), [1] * 8, 1)
-    assert list(Preparation(DATA).folds_by_recipe((Scale(),), one_by_one, None).values()) == [
+    assert list(Preparation(DATA).folds_by_recipe((Scale(),), one_by_one, DATA.labels).values()) == [
         (0,),
         (1,),
         (2, 3, 4, 5, 6, 7),

@@ -15,7 +15,19 @@ from sklearn.svm import SVC, SVR
 from svmcv.recipe.select import Select
 from tests import official
 from tests.samples import load
-from tests.support import CANCER, DIABETES, PENGUINS, SMALL_GRID, WINE, fold_scores, predicted, refusal, result, run
+from tests.support import (
+    CANCER,
+    DIABETES,
+    PENGUINS,
+    SMALL_GRID,
+    WINE,
+    fold_scores,
+    note_codes,
+    predicted,
+    refusal,
+    result,
+    run,
+)
 
 
 @settings(max_examples=30)
@@ -75,7 +87,7 @@ def test_the_model_carries_its_choice(tmp_path):
     x, y = load(WINE)
     expected = make_pipeline(SelectKBest(k=2), MinMaxScaler((-1, 1)), SVC(kernel="linear")).fit(x, y).predict(x)
     found = result("predict", tmp_path / "model", WINE)
-    assert (found["predictions"], found["notes"]) == (expected.tolist(), [])
+    assert (found["predictions"], note_codes(found)) == (expected.tolist(), ["test-overlap"])
 
 
 def test_more_features_than_there_are_keeps_them_all():
@@ -85,3 +97,8 @@ def test_more_features_than_there_are_keeps_them_all():
 @pytest.mark.parametrize("options", [["-t", 4], ["--normal", 1]])
 def test_it_is_refused_without_features_or_labels_to_test(options):
     assert "--select" in refusal("cv", CANCER, "--select", 3, *options)
+
+
+def test_the_default_gamma_follows_the_selected_one_hot_features():
+    found = result("cv", PENGUINS, "--label", "sex", "--drop", "year", "--select", 8)
+    assert found["data"]["features"] < 8 and found["settings"]["gamma"] == 1 / 8

@@ -28,10 +28,16 @@ def html(*arguments):
     ids=lambda arguments: arguments[0],
 )
 def test_it_has_the_tables_and_numbers_of_the_terminal(arguments):
-    page = html(*arguments)
+    page = html(*arguments).partition("<p><strong>Notes")[0]
     assert "<table>" in page and "<em>" not in page and "<li>" not in page
     numbers = [sorted(re.findall(r"\d+\.\d+", text)) for text in (page, run(*arguments).stdout)]
     assert numbers[0] == numbers[1]
+
+
+@pytest.mark.parametrize("arguments", [["grid", IRIS, *SMALL_GRID], ["check", PENGUINS, "--label", "species"]])
+def test_it_carries_the_notes(arguments):
+    messages = [escape(note["message"], quote=False) for note in result(*arguments)["notes"]]
+    assert messages and re.findall("<li>(.*)</li>", html(*arguments, "-q")) == messages
 
 
 def test_the_commands_are_code():

@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 from matplotlib.figure import Figure
 from matplotlib.image import imread
+from sklearn.metrics import brier_score_loss
 
 from tests.samples import blobs, write_rows
-from tests.support import CANCER, IRIS, PENGUINS, SMALL_GRID, refusal, result, run
+from tests.support import CANCER, IRIS, PENGUINS, SMALL_GRID, predicted, refusal, result, run
 
 COMMANDS = [["cv"], ["grid", *SMALL_GRID], ["nested", *SMALL_GRID, "-k", 2], ["compare", "--model", "linear"]]
 
@@ -121,6 +122,14 @@ def test_leave_one_out_with_auc_draws_the_pooled_score(tmp_path):
     assert f"{found['score']:.4f}" in text
 
 
+def test_many_classes_get_a_roc_curve_each_and_the_brier_score_of_all_their_probabilities(tmp_path):
+    found, text = drawn(tmp_path, "cv", IRIS, "--plot-kind", "roc")
+    assert len(re.findall(r"^\d, AUC", text, re.MULTILINE)) == 3 and f"AUC {found['scores']['auc']:.4f}" in text
+    rows = predicted(tmp_path, "cv", IRIS, "-b", 1)[1]
+    brier = brier_score_loss(rows["label"], np.column_stack([rows[f"probability_{n}"] for n in (1, 2, 3)]))
+    assert f"Brier score {brier:.3f}" in drawn(tmp_path, "cv", IRIS, "-b", 1, "--plot-kind", "calibration")[1]
+
+
 def test_the_map_has_c_down_and_gamma_across_as_on_the_terminal(tmp_path):
     text = drawn(tmp_path, "grid", IRIS, "--log2c", "1,3,2", "--log2g", "-7,-5,2", "--refine")[1]
     assert re.match(r"(−?\d+\n)+log₂ γ\n(−?\d+\n)+log₂ C", text)
@@ -129,7 +138,7 @@ def test_the_map_has_c_down_and_gamma_across_as_on_the_terminal(tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        ([IRIS, "--plot-kind", "roc"], "two classes"),
+        ([IRIS, "--plot-kind", "pr"], "--positive"),
         ([CANCER, "--plot-kind", "calibration"], "-b 1"),
         ([CANCER, "--plot-kind", "residuals"], "regression"),
         ([CANCER, "-s", 3, "--plot-kind", "confusion"], "classes"),

@@ -12,11 +12,12 @@ from sklearn.preprocessing import MinMaxScaler
 from sklearn.svm import SVC, SVR
 
 from svmcv.kernels.cache import KernelCache
+from svmcv.scoring.assessment import Scores
 from svmcv.scoring.metrics import METRICS
 from svmcv.scoring.significance import Permutations
 from svmcv.splits.shuffles import shuffled_by_group
 from tests.samples import blobs, load, write_rows
-from tests.support import CANCER, DIABETES, IRIS, SMALL_GRID, predicted, records, refusal, result, run
+from tests.support import CANCER, DIABETES, IRIS, SMALL_GRID, note_codes, predicted, records, refusal, result, run
 
 pytestmark = pytest.mark.filterwarnings("ignore:The groups parameter")
 EXACT = "-e", 1e-7
@@ -29,16 +30,20 @@ def weak(tmp_path):
 
 @pytest.mark.parametrize("apart", [0.5, 1.5, 9])
 def test_the_interval_of_an_accuracy_is_near_clopper_and_pearsons(tmp_path, apart):
-    found = result("cv", write_rows(tmp_path / "rows", *blobs((50, 50), apart=apart)), "--interval")
-    assert found["interval"] == pytest.approx(
-        stats.binomtest(round(100 * found["score"]), 100).proportion_ci(), abs=0.015
-    )
+    path = write_rows(tmp_path / "rows", *blobs((100, 100), apart=apart))
+    for split, rows, level in ((["--holdout", 0.5], 100, 0.95), ([], 200, 0.984)):
+        found = result("cv", path, *split, "--interval")
+        expected = stats.binomtest(round(rows * found["score"]), rows).proportion_ci(level)
+        assert found["interval"] == pytest.approx(tuple(expected), abs=0.015)
 
 
 def test_the_interval_of_an_error_is_scipys_bootstrap(tmp_path):
-    found, rows = predicted(tmp_path, "cv", DIABETES, "-s", 3, "--scale-target", "--metric", "mae,r2", "--interval")
+    options = "-s", 3, "--scale-target", "--metric", "mae,r2", "--interval", "--holdout", 0.5
+    found, rows = predicted(tmp_path, "cv", DIABETES, *options)
     expected = stats.bootstrap([abs(rows["label"] - rows["prediction"])], np.mean, method="percentile", rng=1)
-    assert found["interval"] == found["intervals"]["mae"] == pytest.approx(expected.confidence_interval, rel=0.01)
+    assert (
+        found["interval"] == found["intervals"]["mae"] == pytest.approx(tuple(expected.confidence_interval), rel=0.01)
+    )
     assert found["intervals"]["r2"][0] < found["scores"]["r2"] < found["intervals"]["r2"][1]
 
 
@@ -116,16 +121,22 @@ def test_the_kernel_matrix_serves_all_shuffles(tmp_path, monkeypatch, weak, opti
 
 @settings(max_examples=30)
 @given(st.lists(st.tuples(st.integers(0, 5), st.integers(0, 2)), min_size=1, max_size=20), st.integers(0, 99))
-def test_a_group_with_one_label_keeps_one_and_a_mixed_group_keeps_its_own(rows, seed):
-    groups, labels = np.array(rows).T
-    shuffled = shuffled_by_group(labels, np.arange(len(rows)), groups, np.random.RandomState(seed))
+def test_a_shuffle_of_groups_keeps_the_baseline_and_each_mixed_groups_labels(rows, seed):
+    groups, labels = np.array(rows, float).T
+    shuffled, moved = (
+        shuffled_by_group(labels, np.arange(len(rows)), groups, np.random.RandomState(seed), quantities=quantities)
+        for quantities in (False, True)
+    )
     before, after = ([sorted(each[groups == group]) for group in set(groups)] for each in (labels, shuffled))
-    assert all(old == new if len(set(old)) > 1 else len(set(new)) == 1 for old, new in zip(before, after, strict=True))
-    assert sorted(old[0] for old in before) == sorted(new[0] for new in after)
+    assert all(old == new for old, new in zip(before, after, strict=True) if len(set(old)) > 1)
+    assert sorted(shuffled) == sorted(labels)
+    assert sum(len(set(new)) > 1 for new in after) <= sum(len(set(old)) > 1 for old in before) + 2
+    assert (moved.mean(), moved.std()) == pytest.approx((labels.mean(), labels.std()))
 
 
-def test_patients_exchange_their_labels_as_wholes(tmp_path):
-    (x, y), rows = blobs((12, 12), apart=3), np.repeat(np.arange(24), 3)
+@pytest.mark.parametrize("sizes", [[3] * 24, range(2, 26)], ids=["equal", "all different"])
+def test_patients_exchange_their_labels_as_wholes(tmp_path, sizes):
+    (x, y), rows = blobs((12, 12), apart=3), np.repeat(np.arange(24), sizes)
     found = result("cv", write_rows(tmp_path / "rows", x[rows], y[rows], rows), "--groups", "qid", "--permutations", 19)
     assert found["permutations"]["p_value"] == 0.05
 
@@ -144,7 +155,7 @@ def test_every_format_has_the_evidence():
 def test_a_few_groups_that_are_all_right_give_clopper_and_pearsons_interval(tmp_path):
     (x, y), rows = blobs((6, 6), apart=9), np.repeat(np.arange(12), 20)
     command = "cv", write_rows(tmp_path / "rows", x[rows], y[rows], rows), "--groups", "qid", "--stratify", "--interval"
-    assert result(*command)["interval"] == pytest.approx(stats.binomtest(12, 12).proportion_ci(), abs=0.04)
+    assert result(*command)["interval"] == pytest.approx(tuple(stats.binomtest(12, 12).proportion_ci(0.984)), abs=0.04)
     assert "of 12 groups" in run(*command).stdout
 
 
@@ -152,7 +163,7 @@ def test_the_interval_of_an_error_over_a_few_groups_is_about_students(tmp_path):
     x = np.random.default_rng(0).normal(size=(100, 2))
     path = write_rows(tmp_path / "rows", x[:, :1], x.sum(axis=1), np.arange(100) % 5)
     found = result("cv", path, "-s", 3, "--groups", "qid", "--loo", "--metric", "mae", "--interval")
-    expected = stats.t.interval(0.95, 4, found["mean"], found["std"] / np.sqrt(5))
+    expected = stats.t.interval(0.95, 4, found["mean"], 1.23 * found["std"] / np.sqrt(5))
     assert np.ptp(found["interval"]) == pytest.approx(np.ptp(expected), rel=0.15)
 
 
@@ -166,8 +177,23 @@ def test_shuffles_of_a_grouped_regression_also_move_the_groups_levels(tmp_path, 
 
 
 def test_a_shuffle_without_an_mcc_scores_zero():
-    assert Permutations.against(-0.05, [None, None, -0.1], METRICS["mcc"]).as_good == 2
-    assert Permutations.against(0.05, [None, None, 0.1], METRICS["mcc"]).as_good == 1
+    assert Permutations.against(-0.05, [Scores(), Scores(), Scores(-0.1)], METRICS["mcc"]).as_good == 2
+    assert Permutations.against(0.05, [Scores(), Scores(), Scores(0.1)], METRICS["mcc"]).as_good == 1
+
+
+@pytest.mark.parametrize(
+    "command", [["cv"], ["grid", "--log2g", "-1,0,1"], ["nested", "--log2g", "-1,0,1", "--inner", 3]]
+)
+def test_a_shuffle_that_fails_is_no_evidence_and_costs_no_result(tmp_path, command):
+    """Alternating labels keep every fold even enough for this ν, and most shuffles do not."""
+    path = write_rows(tmp_path / "rows", blobs((24, 24), apart=0)[0], np.arange(48) % 2)
+    command = *command, path, "-s", 1, "-n", 0.94, "--no-shuffle", "-k", 4
+    found, plain = result(*command, "--permutations", 19), result(*command)
+    real, scores = found.get("best", found)["score"], found["permutations"]["scores"]
+    solved = [score for score in scores if score is not None]
+    assert real == plain.get("best", plain)["score"] and len(solved) < len(scores) == 19
+    assert found["permutations"]["p_value"] == (1 + sum(score >= real for score in solved)) / (1 + len(solved))
+    assert "failed" in note_codes(found)
 
 
 def test_an_undefined_score_is_no_better_than_chance(weak):

@@ -8,8 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn import metrics
+from sklearn.dummy import DummyRegressor
 from sklearn.svm import SVC
 
+from svmcv.learners.learner import Details, Predictions
 from svmcv.scoring.metrics import METRICS
 from svmcv.scoring.tally import Tally
 from tests.samples import blobs, load, write_rows
@@ -22,6 +24,7 @@ OF_ALL_CLASSES = {
     "balanced-accuracy": metrics.balanced_accuracy_score,
     "macro-f1": partial(metrics.f1_score, average="macro"),
     "mcc": metrics.matthews_corrcoef,
+    "kappa": metrics.cohen_kappa_score,
 }
 OF_ONE_CLASS = {"f1": metrics.f1_score, "precision": metrics.precision_score, "recall": metrics.recall_score}
 OF_RANKS = {"auc": metrics.roc_auc_score, "average-precision": metrics.average_precision_score}
@@ -101,11 +104,14 @@ def test_any_predictions_tallied_in_two_steps_score_as_in_scikit_learn(pairs, cu
     # scikit-learn puts 0 or 1 in place of these.
     undefined = {"mcc": min(len(set(labels)), len(set(guesses))) == 1, "r2": len(set(labels)) == 1}
     undefined |= dict.fromkeys(OF_RANKS, len(set(labels == 1)) == 1)
+    undefined["kappa"] = len({*labels, *guesses}) == 1
+    chances = (1 + 6 * np.eye(4)[guesses.astype(int)]) / 10
+    oracles["log-loss"] = lambda labels, _: metrics.log_loss(labels, chances, labels=range(4))
     assert set(oracles) == set(METRICS)
     for name, oracle in oracles.items():
-        tally = Tally(regression=name in OF_REGRESSION, positive=1)
+        tally = Tally(regression=name in OF_REGRESSION, positive=1, details=Details((1,), (0, 1, 2, 3)))
         for part in (slice(cut), slice(cut, None)):
-            tally.add(labels[part], guesses[part], guesses[part])
+            tally.add(labels[part], Predictions.of(guesses[part], guesses[part], chances[part]))
         expected = np.nan if undefined.get(name) else oracle(labels, guesses)
         assert METRICS[name].score(tally) == (None if np.isnan(expected) else pytest.approx(expected)), name
 
@@ -134,9 +140,52 @@ def test_of_several_metrics_the_first_tunes_and_the_others_stand_beside_it(tmp_p
     assert f"{found['scores']['auc']:.4f}" in run(*command, two, "--metric", "mcc,auc").stdout
 
 
+@pytest.mark.parametrize("positive", [None, 0])
+@pytest.mark.parametrize("running", [[], ["--loo"]])
+def test_the_auc_of_many_classes_ranks_scikit_learns_values_of_one_against_the_rest(tmp_path, three, positive, running):
+    options = "--metric", "auc", "-e", 1e-7, *([] if positive is None else ["--positive", positive])
+    (found, rows), (x, y) = predicted(tmp_path, "cv", three, *options, *running), load(three)
+    if running:
+        assert found["rebalanced"] and found["score"] == pytest.approx(result("cv", three, *options)["score"], abs=0.03)
+        return
+    expected = []
+    for test in (rows["fold"] == n for n in range(1, 6)):
+        model = SVC(gamma=1 / 3, tol=1e-7).fit(x[~test], y[~test])
+        each = metrics.roc_auc_score(y[test, None] == model.classes_, model.decision_function(x[test]), average=None)
+        expected.append(each.mean() if positive is None else each[1])
+    assert fold_scores(found) == pytest.approx(expected)
+
+
+def test_with_probabilities_the_auc_of_many_classes_and_the_log_loss_are_scikit_learns(tmp_path, three):
+    found, rows = predicted(tmp_path, "cv", three, "-b", 1, "--metric", "auc,log-loss")
+    chances = np.column_stack([rows[name] for name in rows.dtype.names if name.startswith("probability")])
+    tests = [rows["fold"] == n for n in range(1, 6)]
+    expected = [metrics.roc_auc_score(rows["label"][test], chances[test], multi_class="ovr") for test in tests]
+    assert fold_scores(found) == pytest.approx(expected)
+    assert found["scores"]["log-loss"] == pytest.approx(metrics.log_loss(rows["label"], chances))
+
+
+@pytest.mark.parametrize("split", [["--holdout", 0.25, "--no-shuffle"], ["--holdout", 0.25], ["--no-shuffle"], []])
+@pytest.mark.parametrize(("name", "strategy"), [("mse", "mean"), ("r2", "mean"), ("mae", "median")])
+def test_the_baseline_of_a_regression_learns_from_training_rows_alone(tmp_path, split, name, strategy):
+    found, rows = predicted(tmp_path, "cv", DIABETES, "-s", 3, "--metric", name, *split)
+    (x, y), constants = load(DIABETES), np.zeros(len(rows))
+    for fold in set(rows["fold"]):
+        train = np.setdiff1d(np.arange(len(y)), rows["row"][rows["fold"] == fold] - 1)
+        constants[rows["fold"] == fold] = DummyRegressor(strategy=strategy).fit(x[train], y[train]).predict(x[:1])[0]
+    assert found["baseline"] == pytest.approx(OF_REGRESSION[name](rows["label"], constants))
+
+
+def test_the_commonest_class_of_a_holdout_is_that_of_its_training_rows(tmp_path):
+    labels = np.repeat([1, 2, 1, 2], [25, 15, 2, 18])
+    path = write_rows(tmp_path / "data", blobs((30, 30))[0], labels)
+    assert result("cv", path, "--no-shuffle", "--holdout", 20)["baseline"] == 0.1
+
+
 def test_r2_survives_a_large_offset():
     labels, guesses = 1e9 + np.arange(10.0), 1e9 + np.arange(10.0) * 0.9
-    assert Tally(regression=True).add(labels, guesses).r2() == pytest.approx(metrics.r2_score(labels, guesses))
+    tally = Tally(regression=True, positive=None, details=Details())
+    assert tally.add(labels, Predictions.of(guesses)).r2() == pytest.approx(metrics.r2_score(labels, guesses))
 
 
 @pytest.mark.parametrize("name", ["recall", "auc", "mcc", "f1"])
@@ -167,9 +216,9 @@ def test_precision_is_undefined_when_the_class_is_never_predicted(two):
         ([CANCER, "--metric", "f1"], 2 * 212 / (212 + 569)),
         ([CANCER, "--metric", "auc"], 0.5),
         ([CANCER, "--metric", "mcc"], 0),
-        ([DIABETES, "-s", 3], load(DIABETES)[1].var()),
-        ([DIABETES, "-s", 3, "--metric", "mae"], np.abs(load(DIABETES)[1] - np.median(load(DIABETES)[1])).mean()),
-        ([DIABETES, "-s", 3, "--metric", "r2"], 0),
+        ([IRIS, "--loo"], 1 / 3),
+        ([IRIS, "--metric", "auc"], 0.5),
+        ([IRIS, "-b", 1, "--metric", "log-loss"], np.log(3)),
     ],
 )
 def test_the_baseline_is_the_best_constant(options, expected):
@@ -179,7 +228,8 @@ def test_the_baseline_is_the_best_constant(options, expected):
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ([IRIS, "--metric", "auc"], "two classes"),
+        ([IRIS, "--metric", "log-loss"], "-b 1"),
+        ([IRIS, "--metric", "average-precision"], "--positive"),
         ([IRIS, "--metric", "f1"], "--positive"),
         ([IRIS, "--metric", "f1", "--positive", 9], "The labels are 1, 2, 3."),
         ([IRIS, "--positive", 1], "--positive applies only"),

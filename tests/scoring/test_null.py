@@ -5,8 +5,8 @@ import json
 import numpy as np
 import pytest
 
-from tests.samples import noise_file
-from tests.support import run
+from tests.samples import noise_file, write_rows
+from tests.support import result, run
 
 SPLITS = [
     "-k 5",
@@ -17,6 +17,7 @@ SPLITS = [
     "--groups qid -k 6",
     "--no-shuffle -k 8",
     "--holdout 3 --repeats 12",
+    "--time rows -k 2",
 ]
 LEARNERS = ["", "--balanced", "-b 1", "--balanced -b 1", "-w1 1.3", "-s nu-svc -n 0.3"]
 CHANCE = {"balanced-accuracy": 0.5, "auc": 0.5}
@@ -40,7 +41,8 @@ def scores(noise, command, options):
 
 
 def assert_at_chance(values, metric):
-    defined = [value for value in values if value is not None] or [CHANCE[metric]]
+    defined = [value for value in values if value is not None]
+    assert len(defined) >= 5
     assert np.mean(defined) < CHANCE[metric] + MARGIN[metric]
 
 
@@ -72,6 +74,8 @@ def test_nested_stays_at_chance(noise, options):
         "--threshold 0.2 --loo",
         "--normal 1",
         "--normal 2 --loo",
+        "--normal 2 --loo -n 0.1 -g 20",
+        "--normal 1 --groups qid --loo -n 0.1 -g 20",
     ],
 )
 @pytest.mark.parametrize("metric", ["balanced-accuracy", "auc"])
@@ -98,19 +102,71 @@ def test_average_precision_stays_at_its_baseline(noise, split):
 def test_compare_finds_no_winner(noise, options):
     found = scores(noise, "compare", f"{options} --model rbf --model bayes --metric balanced-accuracy")
     assert_at_chance([model["score"] for each in found for model in each["models"]], "balanced-accuracy")
-    assert np.median([each["models"][1]["p_value"] for each in found]) > 0.1
+    p_values = [each["models"][1]["p_value"] for each in found]
+    if "--loo" in options:  # one row has no balanced accuracy
+        assert {model[key] for each in found for model in each["models"] for key in ("p_value", "mean", "std")} == {
+            None
+        }
+    else:
+        assert np.median(p_values) > 0.1
+
+
+@pytest.mark.parametrize("options", ["--metric auc", "--metric auc -b 1 --loo", "--metric kappa --balanced --loo"])
+def test_the_metrics_of_many_classes_stay_at_their_baselines(tmp_path, options):
+    found = scores([noise_file(tmp_path, (7, 8, 10), seed) for seed in range(8)], "cv", options)
+    assert np.mean([each["score"] - each["baseline"] for each in found]) < 0.08
+
+
+@pytest.mark.parametrize("split", ["-k 5", "--loo", "--time rows -k 2"])
+def test_the_log_loss_is_no_lower_than_its_baseline(noise, split):
+    found = scores(noise, "cv", f"{split} -b 1 --metric log-loss")
+    assert np.mean([each["score"] - each["baseline"] for each in found]) > -0.04
+
+
+def grouped_noise(path, kind, seed):
+    """Twenty groups of unequal size, whose rows resemble each other. Only the sizes say anything about the labels."""
+    random = np.random.default_rng(seed)
+    sizes = np.where(np.arange(20) < 6, 2, 1 + random.exponential(3, 20).astype(int))
+    groups = random.permutation(20).repeat(sizes)
+    labels = {
+        "classes": lambda: random.permutation(len(groups)) % 2,
+        "skewed": lambda: 1 * (random.permutation(len(groups)) < len(groups) / 5),
+        "patients": lambda: (np.arange(20) < 6).repeat(sizes) * 1,
+        "quantities": lambda: random.normal(size=len(groups)),
+        "levels": lambda: random.normal(size=20)[groups] + random.normal(0, 0.5, len(groups)),
+    }[kind]()
+    return write_rows(path, random.normal(size=(len(groups), 2)) + random.normal(size=(20, 2))[groups], labels, groups)
 
 
 @pytest.mark.parametrize(
-    "command", ["cv", "cv --loo", "cv --groups qid --select 3", "cv --repeats 2", "grid --log2c -1,3,4 --log2g -3 -k 2"]
+    ("kind", "command"),
+    [
+        ("classes", "cv -k 3 --select 1"),
+        ("classes", "cv --loo"),
+        ("classes", "cv -k 2 --repeats 2"),
+        ("classes", "grid --log2c -1,3,4 --log2g 0 -k 2"),
+        ("skewed", "cv --holdout 0.4 --metric auc"),
+        ("skewed", "cv --no-shuffle -k 3 -c 30"),
+        ("skewed", "cv --groups qid -k 3 -c 30"),
+        ("patients", "cv --groups qid -k 3 -c 30"),
+        ("patients", "cv --groups qid -k 3 --stratify --metric auc"),
+        ("quantities", "cv -s 3 -k 3"),
+        ("quantities", "cv -s 3 --groups qid -k 3"),
+        ("levels", "cv -s 3 --groups qid --holdout 0.4 --metric r2"),
+        ("levels", "cv -s 3 --groups qid --loo"),
+    ],
 )
-def test_shuffles_find_nothing(noise, command):
-    name, _, options = command.partition(" ")
-    p_values = [each["permutations"]["p_value"] for each in scores(noise, name, f"{options} --permutations 9")]
-    assert np.mean(p_values) > 0.35
+def test_p_values_are_uniform(tmp_path, kind, command):
+    """Of 20 uniform p-values, the mean varies by 0.065, and two are at most 0.1. Ties raise them a little."""
+    name, *options = command.split()
+    files = (grouped_noise(tmp_path / "noise", kind, seed) for seed in range(20))
+    p_values = np.array(
+        [result(name, path, *options, "--permutations", 9, "-j", 1)["permutations"]["p_value"] for path in files]
+    )
+    assert 0.39 < p_values.mean() < 0.78 and np.count_nonzero(p_values <= 0.1) <= 5
 
 
-@pytest.mark.parametrize(("sizes", "folds"), [((29, 31), 20), ((13, 17), 10)])
+@pytest.mark.parametrize(("sizes", "folds"), [((29, 31), 20), ((13, 17), 10), ((16, 17), 5)])
 def test_balanced_weights_leak_nothing_through_small_stratified_folds(tmp_path, sizes, folds):
     """With so small a C, the class counts alone decide."""
     files = [noise_file(tmp_path, sizes, seed) for seed in range(5)]

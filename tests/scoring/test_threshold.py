@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn import metrics
 
+from svmcv.engine import outcome
 from svmcv.learners.learner import Predictions
 from svmcv.learners.threshold import Threshold
 from svmcv.scoring import assessment
@@ -32,7 +33,7 @@ def rare(tmp_path):
 def test_the_tuned_threshold_is_as_good_as_any(rows, name):
     labels, decisions = np.array([(1, 2), (0, -2), *rows], float).T
     scorer = Scorer((METRICS[name],), 1.0, threshold=Threshold(None, 1.0, 0.0, of_probability=False))
-    fold = assessment.Tested(1, 1, 0, np.arange(len(labels)), labels, Predictions.of(labels * 0, decisions))
+    fold = outcome.TestedFold(1, 1, 0, np.arange(len(labels)), labels, Predictions.of(labels * 0, decisions))
     tuned = with_tuned_threshold(assessment.assess([fold], scorer)).scores()
     best = max(ORACLES[name](labels, decisions > cut) for cut in range(-7, 7))
     assert ORACLES[name](labels, decisions > tuned.threshold) == pytest.approx(best) or best == 0

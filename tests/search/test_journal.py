@@ -13,6 +13,7 @@ from svmcv.learners.learner import Status, Verdict
 from svmcv.learners.libsvm.svm import Svm
 from svmcv.scoring.assessment import Scores
 from svmcv.search.journal import Journal
+from svmcv.search.scope import Scope
 from tests.engine.processes import (
     QUICK_AND_ENDLESS,
     alive,
@@ -108,8 +109,8 @@ def opened(path, time_limit=None):
 
 def two_cells(path):
     with opened(path) as journal:
-        journal.record("", Svm(c=1.0), SCORES)
-        journal.record("", Svm(c=2.0), SCORES)
+        journal.record(Scope(), Svm(c=1.0), SCORES)
+        journal.record(Scope(), Svm(c=2.0), SCORES)
     return path.read_bytes()
 
 
@@ -119,7 +120,7 @@ def test_a_journal_cut_at_any_byte_keeps_its_whole_lines(journal):
         journal.write_bytes(whole[:size])
         lines = max(whole[:size].count(b"\n"), 1)
         with opened(journal) as read:
-            assert [read.find("", Svm(c=c)) for c in (1.0, 2.0)] == [SCORES] * (lines - 1) + [None] * (3 - lines)
+            assert [read.find(Scope(), Svm(c=c)) for c in (1.0, 2.0)] == [SCORES] * (lines - 1) + [None] * (3 - lines)
         assert journal.read_bytes() == b"".join(whole.splitlines(keepends=True)[:lines])
 
 
@@ -131,7 +132,7 @@ def test_a_damaged_journal_is_refused_untouched_and_never_gives_a_wrong_score(jo
         journal.write_bytes(damaged)
         try:
             with opened(journal) as read:
-                assert {read.find("", Svm(c=c)) for c in (1.0, 2.0)} <= {SCORES, None}
+                assert {read.find(Scope(), Svm(c=c)) for c in (1.0, 2.0)} <= {SCORES, None}
         except DataError:
             assert journal.read_bytes() == damaged
 
@@ -150,9 +151,9 @@ def test_a_file_of_another_kind_is_left_alone(journal, text, message):
 @pytest.mark.parametrize(("limit", "kept"), [(1.0, True), (2.0, True), (3.0, False), (None, False)])
 def test_a_cell_that_timed_out_is_tried_again_only_with_more_time(journal, limit, kept):
     with opened(journal, 2.0) as first:
-        first.record("", Svm(), Scores(verdict=Verdict(Status.TIMEOUT)))
+        first.record(Scope(), Svm(), Scores(verdict=Verdict(Status.TIMEOUT)))
     with opened(journal, limit) as second:
-        assert second.find("", Svm()) == (Scores(verdict=Verdict(Status.TIMEOUT)) if kept else None)
+        assert second.find(Scope(), Svm()) == (Scores(verdict=Verdict(Status.TIMEOUT)) if kept else None)
 
 
 def test_a_second_run_is_refused_while_the_first_holds_the_journal(journal, tmp_path):

@@ -1,7 +1,10 @@
 """Which engine runs a task: one call of svm_cross_validation, a training for each split, or one of their stand-ins."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
+
+import numpy as np
 
 from svmcv.engine.plan.memory import Load, own_seconds
 from svmcv.engine.tasks import Task
@@ -34,7 +37,7 @@ def native_obstacle(task: Task, requested: EngineName) -> str | None:
     if task.details:
         return "a metric, plot or threshold that needs decision values"
     if not task.partition.by_libsvm:
-        return "--holdout, --groups, --no-shuffle, --normal, rebalancing or so many folds"
+        return "--holdout, --groups, --time, --no-shuffle, --normal, rebalancing or so many folds"
     if task.partition.leaves_one_out and requested is not EngineName.NATIVE:
         return "leave-one-out"  # the folds engine skips most of its trainings
     return task.learner.native_obstacle()
@@ -68,13 +71,18 @@ def require_screenable(task: Task, classes: int) -> None:
         )
 
 
-def pairs_pay(task: Task, load: Load, classes: int, requested: EngineName) -> bool:
+def pairs_pay(tasks: Sequence[Task], load: Load, requested: EngineName) -> bool:
     """Whether to solve each pair of classes on its own matrix, given that the matrix of all rows does not fit."""
-    if requested is EngineName.NATIVE or not isinstance(task.learner, Svm) or not task.learner.classifies:
+    first = tasks[0]
+    if requested is EngineName.NATIVE or not isinstance(first.learner, Svm) or not first.learner.classifies:
         return False
-    # Leave-one-out skips most trainings, which it could not do pair by pair.
     handling = load.pairs * (load.tasks * _PAIR_SECONDS + load.trainings * _PAIR_FOLD_SECONDS)
-    return classes > 2 and not task.partition.leaves_one_out and handling < own_seconds(load) / 2
+    # Leave-one-out skips most trainings, which it could not do pair by pair.
+    if load.pairs == 1 or first.partition.leaves_one_out or handling >= own_seconds(load) / 2:
+        return False
+    # A training set with two classes is no pair among others: LIBSVM then puts +1 before -1.
+    distinct = {(task.partition.key, task.folds, task.labels.tobytes()): task for task in tasks}.values()
+    return all(len(np.unique(task.labels[task.partition.train(fold)])) > 2 for task in distinct for fold in task.folds)
 
 
 def choose_cutting(requested: EngineName, cores: int, *, in_search: bool) -> Cutting:

@@ -258,8 +258,10 @@ def _ladder_costs(tasks: Sequence[Task]) -> Iterable[dict[int, float]]:
     for number in sorted(range(len(tasks)), key=lambda number: turn[gammas[number]]):
         task = tasks[number]
         if rung := task.learner.rung():
-            labels = None if task.labels is None else hash(task.labels.tobytes())
-            ladders.setdefault((rung[0], task.recipe, task.partition.key, task.folds, labels), {})[number] = rung[1]
+            labels = hash(task.labels.tobytes())
+            ladders.setdefault((rung[0], task.recipe, task.view, task.partition.key, task.folds, labels), {})[
+                number
+            ] = rung[1]
         else:
             ladders[number] = {number: 1.0}
     return ladders.values()

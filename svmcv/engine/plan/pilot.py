@@ -32,10 +32,10 @@ def pilot_task(task: Task) -> Task:
         sample,
         range(1),
         layout,
+        task.labels,
         Mode.FIT,
         time_limit=_PILOT_SECONDS,
         subset=task.subset,
-        labels=task.labels,
     )
 
 

@@ -20,6 +20,7 @@ from svmcv.kernels.cache import KernelCache
 from svmcv.learners.learner import TIMED_OUT, Answer, Lesson, failure
 from svmcv.learners.libsvm.library import keep_freed_memory
 from svmcv.learners.libsvm.log import worker_log
+from svmcv.learners.solvers import learn
 
 _TIMED_OUT = 124
 
@@ -138,7 +139,7 @@ def _serve(connection: Connection, inherited: KernelCache | None) -> None:
 def _run(task: Task, kernels: KernelCache) -> Answer:
     key = task.matrix_key if task.plan.precompute else None
     matrix = kernels.addresses(key, task.plan.keep_distances) if key else None
-    labels = task.recipe.targets(kernels.labels(task.subset) if task.labels is None else task.labels)
+    labels = task.recipe.targets(task.labels)
     features = partial(kernels.features, task.view)
     lesson = Lesson(
         task.partition,
@@ -156,7 +157,7 @@ def _run(task: Task, kernels: KernelCache) -> Answer:
     # The clock starts here, because the matrix serves other cells too.
     started = time.process_time()
     with _use_threads(task.threads, "openmp") if threaded else nullcontext(), _ending_after(task.time_limit):
-        answer = task.learner.learn(lesson)
+        answer = learn(task.learner, lesson)
     predictions = answer.predictions._replace(labels=task.recipe.restore(answer.predictions.labels))
     return answer._replace(predictions=predictions, seconds=time.process_time() - started)
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from ctypes import POINTER, addressof, byref, c_double, c_int, c_void_p, string_at
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,9 +12,7 @@ from svmcv.data.dataset import Floats, Ints
 from svmcv.kernels.nodes import Addresses
 from svmcv.learners.learner import Solution
 from svmcv.learners.libsvm.library import SvmModel, SvmParameter, SvmProblem, libsvm
-
-if TYPE_CHECKING:
-    from svmcv.learners.libsvm.svm import Svm
+from svmcv.learners.libsvm.svm import Svm
 
 DENSITY_MARKS = 10
 _NO_ROW = 0
@@ -23,7 +21,7 @@ _NO_ROW = 0
 class Problem:
     """Training rows and parameters, whose weights name only labels that the rows have."""
 
-    def __init__(self, svm: "Svm", cache_mb: float, addresses: Addresses, labels: Floats) -> None:
+    def __init__(self, svm: Svm, cache_mb: float, addresses: Addresses, labels: Floats) -> None:
         self._arrays = np.ascontiguousarray(labels), np.ascontiguousarray(addresses)
         self._problem = SvmProblem(len(labels), *(array.ctypes.data for array in self._arrays))
         self._parameter = _parameter(svm, cache_mb)
@@ -57,7 +55,7 @@ class Predictor:
         self.labels = _copy(model.label, self.classes, np.intc)
 
     @classmethod
-    def assemble(cls, svm: "Svm", solution: Solution, vectors: Addresses) -> "Predictor":
+    def assemble(cls, svm: Svm, solution: Solution, vectors: Addresses) -> "Predictor":
         """A model from checked numbers, since LIBSVM's own loader crashes on a damaged file."""
         arrays: list[NDArray[Any]] = [vectors]
 
@@ -133,7 +131,7 @@ class Estimator:
     model's rho is pointed at that row's negated values.
     """
 
-    def __init__(self, svm: "Svm", solution: Solution) -> None:
+    def __init__(self, svm: Svm, solution: Solution) -> None:
         empty = solution._replace(coefficients=solution.coefficients[:, :0], class_sizes=0 * solution.class_sizes)
         self._predictor = Predictor.assemble(svm, empty, np.zeros(0, np.uintp))
 
@@ -148,7 +146,7 @@ class Estimator:
             yield _NO_ROW
 
 
-def _parameter(svm: "Svm", cache_mb: float) -> SvmParameter:
+def _parameter(svm: Svm, cache_mb: float) -> SvmParameter:
     count = len(svm.weights)
     return SvmParameter(
         svm_type=svm.svm_type,

@@ -5,19 +5,16 @@ never lowers its loss, so with two classes a row on the wrong side stays there.
 """
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from svmcv.data.dataset import Ints
 from svmcv.kernels.nodes import Addresses
-from svmcv.learners.learner import Lesson, Mode, Predictions, favouring
+from svmcv.learners.learner import Lesson, Mode, Predictions
 from svmcv.learners.libsvm.calls import Problem
 from svmcv.learners.libsvm.log import worker_log
+from svmcv.learners.libsvm.svm import Svm
 from svmcv.settings import Kernel, SvmType
-
-if TYPE_CHECKING:
-    from svmcv.learners.libsvm.svm import Svm
 
 _FLOAT32_ERROR = 2.0**-24
 _LOOSEST_TOLERANCE = 0.01
@@ -26,7 +23,7 @@ _FEWEST_FOLDS = 3  # with fewer, the extra training cannot pay
 
 
 def settled_folds(
-    svm: "Svm", lesson: Lesson, problem_of: Callable[[Ints], Problem], addresses: Addresses
+    svm: Svm, lesson: Lesson, problem_of: Callable[[Ints], Problem], addresses: Addresses
 ) -> dict[int, Predictions]:
     """The prediction of each of the lesson's folds that needs no training of its own."""
     if not _proofs_hold(svm, lesson):
@@ -34,9 +31,8 @@ def settled_folds(
     folds = np.array(lesson.folds)
     rows = lesson.partition.order
     with problem_of(rows).train() as model:
-        labels, values = model.decide(addresses[rows[folds]])
-        positive = lesson.details.positive
-        found = Predictions.of(labels, None if positive is None else favouring(positive, model.labels, values))
+        labels, values = model.decide(addresses[rows[folds]], all_pairs=lesson.details.needs_all_pairs)
+        found = lesson.details.taken_from(Predictions.of(labels)._replace(decisions=values), model.labels)
         idle = ~np.isin(folds, model.support())
         weight = float(np.abs(model.solution().coefficients).sum(axis=1).max())
     log = worker_log().take()
@@ -51,7 +47,7 @@ def settled_folds(
     return {int(folds[place]): found.take(slice(place, place + 1)) for place in np.flatnonzero(settled)}
 
 
-def _proofs_hold(svm: "Svm", lesson: Lesson) -> bool:
+def _proofs_hold(svm: Svm, lesson: Lesson) -> bool:
     """They need a convex problem that is the same but for one row."""
     convex = svm.kernel in (Kernel.LINEAR, Kernel.RBF) or (svm.kernel is Kernel.POLYNOMIAL and svm.coef0 >= 0)
     same = svm.svm_type is SvmType.C_SVC and not (svm.balanced or svm.probability) and lesson.partition.leaves_one_out
@@ -59,7 +55,7 @@ def _proofs_hold(svm: "Svm", lesson: Lesson) -> bool:
     return convex and same and needs_no_models and len(lesson.folds) >= _FEWEST_FOLDS
 
 
-def _largest_kernel_value(svm: "Svm", largest_square: float) -> float:
+def _largest_kernel_value(svm: Svm, largest_square: float) -> float:
     if svm.kernel is Kernel.POLYNOMIAL:
         return float(np.float64(svm.gamma * largest_square + svm.coef0) ** svm.degree)
     return largest_square if svm.kernel is Kernel.LINEAR else 1.0

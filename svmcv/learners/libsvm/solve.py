@@ -1,24 +1,21 @@
 """One lesson in LIBSVM: a native cross-validation, or a training for each split."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from svmcv.data.dataset import Ints
-from svmcv.learners.learner import Answer, Fit, Lesson, Mode, Predictions, Verdict, failure, favouring, in_order_of
+from svmcv.learners.learner import Answer, Fit, Lesson, Mode, Predictions, Verdict, failure
 from svmcv.learners.libsvm.calls import Predictor, Problem
 from svmcv.learners.libsvm.leave_one_out import settled_folds
 from svmcv.learners.libsvm.log import worker_log
 from svmcv.learners.libsvm.rand import draws_before, seed_rand, skip_rand
+from svmcv.learners.libsvm.svm import Svm
 from svmcv.learners.weights import class_weights
 from svmcv.settings import Kernel, SvmType
 
-if TYPE_CHECKING:
-    from svmcv.learners.libsvm.svm import Svm
 
-
-def solve(svm: "Svm", lesson: Lesson) -> Answer:
+def solve(svm: Svm, lesson: Lesson) -> Answer:
     solver = _Solver(svm, lesson)
     if svm.svm_type is SvmType.NU_SVC and not solver.nu_is_feasible():
         return failure("ν is infeasible: it exceeds twice the smaller class's share of a training set")
@@ -29,7 +26,7 @@ def solve(svm: "Svm", lesson: Lesson) -> Answer:
     return answer._replace(verdict=Verdict(capped=log.capped), path=log.unbounded_trace)
 
 
-def _why_not_finite(svm: "Svm", lesson: Lesson) -> str:
+def _why_not_finite(svm: Svm, lesson: Lesson) -> str:
     overflow = "LIBSVM's solution is not finite, as when the kernel overflows (try --scale)"
     if svm.svm_type is not SvmType.NU_SVC:
         return overflow
@@ -42,7 +39,7 @@ def _why_not_finite(svm: "Svm", lesson: Lesson) -> str:
 
 
 class _Solver:
-    def __init__(self, svm: "Svm", lesson: Lesson) -> None:
+    def __init__(self, svm: Svm, lesson: Lesson) -> None:
         self._svm = svm
         self._lesson = lesson
         self._partition = lesson.partition
@@ -106,9 +103,8 @@ class _Solver:
 
     def _predict(self, model: Predictor, rows: Ints) -> Predictions:
         addresses, details = self._addresses[rows], self._lesson.details
-        labels, values = model.decide(addresses)
-        decisions = None if details.positive is None else favouring(details.positive, model.labels, values)
-        if not (self._as_called.probability and self._svm.classifies):
-            return Predictions.of(labels, decisions)
-        labels, chances = model.estimate(addresses)
-        return Predictions.of(labels, decisions, in_order_of(details.classes, model.labels, chances))
+        found = Predictions(*model.decide(addresses, all_pairs=details.needs_all_pairs), np.zeros((len(rows), 0)))
+        if self._as_called.probability and self._svm.classifies:
+            labels, probabilities = model.estimate(addresses)
+            found = found._replace(labels=labels, probabilities=probabilities)
+        return details.taken_from(found, model.labels)

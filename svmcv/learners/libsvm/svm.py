@@ -3,9 +3,7 @@
 from typing import NamedTuple
 
 from svmcv.kernels.function import KernelFunction
-from svmcv.learners.learner import Answer, Lesson, Mode
-from svmcv.learners.libsvm.library import libsvm
-from svmcv.learners.libsvm.solve import solve
+from svmcv.learners.learner import Mode
 from svmcv.settings import Kernel, SvmType
 
 # svm-train's option for each number.
@@ -87,9 +85,3 @@ class Svm(NamedTuple):
         solver_arrays = 200 * rows
         coefficients = 16 * classes * rows
         return nodes + solver_arrays + coefficients
-
-    def load(self) -> None:
-        libsvm()
-
-    def learn(self, lesson: Lesson) -> Answer:
-        return solve(self, lesson)

@@ -37,7 +37,7 @@ def render_plot(result: Scored, path: str) -> bytes:
         figure = Figure(figsize=(5.6, 4.6), layout="constrained")
         axes = figure.add_subplot()
         subject = _draw(axes, result)
-        axes.set_title(textwrap.fill(f"{plain(os.path.basename(result.run.data.name))}: {subject}", 60))
+        axes.set_title(textwrap.fill(f"{plain(os.path.basename(result.run.study.summary.name))}: {subject}", 60))
         if labels := axes.get_legend_handles_labels()[1]:
             figure.legend(loc="outside lower center", ncols=2 if max(map(len, labels)) < 42 else 1)
         image = io.BytesIO()
@@ -49,12 +49,12 @@ def render_plot(result: Scored, path: str) -> bytes:
 def _draw(axes: Axes, result: Scored) -> str:
     """Returns what the figure shows."""
     run = result.run
-    if draw := _OF_PREDICTIONS.get(run.experiment.scoring.plot_kind):
+    if draw := _OF_PREDICTIONS.get(run.study.experiment.scoring.plot_kind):
         if isinstance(result, CompareResult):
-            models = {plain(each.name): each.assessment for each in result.ranking if each.scores.verdict.ok}
+            models = {plain(each.name): each.folds.assessment for each in result.ranking if each.scores.verdict.ok}
         else:
             models = {"": result.assessment} if result.assessment else {}
-        subject = draw(axes, models, run.data.schema)
+        subject = draw(axes, models, run.study.data.schema)
         if isinstance(result, GridResult):
             return f"{subject} of the winner, on the folds that chose it"
         return f"{subject}, out of fold"

@@ -13,7 +13,7 @@ from svmcv.data.schema import Schema
 from svmcv.report.plots.style import BLUE, COLOURS, GREY
 from svmcv.report.text import score_text
 from svmcv.scoring.assessment import Assessment
-from svmcv.scoring.metrics import METRICS, R2, Metric
+from svmcv.scoring.metrics import AUC, METRICS, R2, Metric
 from svmcv.scoring.tally import Curve
 from svmcv.words import counted, figure_text, plain
 
@@ -29,10 +29,10 @@ def draw_roc(axes: Axes, models: Models, schema: Schema) -> str:
     def sensitivities(curve: Curve) -> Floats:
         return np.array(np.interp(_STEPS, curve.false_alarms / curve.false_alarms[-1], curve.hits / curve.hits[-1]))
 
-    _draw_curves(axes, models, METRICS["auc"], sensitivities, start=0)
+    _draw_curves(axes, models, schema, AUC, sensitivities, start=0)
     axes.plot([0, 1], [0, 1], label="guessing", **_REFERENCE)
     axes.set(xlabel="1 − specificity", ylabel="sensitivity (recall)")
-    return f"ROC curve of class {_positive(models)}"
+    return f"ROC curve of {_ranked(models)}"
 
 
 def draw_precision_recall(axes: Axes, models: Models, schema: Schema) -> str:
@@ -41,33 +41,59 @@ def draw_precision_recall(axes: Axes, models: Models, schema: Schema) -> str:
         recalls = curve.hits[1:] / curve.hits[-1]
         return np.asarray(curve.precisions[np.searchsorted(recalls, np.maximum(_STEPS, 1e-12))])
 
-    _draw_curves(axes, models, METRICS["average-precision"], precisions)
+    _draw_curves(axes, models, schema, METRICS["average-precision"], precisions)
     pooled = next(iter(models.values())).pooled
     share = pooled.positives().actual / pooled.rows
     axes.axhline(share, label=f"share of positives, {share:.1%}", **_REFERENCE)
     axes.set(xlabel="recall", ylabel="precision")
-    return f"precision and recall of class {_positive(models)}"
+    return f"precision and recall of {_ranked(models)}"
 
 
 def _draw_curves(
-    axes: Axes, models: Models, metric: Metric, heights: Callable[[Curve], Floats], start: float | None = None
+    axes: Axes,
+    models: Models,
+    schema: Schema,
+    metric: Metric,
+    heights: Callable[[Curve], Floats],
+    start: float | None = None,
 ) -> None:
-    """Where the score is the mean of the folds', so is the curve. `start` is its height at the left edge."""
+    """Draw each model's curve, whose height at the left edge is `start`. Where a score is a mean, so is its curve."""
 
     def draw(values: Floats, **style: Any) -> None:
         axes.plot([0, *_STEPS], [values[0] if start is None else start, *values], **style)
 
     for (name, assessment), colour in zip(models.items(), cycle(COLOURS)):
         tallies = [assessment.pooled] if assessment.scorer.pools(metric) else assessment.tallies
-        curves = [heights(curve) for tally in tallies if tally.rows and (curve := tally.curve())]
-        if len(models) == 1 and 1 < len(curves) <= _MOST_FOLDS:
+        by_fold = [found for tally in tallies if (found := tally.curves())]
+        curves = [np.mean(list(map(heights, found.values())), axis=0) for found in by_fold]
+        if len(models) == 1 and assessment.scorer.positive is None:
+            colour = "black"
+            classes = sorted({label for found in by_fold for label in found})
+            for label, own_colour in zip(classes, cycle(COLOURS[:-1])):
+                own = [found[label] for found in by_fold if label in found]
+                entry = f"{plain(schema.class_word(label))[:24]}, AUC {np.mean([curve.auc for curve in own]):.4f}"
+                is_named = len(classes) < len(COLOURS)
+                draw(
+                    np.mean(list(map(heights, own)), axis=0),
+                    color=own_colour if is_named else BLUE,
+                    lw=0.9,
+                    alpha=1 if is_named else 0.35,
+                    label=entry if is_named else "each class" if label == classes[0] else None,
+                )
+        elif len(models) == 1 and 1 < len(curves) <= _MOST_FOLDS:
             for number, values in enumerate(curves):
                 draw(values, color=colour, lw=0.6, alpha=0.35, label=None if number else "each fold")
         if curves:
             title = name or (f"mean of {len(curves):,} folds" if len(curves) > 1 else "all rows")
+            title = title if name or assessment.scorer.positive is not None else "mean of the classes"
             score = score_text(assessment.scores(metric).score, metric)
             draw(np.mean(curves, axis=0), color=colour, lw=1.6, label=f"{title}, {_SHORT[metric.name]} {score}")
     axes.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02), aspect="equal")
+
+
+def _ranked(models: Models) -> str:
+    has_positive = next(iter(models.values())).scorer.positive is not None
+    return f"class {_positive(models)}" if has_positive else "each class against the rest"
 
 
 def _positive(models: Models) -> str:
@@ -98,7 +124,7 @@ def draw_confusion(axes: Axes, models: Models, schema: Schema) -> str:
 def draw_calibration(axes: Axes, models: Models, schema: Schema) -> str:
     """For two classes it is about the positive one, and for more about the class that each row was given."""
     scorer = next(iter(models.values())).scorer
-    classes = np.array(scorer.shown.classes)
+    classes = np.array(scorer.shown.probabilities)
     for (name, assessment), colour in zip(models.items(), cycle(COLOURS)):
         rows = assessment.joined()
         table = rows.predictions.probabilities
@@ -106,7 +132,9 @@ def draw_calibration(axes: Axes, models: Models, schema: Schema) -> str:
         chances = table[np.arange(len(table)), columns]
         hits = rows.labels == classes[columns]
         bins = _calibration_bins(chances)
-        label = f"{name or counted(len(bins), 'bin')}, Brier score {np.mean((chances - hits) ** 2):.3f}"
+        # With two classes it counts only one of them, by convention.
+        brier = ((table - (rows.labels[:, None] == classes)) ** 2).sum(axis=1).mean() / (1 if len(classes) > 2 else 2)
+        label = f"{name or counted(len(bins), 'bin')}, Brier score {brier:.3f}"
         axes.plot(
             *([values[each].mean() for each in bins] for values in (chances, hits)),
             "o-",

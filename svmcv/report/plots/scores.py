@@ -40,7 +40,7 @@ def draw_folds(axes: Axes, result: CvResult | NestedResult) -> str:
     if not math.isnan(std) and len(numbers) < result.assessment.pooled.rows:
         axes.axhspan(mean - std, mean + std, color=BLUE, alpha=0.12, lw=0, label="mean ± sd")
     draw_baseline(axes, run.baseline, metric)
-    repeated = run.experiment.resampling.repeats > 1
+    repeated = run.study.experiment.resampling.repeats > 1
     axes.set(xlabel="fold, through all repeats" if repeated else "fold", ylabel=score_label(run.scorer))
     axes.set_xlim(0.5, len(numbers) + 0.5)
     if run.fold_names and len(numbers) <= _MOST_NAMED:

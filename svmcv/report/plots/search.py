@@ -11,7 +11,7 @@ from matplotlib.ticker import FuncFormatter
 from svmcv.jobs.grid import GridResult
 from svmcv.report.plots.style import BLUE, GREY, ORANGE, draw_baseline, in_units, score_label
 from svmcv.report.text import score_text
-from svmcv.search.search import Cell
+from svmcv.search.cell import Cell
 from svmcv.search.space import Axis
 from svmcv.words import figure_text, number_text
 

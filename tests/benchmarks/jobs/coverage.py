@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from scipy.signal import lfilter
 
 from svmcv.scoring.metrics import METRICS
 from tests.samples import write_rows
@@ -26,6 +27,7 @@ class Kind(NamedTuple):
     apart: float = 0.8  # the classes' centres, in each feature
     positives: float = 0.5
     rows_a_subject: int = 1
+    memory: float = 0.0  # of a series: the correlation of each row's features and noise with the last row's
 
 
 SETS = {
@@ -37,17 +39,19 @@ SETS = {
     "12-subjects": Kind(120, "accuracy", rows_a_subject=10),
     "100-quantities": Kind(100, "rmse,r2"),
     "500-quantities": Kind(500, "rmse,r2"),
+    "500-in-a-series": Kind(500, "rmse,r2", memory=0.8),
 }
 
 
 def run(bench: Bench, table: Table, sets: list[str]) -> None:
     for name in sets:
         kind, random, model = SETS[name], np.random.default_rng(0), bench.temp / "coverage.model"
-        new, misses = _draw(bench.temp / "new", kind, NEW_ROWS, random), []
+        misses = []
         options = ["-s", 3] if "rmse" in kind.metrics else []
-        groups = ["--groups", "qid"] if kind.rows_a_subject > 1 else []
+        groups = ["--groups", "qid"] if kind.rows_a_subject > 1 else ["--time", "rows"] if kind.memory else []
         for _ in range(STUDIES):
             study = _draw(bench.temp / "study", kind, kind.rows, random)
+            new = _draw(bench.temp / "new", kind, NEW_ROWS, random)
             found = result("cv", study, *options, *groups, "--metric", kind.metrics, "--interval", "-j", 1)
             svmcv("train", study, *options, "-o", model, "-j", 1)
             truth = result("predict", model, new, "--metric", kind.metrics)["scores"]
@@ -64,5 +68,9 @@ def _draw(path: Path, kind: Kind, rows: int, random: np.random.Generator) -> Pat
     own, common = random.normal(size=(2, rows, FEATURES))
     features = np.sqrt(1 - shared) * own + np.sqrt(shared) * common[subjects] + kind.apart * (labels[:, None] > 0)
     if "rmse" in kind.metrics:
-        labels = (features[:, 0] + np.sin(features[:, 1]) + 0.7 * random.normal(size=rows)).round(4)
+        features, noise = (
+            lfilter([np.sqrt(1 - kind.memory**2)], [1, -kind.memory], each, axis=0)
+            for each in (features, random.normal(size=rows))
+        )
+        labels = (features[:, 0] + np.sin(features[:, 1]) + 0.7 * noise).round(4)
     return write_rows(path, features.round(4), labels, subjects)

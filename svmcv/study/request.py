@@ -5,7 +5,8 @@ from typing import NamedTuple
 from svmcv.formats.source import Source
 from svmcv.recipe.scale import Scale
 from svmcv.scoring.scorer import Scoring
-from svmcv.settings import Kernel, Resampling, Resources, SvmType
+from svmcv.settings import Kernel, Resources, SvmType
+from svmcv.splits.options import Resampling
 
 
 class ModelOptions(NamedTuple):

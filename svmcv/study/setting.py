@@ -6,7 +6,6 @@ import numpy as np
 
 from svmcv.data.dataset import Dataset
 from svmcv.errors import UsageError
-from svmcv.jobs.requests import ModelOptions
 from svmcv.learners.libsvm.svm import Svm
 from svmcv.notes import data as data_notes
 from svmcv.notes import suitability
@@ -19,6 +18,7 @@ from svmcv.recipe.select import Select
 from svmcv.recipe.target import ScaleTarget
 from svmcv.scoring.scorer import find_class
 from svmcv.settings import Kernel, SvmType
+from svmcv.study.request import ModelOptions
 
 _MANY_CATEGORIES = 10  # features for each column
 
@@ -44,7 +44,8 @@ def choose_setting(options: ModelOptions, data: Dataset) -> tuple[Svm, Recipe]:
     weights = {int(find_class("-w", name, data.classes, data.schema)): factor for name, factor in options.weights or ()}
     if len(weights) < len(options.weights or ()):
         raise UsageError("-w is given twice for one label.")
-    features = min(options.select or data.features, data.features)
+    encoded = sum(len(column.categories or [column]) for column in data.schema.columns) or data.features
+    features = options.select if options.select and options.select < encoded else data.features
     svm = svm._replace(gamma=svm.gamma or 1 / features, weights=tuple(sorted(weights.items())))
     return svm, _recipe(options, svm.svm_type, data)
 

@@ -6,27 +6,29 @@ import numpy as np
 
 from svmcv.data.copies import row_signatures
 from svmcv.data.dataset import Dataset, Ints, Mask
+from svmcv.engine.outcome import TestedFold
 from svmcv.errors import DataError, UsageError
 from svmcv.formats.blocks import join_blocks
 from svmcv.formats.groups import COPIES, QID, read_groups
 from svmcv.formats.model import parse_model
 from svmcv.formats.source import Source, read_new_rows
-from svmcv.jobs.apply import Applier, classes_of
-from svmcv.jobs.evidence import Evidence, with_interval
-from svmcv.jobs.setup import Setup
-from svmcv.jobs.train import Trained
 from svmcv.learners.learner import Predictions
+from svmcv.models.apply import Applier, classes_of
+from svmcv.models.train import Trained
 from svmcv.notes import new_rows
 from svmcv.notes.data import about_reading
 from svmcv.notes.note import Note
 from svmcv.notes.numbering import Numbering
 from svmcv.notes.scores import test_overlap
 from svmcv.notes.suitability import require_class_labels
-from svmcv.progress import Progress
-from svmcv.scoring.assessment import Assessment, Tested, assess
+from svmcv.resampling.evidence import Evidence
+from svmcv.resampling.interval import bootstrap_intervals
+from svmcv.scoring.assessment import Assessment, assess
 from svmcv.scoring.baseline import baseline
-from svmcv.scoring.copies import Copies, score_without_copies
+from svmcv.scoring.copies import score_without_copies
 from svmcv.settings import Kernel
+from svmcv.splits.forward import Timeline
+from svmcv.study.study import Study
 
 _MOSTLY = 0.5
 
@@ -42,15 +44,14 @@ class TestResult(NamedTuple):
     data: Dataset
     assessment: Assessment
     baseline: float | None
-    copies: Copies
     evidence: Evidence
     notes: tuple[Note, ...]
 
 
-def read_test_rows(source: Source, setup: Setup, *, trusted: bool) -> TestRows:
+def read_test_rows(source: Source, study: Study, *, trusted: bool) -> TestRows:
     """The rows of --test. Call it before the search, so that a fault in them does not waste hours."""
-    memory, kernel_rows = setup.machine.memory, setup.svm.kernel is Kernel.PRECOMPUTED
-    schema = setup.data.schema
+    memory, kernel_rows = study.machine.memory, study.svm.kernel is Kernel.PRECOMPUTED
+    schema = study.data.schema
     rows = join_blocks(read_new_rows(source, schema, memory, kernel_rows=kernel_rows), source.path, memory)
     if schema.columns:
         if rows.schema.label is None:
@@ -61,42 +62,42 @@ def read_test_rows(source: Source, setup: Setup, *, trusted: bool) -> TestRows:
             f"{rows.name}, line {rows.lines[missing.argmax()]}: --test needs labels. Start each row with one."
         )
     rows = rows.with_normal(schema.normal)
-    if not setup.svm.svm_type.regresses:
+    if not study.svm.svm_type.regresses:
         require_class_labels(rows)
-    numbering = Numbering(setup.data.span, trusted=trusted or kernel_rows or bool(schema.columns), examples=setup.data)
+    numbering = Numbering(study.data.span, trusted=trusted or kernel_rows or bool(schema.columns), examples=study.data)
     numbering.add(rows)
-    copied = np.isin(row_signatures(rows, kernel_rows=kernel_rows), row_signatures(setup.data, kernel_rows=kernel_rows))
-    notes = [*about_reading(rows), *(() if kernel_rows else numbering.notes(dropped=bool(setup.recipe)))]
+    copied = np.isin(row_signatures(rows, kernel_rows=kernel_rows), row_signatures(study.data, kernel_rows=kernel_rows))
+    notes = [*about_reading(rows), *(() if kernel_rows else numbering.notes(dropped=bool(study.recipe)))]
     if copied.mean() > _MOSTLY:
         notes.append(test_overlap(int(copied.sum()), len(rows)))
-    return TestRows(rows, copied, _groups(rows, setup), tuple(notes))
+    return TestRows(rows, copied, _groups(rows, study), tuple(notes))
 
 
-def _groups(rows: Dataset, setup: Setup) -> Ints | None:
+def _groups(rows: Dataset, study: Study) -> Ints | None:
     """Those of the test rows, where an interval must resample them."""
-    source = setup.experiment.resampling.groups
-    if source is None or not setup.experiment.scoring.interval:
+    source = study.experiment.resampling.groups
+    if source is None or not study.experiment.scoring.interval:
         return None
-    if setup.data.schema.group is not None or source not in (QID, COPIES):
+    if study.data.schema.group is not None or source not in (QID, COPIES):
         raise UsageError(
             f"--interval would need the test rows' groups, and --groups {source} gives only the training rows'. Put "
             "all rows into one file, and use `svmcv nested --holdout 0.25 --interval`."
         )
-    return read_groups(source, rows, setup.machine.memory, kernel_rows=setup.svm.kernel is Kernel.PRECOMPUTED).codes
+    return read_groups(source, rows, study.machine.memory, kernel_rows=study.svm.kernel is Kernel.PRECOMPUTED).codes
 
 
-def score_on_test_rows(trained: Trained, test: TestRows, setup: Setup, progress: Progress) -> TestResult:
-    """The model is read back from its text, so that the score is the one that `predict` gives."""
-    model = parse_model(trained.text, "the refitted model", setup.machine.memory)
+def score_on_test_rows(trained: Trained, test: TestRows, study: Study) -> TestResult:
+    """Score a model on the rows of --test. It is read back from its text, so that `predict` gives the same score."""
+    model = parse_model(trained.text, "the refitted model", study.machine.memory)
     rows = test.data
-    scorer = setup.scorer
-    applier = Applier(model, setup.machine, probability=model.svm.classifies and model.svm.probability)
+    scorer = study.scorer
+    applier = Applier(model, study.machine, all_pairs=scorer.details.needs_all_pairs)
     parts = []
     for block in rows.blocks():
-        parts += [applier.for_scoring(found, scorer.details.positive) for _, found in applier.predict(block)]
-        progress.advance()
+        parts += [applier.for_scoring(found, scorer.details) for _, found in applier.predict(block)]
+        study.progress.advance()
     assessment = assess(
-        [Tested(1, 1, len(setup.data), np.arange(len(rows)), rows.labels, Predictions.join(parts))], scorer
+        [TestedFold(1, 1, len(study.data), np.arange(len(rows)), rows.labels, Predictions.join(parts))], scorer
     )
     copies = score_without_copies(assessment, {(1, 1): test.copied})
     notes = [*new_rows.out_of_range(model, rows)]
@@ -104,7 +105,9 @@ def score_on_test_rows(trained: Trained, test: TestRows, setup: Setup, progress:
         notes += new_rows.unseen_labels(rows.classes, classes_of(model), rows.schema)
     if copies.flatters and test.copied.mean() <= _MOSTLY:
         notes.append(test_overlap(copies.rows, len(rows)))
-    trivial = baseline(setup.data, setup.svm.svm_type, scorer, scorer.metric, [rows.labels])
-    seed, wanted = setup.experiment.resampling.seed, setup.experiment.scoring.interval
-    evidence = with_interval(Evidence(), assessment, test.groups, seed) if wanted else Evidence()
-    return TestResult(rows, assessment, trivial.score, copies, evidence, tuple(notes))
+    trivial = baseline([(study.data.labels, rows.labels)], scorer, rows.schema)
+    evidence, resampling = Evidence(copies), study.experiment.resampling
+    if study.experiment.scoring.interval:
+        timeline = Timeline.of(np.arange(len(rows)), 0) if resampling.time else None
+        evidence = evidence._replace(intervals=bootstrap_intervals(assessment, test.groups, timeline, resampling.seed))
+    return TestResult(rows, assessment, trivial.score, evidence, tuple(notes))

@@ -8,7 +8,7 @@ from svmcv.data.dataset import Dataset
 from svmcv.errors import DataError, UsageError
 from svmcv.formats.model import Model
 from svmcv.formats.svmlight.precomputed import new_kernel_rows
-from svmcv.learners.learner import Predictions, favouring, in_order_of
+from svmcv.learners.learner import Details, Predictions
 from svmcv.learners.libsvm.predict import BlockPredictor
 from svmcv.settings import Kernel, Machine, SvmType
 
@@ -26,10 +26,18 @@ def require_probabilities(model: Model) -> None:
 
 
 class Applier:
-    def __init__(self, model: Model, machine: Machine, *, probability: bool, all_pairs: bool = False) -> None:
+    """Predicts as the model was scored: a classifier that was trained with -b 1 goes by its probabilities.
+
+    `probability` overrules that, and with `all_pairs` the decision values of more than two classes are kept.
+    """
+
+    def __init__(
+        self, model: Model, machine: Machine, *, probability: bool | None = None, all_pairs: bool = False
+    ) -> None:
         self._model = model
         self._memory = machine.memory
-        self._shows_probabilities = probability
+        if probability is None:
+            probability = model.svm.classifies and model.svm.probability
         probability |= bool(model.threshold and model.threshold.of_probability)
         self._predictor = BlockPredictor(
             model.svm, model.solution, model.vectors, machine, probability=probability, all_pairs=all_pairs
@@ -56,13 +64,8 @@ class Applier:
         """By the model's threshold, if it has one."""
         if (threshold := self._model.threshold) is None:
             return found
-        chances = in_order_of(threshold.details.classes, self._model.solution.labels, found.probabilities)
-        labels = threshold.apply(self.for_scoring(found, threshold.positive)._replace(probabilities=chances)).labels
-        if self._shows_probabilities:
-            return found._replace(labels=labels)
-        return Predictions(labels, found.decisions, np.zeros((len(labels), 0)))
+        labels = threshold.apply(self.for_scoring(found, threshold.details)).labels
+        return found._replace(labels=labels)
 
-    def for_scoring(self, found: Predictions, positive: float | None) -> Predictions:
-        """With only the decision values that favour `positive`, if there is one."""
-        decisions = None if positive is None else favouring(positive, self._model.solution.labels, found.decisions)
-        return Predictions.of(found.labels, decisions)
+    def for_scoring(self, found: Predictions, details: Details) -> Predictions:
+        return details.taken_from(found, self._model.solution.labels)

@@ -1,0 +1,60 @@
+"""How sure a score is: its interval, the score without copies, and the scores on shuffled labels."""
+
+from itertools import islice
+from typing import NamedTuple
+
+from svmcv.learners.learner import failure
+from svmcv.resampling.interval import Intervals, bootstrap_intervals
+from svmcv.resampling.resample import Ending, Resampled, resample
+from svmcv.resampling.shuffles import shuffled_divisions
+from svmcv.scoring.assessment import Scores
+from svmcv.scoring.copies import Copies, copy_masks, score_without_copies
+from svmcv.scoring.significance import Permutations
+from svmcv.study.study import Study
+
+_BATCH_LABELS, _BATCH_SHUFFLES = 1 << 20, 100
+
+
+class Evidence(NamedTuple):
+    """Each part is there only if it was asked for, or could be had."""
+
+    copies: Copies | None = None
+    intervals: Intervals | None = None
+    permutations: Permutations | None = None
+
+
+def gather_evidence(study: Study, real: Resampled) -> tuple[Evidence, Ending]:
+    """The evidence for a result, and how the run stands after it. A result that is incomplete gets no more work."""
+    scoring, assessment, division = study.experiment.scoring, real.assessment, real.division
+    evidence, ending = Evidence(), real.ending
+    if assessment.tested:
+        evidence = Evidence(score_without_copies(assessment, copy_masks(study.copy_of, division.partitions)))
+    try:
+        if scoring.permutations and not ending.stops_the_run:
+            permutations, ending = _against_shuffles(study, real)
+            evidence = evidence._replace(permutations=permutations)
+        # The best score of a search is optimistic, so an interval around it would mislead.
+        if scoring.interval and real.procedure.inner is not None and not ending.stops_the_run:
+            splitter, seed = division.splitter, division.resampling.seed
+            evidence = evidence._replace(
+                intervals=bootstrap_intervals(assessment, splitter.groups, splitter.timeline, seed)
+            )
+    except KeyboardInterrupt:
+        ending = Ending(interrupted=True)
+    return evidence, ending
+
+
+def _against_shuffles(study: Study, real: Resampled) -> tuple[Permutations | None, Ending]:
+    # An undefined score beats nothing, so its p-value is 1 without any shuffle.
+    shuffles = islice(
+        shuffled_divisions(real.division), 0 if real.scores.score is None else study.experiment.scoring.permutations
+    )
+    scores = list[Scores]()
+    while batch := list(islice(shuffles, min(1 + _BATCH_LABELS // len(study.data), _BATCH_SHUFFLES))):
+        study.progress.stage = "shuffles"
+        results = resample(study, [(real.procedure, each) for each in batch if each], is_auxiliary=True)
+        if stopped := [each.ending for each in results if each.ending.stops_the_run]:
+            return None, stopped[0]
+        scores += [each.scores for each in results]
+        scores += [Scores(verdict=failure("its rows cannot be split").verdict)] * (len(batch) - len(results))
+    return Permutations.against(real.scores.score, scores, real.division.scorer.metric), real.ending
