@@ -120,8 +120,8 @@ def training_roles(table: Table, columns: ColumnNames, *, need_label: bool) -> R
     dropped = columns.find_all("--drop", source.drop)
     types = columns.asked_types()
     texts = [position for position, asked in types.items() if asked is ColumnType.TEXT]
-    others = {"--drop": dropped, "--id": [named_id], "--groups": [group], "--time": [time], "--text": texts}
-    for option, taken in others.items():
+    options = {"--drop": dropped, "--id": [named_id], "--groups": [group], "--time": [time], "--text": texts}
+    for option, taken in options.items():
         if label is not None and label in taken:
             raise UsageError(f"{option} names {columns.names[label]}, which is the label.")
     taken = {*dropped, label, named_id, group, time}
