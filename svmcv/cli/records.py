@@ -2,7 +2,7 @@
 
 from svmcv.cli import values
 from svmcv.cli.command import Given, record
-from svmcv.errors import require_extra
+from svmcv.errors import UsageError, require_extra
 from svmcv.formats.source import Source
 from svmcv.recipe.scale import Scale
 from svmcv.scoring.scorer import Scoring

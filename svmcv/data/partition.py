@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from svmcv.data.dataset import Ints, Mask
+from svmcv.data.dataset import Ints, Mask, spans
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,5 +116,4 @@ class Partition:
 
 def _places_in(stretches: Ints) -> Ints:
     """2, 4, 7, 9 gives 2, 3, 7, 8."""
-    starts, sizes = stretches[::2], stretches[1::2] - stretches[::2]
-    return np.asarray(np.repeat(starts - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum()))
+    return spans(stretches[::2], stretches[1::2] - stretches[::2])

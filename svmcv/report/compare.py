@@ -11,10 +11,9 @@ from svmcv.report.delimited import Records, whole_run
 from svmcv.report.documents import Document
 from svmcv.report.nested import inner_search_text
 from svmcv.report.page import Page, Title
-from svmcv.report.parts import baseline_facts, show_deciding, show_recipe
+from svmcv.report.parts import baseline_facts, show_data, show_deciding, show_recipe
 from svmcv.report.show import Report
 from svmcv.report.text import (
-    data_text,
     p_text,
     place_text,
     score_text,
@@ -59,7 +58,7 @@ def _show_heading(page: Page, result: CompareResult) -> None:
     tuned = next((each.folds.procedure for each in result.ranking if each.folds.procedure.space), None)
     title = run.scorer.title(run.scorer.metric)
     is_table = bool(run.study.data.schema.columns)
-    page.line(data_text(run.study.summary), "bold")
+    show_data(page, run.study.summary)
     if tuned and tuned.space and tuned.inner:
         search = inner_search_text(tuned.space, tuned.inner, tuned.sample)
         page.line(f"{title}; {splits_text(run)}; in each, the SVMs are tuned by {search}")

@@ -35,6 +35,7 @@ def subject(data: Summary, notes: Iterable[Note]) -> Document:
     if data.schema.columns:
         columns = [column.name for column in data.schema.columns]
         described |= {"label": data.schema.label, "columns": columns, "unlabelled": data.unlabelled}
+        described |= {"unused": list(data.unused), "no_label": list(data.no_label)}
     return {"data": described, "notes": [note._asdict() for note in notes]}
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from svmcv.data.schema import Schema
+from svmcv.data.summary import Summary
 from svmcv.learners.libsvm.svm import Svm
 from svmcv.learners.spelling import recipe_text, svm_text
 from svmcv.learners.threshold import Threshold
@@ -13,7 +14,10 @@ from svmcv.resampling.run import Run
 from svmcv.scoring.copies import Copies
 from svmcv.scoring.metrics import ACCURACY, Metric
 from svmcv.scoring.tally import Tally
-from svmcv.words import counted
+from svmcv.words import counted, listed, shortened
+
+_NAMED_COLUMNS = 8
+_MATRIX_CLASSES = 30
 
 
 def show_setting(
@@ -32,8 +36,16 @@ def show_recipe(page: Page, recipe: Recipe) -> None:
         page.line(f"Recipe: {recipe_text(recipe)}")
 
 
+def show_data(page: Page, data: Summary) -> None:
+    page.line(data_text(data), "bold")
+    if data.schema.columns:
+        features = listed([shortened(column.name) for column in data.schema.columns], _NAMED_COLUMNS)
+        unused = f"; not used: {listed(list(map(shortened, data.unused)), _NAMED_COLUMNS)}" if data.unused else ""
+        page.line(f"Features: {features}{unused}")
+
+
 def show_heading(page: Page, run: Run, searched: Collection[str] = (), detail: str = "") -> None:
-    page.line(data_text(run.study.summary), "bold")
+    show_data(page, run.study.summary)
     show_setting(
         page, run.study.svm, run.study.recipe, run.study.data.schema, searched, f"; {splits_text(run)}{detail}"
     )
@@ -62,6 +74,12 @@ def copies_facts(copies: Copies | None, metric: Metric) -> Iterator[Fact]:
 
 def show_confusion(page: Page, tally: Tally, schema: Schema) -> None:
     classes = tally.classes()
+    if len(classes) > _MATRIX_CLASSES:
+        mistakes = sorted((-rows, *pair) for pair, rows in tally.pairs.items() if rows and pair[0] != pair[1])
+        commonest = [[*map(schema.class_word, pair), f"{-rows:,}"] for rows, *pair in mistakes[:_MATRIX_CLASSES]]
+        page.table(["actual", "predicted", "rows"], commonest, left=2)
+        page.line(f"These are the commonest mistakes among {len(classes):,} classes; --format json has the matrix.")
+        return
     rows = [
         [schema.class_word(label), *(f"{tally.pairs[label, other]:,}" for other in classes)]
         + [score_text(share, ACCURACY) for share in (counts.precision, counts.recall)]

@@ -12,7 +12,7 @@ from svmcv.resampling.run import Run
 from svmcv.scoring.assessment import Scores
 from svmcv.scoring.metrics import Metric
 from svmcv.search.space import Point, Space
-from svmcv.words import SHOWN_DIGITS, counted, figure_text, number_text
+from svmcv.words import SHOWN_DIGITS, counted, figure_text, listed, number_text
 
 
 def score_text(score: float | None, metric: Metric, *, unit: bool = True) -> str:
@@ -85,7 +85,8 @@ def data_text(data: Summary) -> str:
     classes = f", {counted(data.classes, 'class')}" if data.classes else ""
     if data.schema.label is not None:
         classes += f" of {data.schema.label}" if classes else f", to predict {data.schema.label}"
-    left_out = f"; {counted(data.unlabelled, 'row')} without a label left out" if data.unlabelled else ""
+    spelled = f" ({listed(data.no_label, 4)})" if data.no_label else ""
+    left_out = f"; {counted(data.unlabelled, 'row')} without a label{spelled} left out" if data.unlabelled else ""
     return f"{data.name}: {counted(data.rows, 'row')}, {counted(data.features, 'feature')}{classes}{left_out}"
 
 

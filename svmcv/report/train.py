@@ -5,15 +5,14 @@ from svmcv.learners.spelling import plain_values
 from svmcv.report import documents
 from svmcv.report.documents import Document
 from svmcv.report.page import Page
-from svmcv.report.parts import show_deciding, show_setting
+from svmcv.report.parts import show_data, show_deciding, show_setting
 from svmcv.report.show import Report
-from svmcv.report.text import data_text
 from svmcv.scoring.selection import selection_shares
 from svmcv.words import counted
 
 
 def show_train(page: Page, result: TrainResult) -> None:
-    page.line(data_text(result.study.summary), "bold")
+    show_data(page, result.study.summary)
     show_setting(page, result.study.svm, result.study.recipe, result.study.data.schema)
     show_deciding(page, result.study.data.schema, result.model.threshold)
     vectors = counted(result.model.support_vectors, "support vector")
