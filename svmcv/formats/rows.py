@@ -31,7 +31,7 @@ def open_rows(source: Source, memory: int, *, model: Schema | None = None) -> "T
     form = sniff(head, name, expect_table=bool(options or (model and model.columns)))
     chunks = chain([head], rest)
     if form is Format.SVMLIGHT:
-        if options and head.strip() and b"\0" not in head:  # else the reader names the cause
+        if options and b"\0" not in head:  # else the reader names the cause
             raise UsageError(f"{options[0]} applies only to a table, and {name} is not one.")
         return as_strings(chunks)
     from svmcv.formats.tables.table import Input

@@ -46,7 +46,9 @@ def sniff(start: bytes, name: str, *, expect_table: bool) -> Format:
     head = start.decode(errors="replace")
     found = islice(re.finditer(r"(?<![^\r\n])[ \t]*[^#\s][^\r\n]*", head), _LINES)
     lines = [line[0][:_WIDTH].strip() for line in found]
-    if not lines or lines[0].startswith("svm_type ") or "\0" in lines[0] or _has_pairs(lines):
+    if not lines:
+        return Format.DELIMITED if expect_table else Format.SVMLIGHT
+    if lines[0].startswith("svm_type ") or "\0" in lines[0] or _has_pairs(lines):
         return Format.SVMLIGHT
     delimited = sum(bool(re.search(r'[,;\t|]|^"[^"]*" "', line)) for line in lines)
     return Format.DELIMITED if expect_table or 2 * delimited > len(lines) or '" "' in lines[0] else Format.SVMLIGHT

@@ -18,7 +18,7 @@ from svmcv.words import counted
 
 _SAMPLE = 1 << 16
 _FEWEST_VECTORS = 5
-_COMPARED_ROWS = 1000
+_COMPARED_ROWS, _COMPARED_VALUES = 1000, 1 << 20
 _WILD = 3  # times the widest range of the support vectors
 
 
@@ -65,6 +65,9 @@ class RowWatch:
     def __init__(self, model: Model) -> None:
         self._model = model
         self._is_blind = model.svm.kernel is Kernel.PRECOMPUTED or len(model.vectors) < _FEWEST_VECTORS
+        self._compared_rows = min(
+            _COMPARED_ROWS, _COMPARED_VALUES * len(model.vectors) // (len(model.vectors.values) + 1)
+        )
         self._first_rows: list[Dataset] = []
         self._wild: list[tuple[int, int]] = []  # the line and the feature of the first wild value
         self._wild_count = 0
@@ -73,7 +76,7 @@ class RowWatch:
     def add(self, rows: Dataset) -> None:
         if self._is_blind:
             return
-        if (room := _COMPARED_ROWS - sum(map(len, self._first_rows))) > 0:
+        if (room := self._compared_rows - sum(map(len, self._first_rows))) > 0:
             self._first_rows.append(rows.take(np.arange(min(room, len(rows)))))
         features, lows, highs = self._ranges
         reach = _WILD * (highs - lows).max(initial=0)
@@ -100,7 +103,8 @@ class RowWatch:
         """Among the training rows themselves, support vectors turn up as often as they did in training."""
         if not self._first_rows:
             return
-        signatures, counts = np.unique(_signatures_as_stored(self._model.vectors), return_counts=True)
+        stored = np.concatenate(list(map(_signatures_as_stored, self._model.vectors.blocks())))
+        signatures, counts = np.unique(stored, return_counts=True)
         single = signatures[counts == 1]  # a row that repeats in training is likely to come again
         are_vectors = np.concatenate([np.isin(_signatures_as_stored(rows), single) for rows in self._first_rows])
         usual = len(single) / (self._model.rows or len(self._model.vectors))

@@ -57,6 +57,9 @@ class ArffTable(Table):
                     declared.append(kind)
         raise DataError(f"{self.name}: the ARFF file has no @data line, so it is cut short. Copy or save it again.")
 
+    def _text(self, content: bytes) -> str:
+        return self._decode([content])[0]
+
     def _numbered_lines(self) -> Iterator[list[tuple[int, bytes]]]:
         """Chunk by chunk, without blank lines and comments."""
         first = 1
@@ -69,15 +72,15 @@ class ArffTable(Table):
         found = _ATTRIBUTE.match(line)
         if found is None or not (found[2].startswith(b"{") or found[2].lower() in _TYPES):
             problem = "this is no attribute of the type numeric, string, date or {a, b, ...}. Correct it, or remove it."
-            raise DataError(f"{self.name}, {fault(number, self._decode(line), problem)}")
+            raise DataError(f"{self.name}, {fault(number, self._text(line), problem)}")
         kind = _TYPES.get(found[2].lower(), Declared.CATEGORY)
         zero = b"0" if kind is Declared.NUMBER else b""
         self._zeros.append(next(iter(_values(found[2][1:-1])), b"") if kind is Declared.CATEGORY else zero)
         if kind is Declared.DATE and found[3]:
-            pattern = self._decode(_unquoted(found[3]))
+            pattern = self._text(_unquoted(found[3]))
             form = re.sub(r"'([^']*)'|([a-zA-Z])\2*", lambda part: part[1] or _DATE_FIELDS.get(part[0], "?"), pattern)
             self._date_forms[position] = form
-        return self._decode(_unquoted(found[1])), kind
+        return self._text(_unquoted(found[1])), kind
 
     def batches(self, numeric: Sequence[int], textual: Sequence[int], notation: Notation) -> Iterator[Batch]:
         assert self.header_lines is not None
@@ -96,7 +99,7 @@ class ArffTable(Table):
                 rows[number] = values
             else:
                 problem = f"the row does not fit the {counted(len(self.names), 'attribute')}, or it has a weight."
-                faults.append(fault(number, self._decode(line), f"{problem} Correct it, or remove it."))
+                faults.append(fault(number, self._text(line), f"{problem} Correct it, or remove it."))
         numbers, texts = columns_of(list(rows.values()), numeric, textual, Notation(), self._decode)
         for position in texts.keys() & self._date_forms.keys():
             distinct, places = texts[position]

@@ -3,12 +3,13 @@
 It gives what records.py and delimited.py give for the same block, only sooner.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from svmcv.data.dataset import Floats, Ints
+from svmcv.formats.tables.lines import Decoder
 from svmcv.formats.tables.numbers import Notation
 from svmcv.formats.tables.table import Cells
 
@@ -23,8 +24,8 @@ def record_ends(text: bytes, delimiter: str) -> tuple[Ints, int] | None:
         return np.arange(np.count_nonzero(signs == _LINE_FEED)), len(text)
     quotes, feeds = np.flatnonzero(signs == _QUOTE), np.flatnonzero(signs == _LINE_FEED)
     # Before the text's first quote stands its last sign, which is a line feed.
-    neighbours = np.concatenate((signs[quotes[::2] - 1], signs[quotes[1::2] + 1]))
-    if not np.isin(neighbours, [_QUOTE, _LINE_FEED, ord(delimiter)]).all() or (signs[quotes - 1] == ord("\\")).any():
+    neighbours = signs[quotes[::2] - 1].tobytes() + signs[quotes[1::2] + 1].tobytes()
+    if neighbours.translate(None, f'"\n{delimiter}'.encode()) or b"\\" in signs[quotes - 1].tobytes():
         return None
     ends = np.flatnonzero(np.searchsorted(quotes, feeds) % 2 == 0)
     if not len(ends) or (delimiter == "\t" and len(ends) < len(feeds)):
@@ -39,7 +40,7 @@ def parse_block(
     numeric: Sequence[int],
     textual: Sequence[int],
     notation: Notation,
-    decode: Callable[[bytes], str],
+    decode: Decoder,
 ) -> tuple[Floats, dict[int, Cells]] | None:
     """None if a row is ragged or may be blank, or a number is not plain. A column in both lists gives only texts."""
     import pyarrow
@@ -79,8 +80,8 @@ def as_matrix(batch: Any) -> Floats:
     return np.asarray(batch.to_tensor(null_to_nan=True, row_major=True).to_numpy(), np.float64)
 
 
-def _as_cells(array: Any, text_of: Callable[[Any], str]) -> Cells:
-    return Cells(list(map(text_of, array.dictionary.to_pylist())), np.from_dlpack(array.indices).view(np.int32))
+def _as_cells(array: Any, decode: Decoder) -> Cells:
+    return Cells(decode(array.dictionary.to_pylist()), np.from_dlpack(array.indices).view(np.int32))
 
 
 def _has_empty_row(numbers: Floats, texts: dict[int, Cells]) -> bool:

@@ -162,16 +162,16 @@ class TextColumn:
             {key: text for key, text in zip(keys.tolist(), self.distinct, strict=True) if text not in MISSING}
         )
 
-    def number_values(self, units: Sequence[str] | None, mark: str | None, *, has_semicolons: bool) -> Floats:
+    def number_values(self, units: Sequence[str] | None, mark: str | None, *, points_may_group: bool) -> Floats:
         """The first of the `units` is the column's own. With None, any will do, and a word is no fault but missing."""
         if self.declared is Declared.NUMBER:
             mark = "."
         values = self.numbers.under(None if mark is None else MARKS.index(mark))
         unclear = self.numbers.ambiguous & (mark is None)
-        if not has_semicolons:  # between commas or tabs, 1.234 is what a program writes
+        if not points_may_group:  # between commas or tabs, 1.234 is what a program writes
             has_point = unclear & np.array(["." in text for text in self.distinct], bool)
             values, unclear = np.where(has_point, self.numbers.values[:, 0], values), unclear & ~has_point
-        self.refuse(unclear, _decimals_or_thousands, ("--decimal", "comma" if has_semicolons else "point"))
+        self.refuse(unclear, _decimals_or_thousands, ("--decimal", "comma" if points_may_group else "point"))
         if units is not None:
             values = np.where(self.in_unit(*units), values, np.nan)
             self.refuse(self.present & np.isnan(values) & ~unclear, lambda text: self._about_stray(text, units[0]))

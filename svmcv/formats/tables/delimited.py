@@ -1,7 +1,6 @@
 """CSV, TSV and their kin. They declare no types, so this is the one format in which everything must be guessed."""
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, islice
 from typing import NamedTuple
@@ -18,16 +17,18 @@ from svmcv.formats.tables.lines import columns_of, decoder, unified_lines
 from svmcv.formats.tables.numbers import Notation, is_bare_number
 from svmcv.formats.tables.records import SPACES, Record, split_records
 from svmcv.formats.tables.table import Batch, Cells, Input, Table
+from svmcv.formats.tables.threads import in_threads
 from svmcv.words import counted
 
-_HEAD_BYTES = 1 << 20
+_HEAD_BYTES, _FEWEST_HEAD_LINES = 1 << 20, 12
 _BLOCK = 1 << 21
 _BLOCK_LINES = 400  # each column of a block has a price, so the blocks of a wide table are larger
 _BLOCK_COST = 200  # bytes of memory for each byte of a block, at worst, with several under way
 _SMALL_BLOCK = 1 << 17  # for less, loading Arrow takes longer than it saves
 _ARROW_COLUMN_COST = 50_000  # bytes of the memory limit
 _LONGEST_CELL = 1 << 24  # a quote that is still open after so many bytes is never closed
-_THREADS = 2  # with more, they would only wait for the thread that reads
+_FEWEST_ARROW_ROWS = 10
+_FOOTER_BYTES = 200_000  # less than any last piece has
 _OPEN_QUOTE = "this quote is not closed, so it swallows the rows below. Close it, or remove it."
 
 
@@ -50,26 +51,27 @@ class DelimitedTable(Table):
         first = next(chunks, b"")
         self._decode = decoder(first)
         lines = unified_lines(chain([first], chunks), self.name)
-        head = self._live_head(lines) if opened.is_live else _head(lines)
-        self._unread = [chain([head], lines)]
+        start = [self._live_head(lines)] if opened.is_live else _first_chunks(lines)
+        self._unread = [chain(start, lines)]
+        head = b"".join(start)
         if opened.is_live:  # only its first row has a say, however many have come by now
             head = head[: self._end_of_first_row(head)]
         self._delimiter = self._choose_delimiter(head)
         records = take_head(split_records(head, self._delimiter, 1, is_whole=True), lambda record: len(record.cells))
         self._layout = layout = find_layout([self._row(record) for record in records], opened, self._delimiter)
         self._header = next((record.cells for record in records if record.line in layout.header), None)
-        self._block_size = min(
-            max(_BLOCK, _BLOCK_LINES * len(head) // (1 + head.count(b"\n"))), opened.memory // _BLOCK_COST
-        )
+        self._suits_arrow = self._delimiter != SPACES and len(layout.names) * _ARROW_COLUMN_COST < opened.memory
+        size = max(_BLOCK, _BLOCK_LINES * len(head) // (1 + head.count(b"\n"))) if self._suits_arrow else _BLOCK // 2
+        self._block_size = min(size, opened.memory // _BLOCK_COST)
         self.set_columns(layout.names)
         self.has_header = bool(layout.header)
         self.header_lines = layout.header
         self.skipped = layout.skipped
         self.sample = [row.texts for row in layout.sample]
-        self.has_semicolons = self._delimiter == ";"
+        self.points_may_group = self._delimiter == ";"
 
     def _row(self, record: Record) -> Row:
-        return Row(record.line, record.last_line, list(map(self._decode, record.cells)))
+        return Row(record.line, record.last_line, self._decode(record.cells))
 
     def _live_head(self, lines: Iterator[bytes]) -> bytes:
         """As much of a pipe as holds its first row."""
@@ -96,19 +98,17 @@ class DelimitedTable(Table):
     def batches(self, numeric: Sequence[int], textual: Sequence[int], notation: Notation) -> Iterator[Batch]:
         as_texts = set(textual)  # it grows by the columns that turn out not to be plain
         jobs = (partial(self._parse, block, numeric, sorted(as_texts), notation) for block in self._whole_records())
-        first = list(islice(jobs, 0 if self.input.is_live else 2))
-        for batch in _in_threads(chain(first, jobs)) if len(first) > 1 else (job() for job in chain(first, jobs)):
+        for batch in in_threads(jobs, is_worthwhile=self._suits_arrow and not self.input.is_live):
             as_texts.update(batch.texts)
             yield batch
 
     def _whole_records(self) -> Iterator[_Block]:
         """The body in blocks that end between records."""
-        suits_arrow = self._delimiter != SPACES and len(self.names) * _ARROW_COLUMN_COST < self.input.memory
         line, rest = self._layout.body, b""
         for text, is_last in self._pieces():
             text = self._without_footer(rest + text, line) if is_last else rest + text
-            ends = suits_arrow and len(text) >= _SMALL_BLOCK and arrow_csv.record_ends(text, self._delimiter)
-            if ends and not (is_last and ends[1] < len(text)):
+            ends = self._suits_arrow and len(text) >= _SMALL_BLOCK and arrow_csv.record_ends(text, self._delimiter)
+            if ends and len(ends[0]) >= _FEWEST_ARROW_ROWS and not (is_last and ends[1] < len(text)):
                 last_lines, size = line + ends[0], ends[1]
                 yield _Block(text[:size], line, last_lines, None)
                 line, rest = int(last_lines[-1]) + 1, text[size:]
@@ -136,7 +136,9 @@ class DelimitedTable(Table):
         yield b"".join(pending), True
 
     def _without_footer(self, text: bytes, first_line: int) -> bytes:
-        lines = text.rsplit(b"\n", FOOTER_ROWS + 1)[-FOOTER_ROWS - 1 : -1]
+        lines = (text[-_FOOTER_BYTES:] if len(text) > _FOOTER_BYTES else b"\n" + text).rsplit(b"\n", FOOTER_ROWS + 1)[
+            1:-1
+        ]
         # Only lines below the last one with an odd quote are sure to be records of their own.
         lines = lines[max((number + 1 for number, line in enumerate(lines) if line.count(b'"') % 2), default=0) :]
         start = first_line + text.count(b"\n") - len(lines)
@@ -186,7 +188,7 @@ class DelimitedTable(Table):
 
     def _row_fault(self, record: Record) -> Fault:
         if record.open_quote:
-            return fault(record.line, self._decode(record.open_quote), _OPEN_QUOTE)
+            return fault(record.line, self._decode([record.open_quote])[0], _OPEN_QUOTE)
         cells, width = len(record.cells), len(self.names)
         if cells < width:
             remedy = "Complete the row, or remove it."
@@ -204,24 +206,24 @@ class DelimitedTable(Table):
             own = contents[first - block.line : last - block.line + 1]
             rows = [content.split(self._delimiter.encode()) for content in own]
             are_wide = all(len(cells) == len(self.names) > 1 for cells in rows)
-            if are_wide and any(
-                all(is_bare_number(self._decode(cell)) for cell in cells) for cells in zip(*rows, strict=True)
-            ):
-                faults.append(fault(first, self._decode(own[0][own[0].index(b'"') :]), _OPEN_QUOTE))
+            if are_wide and any(all(map(is_bare_number, self._decode(cells))) for cells in zip(*rows, strict=True)):
+                [opening] = self._decode([own[0][own[0].index(b'"') :]])
+                faults.append(fault(first, opening, _OPEN_QUOTE))
         return faults
 
 
 TABLE = DelimitedTable
 
 
-def _head(chunks: Iterator[bytes]) -> bytes:
-    """Enough of the start to show the layout."""
-    head = b""
+def _first_chunks(chunks: Iterator[bytes]) -> list[bytes]:
+    """Enough of them to show the layout."""
+    taken, lines = [], 0
     for chunk in chunks:
-        head += chunk
-        if (lines := head.count(b"\n")) >= HEAD_ROWS or (len(head) >= _HEAD_BYTES and lines >= FOOTER_ROWS):
+        taken.append(chunk)
+        lines += chunk.count(b"\n")
+        if lines >= HEAD_ROWS or (sum(map(len, taken)) >= _HEAD_BYTES and lines >= _FEWEST_HEAD_LINES):
             break
-    return head
+    return taken
 
 
 def _without_first_lines(chunks: Iterable[bytes], count: int) -> Iterator[bytes]:
@@ -230,17 +232,3 @@ def _without_first_lines(chunks: Iterable[bytes], count: int) -> Iterator[bytes]
         count -= len(above)
         if rest:
             yield rest
-
-
-def _in_threads(jobs: Iterable[Callable[[], Batch]]) -> Iterator[Batch]:
-    """Their results in order. The threads have ended with the last one, so it is safe to fork."""
-    from concurrent.futures import Future, ThreadPoolExecutor
-
-    running = deque[Future[Batch]]()
-    with ThreadPoolExecutor(_THREADS) as threads:
-        for job in jobs:
-            running.append(threads.submit(job))
-            if len(running) > _THREADS:
-                yield running.popleft().result()
-        while running:
-            yield running.popleft().result()

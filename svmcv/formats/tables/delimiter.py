@@ -18,7 +18,7 @@ def choose_delimiter(head: bytes, names: Collection[str], decode: Decoder) -> st
     """`head` is the start of the text, and `names` are those that its header is expected to have."""
     if hint := re.match(rb'"?sep=([\t -~])"?\s*\n', head):  # Excel's own line
         return hint[1].decode()
-    if decode(head.partition(b"\n")[0]).strip('"').lower() in names:  # there is only this column
+    if decode([head.partition(b"\n")[0]])[0].strip('"').lower() in names:  # there is only this column
         return ","
     fits = {sign: _fit(head, sign, names, decode) for sign in _DELIMITERS if sign.encode() in head}
     best = max(fits, key=fits.__getitem__, default=",")
@@ -36,6 +36,6 @@ def _fit(head: bytes, delimiter: str, names: Collection[str], decode: Decoder) -
     if count <= len(rows) * (0.5 if delimiter == SPACES else 0.1):
         return _NO_FIT
     alike = [cells for cells in rows if len(cells) == width]
-    has_name = delimiter != SPACES and any(decode(cell).lower() in names for cell in alike[0])
-    texts = [decode(cell) for cells in alike[-5:] for cell in cells[:50]]
+    has_name = delimiter != SPACES and any(text.lower() in names for text in decode(alike[0]))
+    texts = decode([cell for cells in alike[-5:] for cell in cells[:50]])
     return has_name, count, sum(map(is_value, texts)) / len(texts)

@@ -9,7 +9,7 @@ import numpy as np
 from svmcv.data.dataset import Ints
 from svmcv.formats.tables.numbers import Notation
 from svmcv.formats.tables.table import Table
-from svmcv.formats.text import room, too_large, unify_line_ends
+from svmcv.formats.text import unify_line_ends
 from svmcv.words import without_formula
 
 
@@ -28,8 +28,7 @@ def as_csv(table: Table, ids: Collection[str]) -> tuple[list[str], range, Ints, 
             1 + sum(np.array([text.count("\n") for text in texts], int)[places] for texts, places in columns)
         )
         size += sum(int(np.array(list(map(len, texts)), int)[places].sum()) for texts, places in columns)
-        if 2 * size > room(table.input.memory):
-            raise too_large(table.input.source.path, table.input.memory)
+        table.input.require_room(2 * size)
         chunks.append(_lines(zip(*(np.array(texts, object)[places] for texts, places in columns), strict=True)))
     last_lines = len(header) + np.cumsum(np.concatenate(heights))
     return chunks, header, last_lines - np.concatenate(heights) + 1, last_lines

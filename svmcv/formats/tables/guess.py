@@ -10,6 +10,7 @@ from svmcv.formats.tables.columns import FEW_TEXTS, TextColumn
 from svmcv.formats.tables.table import Declared
 
 _NEARLY_ALL = 0.8
+_MOST_UNITS = 3
 _MANY_TEXTS = 100
 _FEWEST_WORDS = 3  # in the average cell of free text
 _DECLARED = {Declared.NUMBER: ColumnType.NUMBER, Declared.DATE: ColumnType.DATE, Declared.CATEGORY: ColumnType.CATEGORY}
@@ -34,10 +35,10 @@ def _holds_numbers(column: TextColumn, is_label: bool) -> bool:
     if not (distinct := np.count_nonzero(numbers)):
         return False
     strays = {column.distinct[at]: column.counts[at] for at in np.flatnonzero(column.present & ~numbers).tolist()}
-    glued = np.array([bool(amount and amount.is_glued) for amount in column.amounts])
+    is_glued = any(amount and amount.is_glued for amount in column.amounts)
     # A scale has a few steps that recur, and some may be words: 1Story and 2Story; 9 years and 10+ years; 2 and 3+.
     is_scale = column.has_few_values and (distinct < FEW_TEXTS or column.rows_of(numbers) >= 2 * distinct)
-    if is_scale and column.unit[:1].isalpha() and (strays or glued.any() or is_label):
+    if is_scale and column.unit[:1].isalpha() and (strays or is_glued or is_label):
         return False
     if is_scale and strays and all(rows > 1 and re.search(r"\d", text) for text, rows in strays.items()):
         return False
@@ -51,8 +52,10 @@ def _holds_numbers(column: TextColumn, is_label: bool) -> bool:
     # Many distinct numbers beside a few words, such as <5, are measurements however often the words occur.
     if distinct >= max(FEW_TEXTS, _NEARLY_ALL * (distinct + len(strays))):
         return True
-    in_any_unit = numbers | (np.array([amount is not None for amount in column.amounts]) & ~glued)
-    return 2 * column.rows_of(in_any_unit) > column.rows_of(column.present)
+    # Numbers in a second unit are strays among numbers too. In an address, a word merely follows a number.
+    units = {amount.unit for amount in column.amounts if amount and not amount.is_glued} | {column.unit}
+    amounts = column.in_unit(*units) if len(units) <= _MOST_UNITS else numbers
+    return 2 * column.rows_of(amounts) > column.rows_of(column.present)
 
 
 def _is_prose(column: TextColumn) -> bool:

@@ -46,7 +46,7 @@ def take_head(lines: Iterable[Line], width_of: Callable[[Line], int]) -> list[Li
         head.append(line)
         cells += width_of(line)
         wide += width_of(line) > 1
-        if cells > _HEAD_CELLS and wide > 2 * _FEWEST_ROWS:
+        if (cells > _HEAD_CELLS and wide > 2 * _FEWEST_ROWS) or (cells > 20 * _HEAD_CELLS and wide > 2):
             break
     return head
 
@@ -225,12 +225,12 @@ def _could_be_names(row: Row, width: int) -> bool:
 
 
 def _is_units(row: Row, below: Sequence[Row], opened: Input) -> bool:
-    """Whether it has words over most columns of numbers, and nothing that a row has."""
+    """Whether it has words over several columns of numbers, and nothing that a row has."""
     values = value_columns(below)
     words = sum(not is_missing_number(row.texts[at]) for at in values)
     columns = opened.model.columns if opened.model else ()
     has_category = any(not set(row.texts).isdisjoint(column.categories) for column in columns if column.categories)
-    return 2 * words >= len(values) > 0 and not (
+    return words >= min(2, len(values) / 2) > 0 and not (
         any(map(is_value, row.texts)) or has_category or _recurring(row, below)
     )
 

@@ -11,22 +11,23 @@ from svmcv.errors import DataError
 from svmcv.formats.tables.numbers import Notation
 from svmcv.formats.tables.table import Cells
 
-Decoder = Callable[[bytes], str]
+Decoder = Callable[[Sequence[bytes]], list[str]]
+_CELLS_AT_ONCE = 20_000
 
 
 def decoder(start: bytes) -> Decoder:
-    """Turns a cell of the file that has this start into text, without the spaces around it.
+    """Turns cells of the file that has this start into texts, without the spaces around them.
 
     Each cell is decoded alone, so it is the same text wherever it stands, and in a pipe as in a file.
     """
     line_end = b"" if b"\n" in start or b"\r" not in start else b"\r"  # by which ftfy knows an old Mac's encoding
 
-    def decode(cell: bytes) -> str:
-        if cell.isascii():  # most tables never need ftfy, which is slow to load
-            return cell.decode().strip()
+    def decode(cells: Sequence[bytes]) -> list[str]:
+        if all(map(bytes.isascii, cells)):  # most tables never need ftfy, which is slow to load
+            return list(map(str.strip, map(bytes.decode, cells)))
         from ftfy import guess_bytes
 
-        return guess_bytes(cell + line_end)[0].strip().strip("\ufeff\u200b")
+        return [guess_bytes(cell + line_end)[0].strip().strip("\ufeff\u200b") for cell in cells]
 
     return decode
 
@@ -65,6 +66,8 @@ def columns_of(
             read(places[: len(places) // 2])
             read(places[len(places) // 2 :])
 
-    if hopeful := [place for place, position in enumerate(numeric) if position not in as_texts]:
-        read(hopeful)
+    hopeful = [place for place, position in enumerate(numeric) if position not in as_texts]
+    step = max(_CELLS_AT_ONCE // max(len(rows), 1), 1)
+    for first in range(0, len(hopeful), step):
+        read(hopeful[first : first + step])
     return numbers, {position: Cells.of([row[position] for row in rows], decode) for position in as_texts}

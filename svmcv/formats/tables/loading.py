@@ -2,7 +2,7 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import count
 from typing import NamedTuple
 
@@ -14,10 +14,9 @@ from svmcv.formats.source import DECIMAL_MARKS
 from svmcv.formats.tables.columns import TextColumn, winner
 from svmcv.formats.tables.numbers import MARKS, MISSING, Notation, is_missing_number, read_amount
 from svmcv.formats.tables.table import Cells, Declared, Table
-from svmcv.formats.text import room, too_large
 
 # The bytes that are needed in the end, with all that is made from them.
-_ROW_BYTES, _CELL_BYTES, _TEXT_BYTES, _TEXT_COLUMN_BYTES = 40, 12, 250, 1500
+_ROW_BYTES, _CELL_BYTES, _TEXT_BYTES, _TEXT_COLUMN_BYTES = 40, 12, 250, 2000
 _TELLING_ROWS, _TELLING_COLUMNS = 10, 200
 
 
@@ -34,8 +33,7 @@ def plan_numbers(table: Table, positions: Sequence[int]) -> NumberPlan:
     """
     votes, words = [], set[str]()
     for position in positions[:_TELLING_COLUMNS] if table.sample else ():
-        cells = Cells.of([row[position] for row in table.sample], str)
-        column = TextColumn("", cells, Declared.NOTHING, cells.places, lambda _: None)
+        column = first_cells(table, position)
         if (
             all(read_amount(text) or is_missing_number(text) for text in column.distinct[:_TELLING_ROWS])
             and column.present.any()
@@ -43,15 +41,22 @@ def plan_numbers(table: Table, positions: Sequence[int]) -> NumberPlan:
             votes.append(column.numbers.votes(column.counts))
             words.update(filter(is_missing_number, column.distinct))
     mark = table.decimal_mark or DECIMAL_MARKS.get(table.input.source.decimal or "") or winner(votes, MARKS)
-    # While the mark is open, a point is plain; but not between semicolons, where it may mark thousands.
-    notation = Notation(mark or (None if table.has_semicolons else "."), MISSING | words)
+    # While the mark is open, a point is plain; but not where it may mark thousands.
+    notation = Notation(mark or (None if table.points_may_group else "."), MISSING | words)
+
+    telling = table.sample[: _TELLING_ROWS if len(positions) <= _TELLING_COLUMNS else 2]
 
     def looks_plain(position: int) -> bool:
         if table.declared[position] is not Declared.NOTHING:
             return table.declared[position] in (Declared.NUMBER, Declared.DATE)
-        return all(notation.is_plain(row[position]) for row in table.sample[:_TELLING_ROWS])
+        return all(notation.is_plain(row[position]) for row in telling)
 
     return NumberPlan(list(filter(looks_plain, positions)), notation, mark)
+
+
+def first_cells(table: Table, position: int) -> TextColumn:
+    cells = Cells.of([row[position] for row in table.sample], list)
+    return TextColumn("", cells, Declared.NOTHING, cells.places, lambda _: None)
 
 
 class WholeColumns:
@@ -84,8 +89,7 @@ class WholeColumns:
 
     def _grow(self, size: int) -> None:
         self._size += size
-        if self._size > room(self._table.input.memory):
-            raise too_large(self._table.input.source.path, self._table.input.memory)
+        self._table.input.require_room(self._size)
 
     def read_as_texts(self, positions: Sequence[int]) -> None:
         """Read the table once more, if any of these columns is not among the texts yet."""
@@ -101,26 +105,31 @@ class WholeColumns:
     def take_table(self, positions: Sequence[int], values: Mapping[int, Floats]) -> Floats:
         """These columns side by side, where `values` has those of the distinct texts. It uses up the numbers."""
         table = np.empty((len(self.lines), len(positions)))
+        columns = {position: place for place, position in enumerate(positions)}
         first = 0
         self._numbers.reverse()
         while self._numbers:
             rows = slice(first, first := first + len(self._numbers[-1]))
-            texts = {
-                position: distinct.take(self.texts[position].places[rows]) for position, distinct in values.items()
-            }
-            fill_table(table[rows], positions, self._places, self._numbers.pop(), texts)
+            texts = ((at, distinct.take(self.texts[at].places[rows])) for at, distinct in values.items())
+            fill_table(table[rows], columns, self._places, self._numbers.pop(), texts)
         return table
 
 
 def fill_table(
-    table: Floats, positions: Sequence[int], places: Mapping[int, int], numbers: Floats, others: Mapping[int, Floats]
+    table: Floats,
+    columns: Mapping[int, int],
+    places: Mapping[int, int],
+    numbers: Floats,
+    others: Iterable[tuple[int, Floats]],
 ) -> None:
-    """The column at each of the `positions` is one of the `others`, or else has one of the `places` in `numbers`."""
+    """By a column's position, `columns` has its place in the table, and `places` its place among the `numbers`.
+
+    The `others` are the positions and the values of the columns that came as texts.
+    """
     if places:
-        numbers.take([places.get(position, 0) for position in positions], axis=1, out=table, mode="clip")
-    for place, position in enumerate(positions if others else ()):
-        if position in others:
-            table[:, place] = others[position]
+        numbers.take([places.get(position, 0) for position in columns], axis=1, out=table, mode="clip")
+    for position, values in others:
+        table[:, columns[position]] = values
 
 
 class _Texts:
@@ -137,10 +146,13 @@ class _Texts:
                 self._columns[position] = defaultdict(count().__next__), array("i")
                 size += _TEXT_COLUMN_BYTES
             codes, places = self._columns[position]
-            size += sum(_TEXT_BYTES + 2 * len(text) for text in cells.distinct if text not in codes)
+            known = len(codes)
             own = np.fromiter(map(codes.__getitem__, cells.distinct), np.intc, len(cells.distinct))
+            size += (len(codes) - known) * (_TEXT_BYTES + 2 * sum(map(len, cells.distinct)) // max(len(own), 1))
             places.frombytes(own.take(cells.places).tobytes())
         return size
 
     def joined(self) -> dict[int, Cells]:
-        return {position: Cells(list(codes), np.asarray(places)) for position, (codes, places) in self._columns.items()}
+        """It frees each column as it goes, which matters in a very wide table."""
+        columns = ((position, *self._columns.pop(position)) for position in list(self._columns))
+        return {position: Cells(list(codes), np.array(places)) for position, codes, places in columns}

@@ -1,4 +1,4 @@
-"""New rows for a model, batch by batch. The model gives the types, so each cell is read without regard to others."""
+"""New rows for a model, batch by batch. The model gives the types, so no cell waits for a later one."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -8,9 +8,10 @@ import numpy as np
 from svmcv.data.dataset import Dataset, Floats
 from svmcv.data.schema import ColumnType, Remarks, Schema
 from svmcv.formats.fault import FaultGroups
+from svmcv.formats.source import DATE_ORDERS
 from svmcv.formats.tables.categories import KnownCategories
-from svmcv.formats.tables.columns import TextColumn
-from svmcv.formats.tables.loading import fill_table, plan_numbers
+from svmcv.formats.tables.columns import TextColumn, winner
+from svmcv.formats.tables.loading import fill_table, first_cells, plan_numbers
 from svmcv.formats.tables.roles import ColumnNames, model_roles
 from svmcv.formats.tables.table import Batch, Declared, Table
 
@@ -49,9 +50,13 @@ class _Reader:
             if wanted is (ColumnType.DATE if table.declared[position] is Declared.DATE else ColumnType.NUMBER)
         ]
         self.numeric, self.notation, self._mark = plan_numbers(table, are_numbers)
+        dates = (first_cells(table, position) for position, wanted in types.items() if wanted is ColumnType.DATE)
+        shown_order = winner((each.dates.votes(each.counts) for each in dates), DATE_ORDERS)
+        self._date_order = table.input.source.dates or shown_order
         carried = [*roles.nameless, *(() if roles.id is None else [roles.id])]
         self.textual = sorted({*types}.difference(self.numeric).union(carried))
         self._places = {position: place for place, position in enumerate(self.numeric)}
+        self._table_places = {position: place for place, position in enumerate(roles.features)}
         self._blanks = tuple[int, ...]()
 
     def dataset(self, batch: Batch) -> Dataset:
@@ -78,7 +83,7 @@ class _Reader:
         faults.refuse(self._table.name)
 
         table = np.empty((count, len(roles.features)))
-        fill_table(table, roles.features, self._places, batch.numbers, values)
+        fill_table(table, self._table_places, self._places, batch.numbers, values.items())
         schema = schema._replace(
             columns=tuple((self._columns | with_texts).values()) if with_texts else schema.columns,
             classes=tuple(self._known[roles.label].codes) if roles.label in self._known else schema.classes,
@@ -96,9 +101,11 @@ class _Reader:
         """Of each distinct text. A number may lack the unit that it had in training."""
         column = self._columns[position]
         if column.type is ColumnType.NUMBER:
-            return texts.number_values([column.unit or "", ""], self._mark, has_semicolons=self._table.has_semicolons)
+            return texts.number_values(
+                [column.unit or "", ""], self._mark, points_may_group=self._table.points_may_group
+            )
         if column.type is ColumnType.DATE:
-            return texts.date_values(self._table.input.source.dates or column.date_order)
+            return texts.date_values(self._date_order or column.date_order)
         texts.refuse_spreadsheet_errors()
         return self._known[position].look_up(texts)
 
@@ -111,4 +118,6 @@ class _Reader:
         column = texts[position]
         if position in self._known:
             return self._known[position].look_up(column, extend=True)[column.places] + 1
-        return column.number_values(None, self._mark, has_semicolons=self._table.has_semicolons)[column.places] + 0.0
+        return (
+            column.number_values(None, self._mark, points_may_group=self._table.points_may_group)[column.places] + 0.0
+        )

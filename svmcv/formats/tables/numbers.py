@@ -25,10 +25,11 @@ _GROUPED = {
     for mark, other in ((".", ","), (",", r"\."))
 }
 _CURRENCY = r"[A-Z]{0,2}[$€£¥₹₩₽₺₪]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|Rs\.?"
+# A sign or a bracket, a currency, the digits, and a unit. The xx of 941xx hides digits, and is no unit.
 _AMOUNT = re.compile(
     rf"(?P<minus>[-+(]?)(?:(?P<currency>{_CURRENCY}) ?(?P<inner>[-(]?))?"
     r"(?P<digits>[.,]?[0-9]+(?:[.,' \u2019][0-9]+)*\.?(?:[eE][-+]?[0-9]+)?)"
-    rf"(?P<space> ?)(?P<unit>%|‰|{_CURRENCY}|[°℃]?(?:[^\W\d_]{{1,8}}(?:[/ ][^\W\d_]{{1,4}})?[23]?)?)(?P<close>\)?)"
+    rf"(?P<space> ?)(?P<unit>%|‰|{_CURRENCY}|[°℃]?(?:(?!xx)[^\W\d_]{{1,8}}(?:[/ ][^\W\d_]{{1,4}})?[23]?)?)(?P<close>\)?)"
 )
 _CLOCK = re.compile(r"(\d{1,3}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?(?: ?([ap])m)?", re.IGNORECASE | re.ASCII)
 _SPELLINGS = str.maketrans({"−": "-", "\xa0": " ", "\u202f": " ", "\u2009": " "})

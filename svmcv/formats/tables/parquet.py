@@ -1,8 +1,10 @@
 """Parquet. Only the columns that are asked for are read."""
 
 import json
+import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,10 +16,12 @@ from svmcv.errors import DataError
 from svmcv.formats.tables.arrow_csv import as_matrix
 from svmcv.formats.tables.numbers import Notation
 from svmcv.formats.tables.table import Batch, Cells, Declared, Input, Table
-from svmcv.formats.text import room, too_large
+from svmcv.formats.tables.threads import in_threads
 
 _BATCH_BYTES = 1 << 22
 _FEWEST_ROWS = 256
+_CELL_BYTES, _COLUMN_BYTES = 12, 7000
+_INDEX_COST = 11  # bytes of memory for each byte of the index
 _UNITS_A_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 
 
@@ -28,6 +32,7 @@ class ParquetTable(Table):
         super().__init__(opened)
         self._content = opened.seekable()
         with self._refusing_damage():
+            opened.require_room(_INDEX_COST * self._index_size())
             file = pyarrow.parquet.ParquetFile(self._content)
             self._metadata, schema = file.metadata, file.schema_arrow
             pandas = json.loads((schema.metadata or {}).get(b"pandas", "{}"))
@@ -54,32 +59,44 @@ class ParquetTable(Table):
         names = [self._fields[position] for position in numeric]
         scales = np.array([_units_a_second(self._types[position]) for position in numeric])
         are_doubles = all(types.is_float64(self._types[position]) for position in numeric)
-        line = 1
-        with self._refusing_damage():
-            for batch in self._read(sorted({*numeric, *textual})):
-                doubles = batch.select(names)
-                if not are_doubles:
-                    doubles = pyarrow.RecordBatch.from_arrays(list(map(_as_doubles, doubles.columns)), names)
-                numbers = as_matrix(doubles) if numeric else np.zeros((len(batch), 0))
-                numbers = numbers if (scales == 1).all() else numbers / scales
-                infinite = np.array(numeric)[np.isinf(numbers).any(axis=0)].tolist() if np.isinf(numbers).any() else []
-                texts = {at: _as_cells(batch.column(self._fields[at])) for at in {*textual, *infinite}}
-                lines = np.arange(line, line := line + len(batch))
-                yield Batch(lines, lines, numbers, texts)
 
-    def _read(self, positions: Sequence[int]) -> Iterator[Any]:
-        """Strings come as dictionaries, so that a long one that many rows share is held once."""
+        def convert(line: int, batch: Any) -> Batch:
+            doubles = batch.select(names)
+            if not are_doubles:
+                doubles = pyarrow.RecordBatch.from_arrays(list(map(_as_doubles, doubles.columns)), names)
+            numbers = as_matrix(doubles) if numeric else np.zeros((len(batch), 0))
+            infinite = np.array(numeric)[np.isinf(numbers).any(axis=0)].tolist() if np.isinf(numbers).any() else []
+            texts = {position: _as_cells(batch.column(self._fields[position])) for position in {*textual, *infinite}}
+            lines = np.arange(line, line + len(batch))
+            return Batch(lines, lines, numbers if (scales == 1).all() else numbers / scales, texts)
+
+        with self._refusing_damage():
+            yield from in_threads(partial(convert, *each) for each in self._read(sorted({*numeric, *textual})))
+
+    def _read(self, positions: Sequence[int]) -> Iterator[tuple[int, Any]]:
+        """Arrow's batches, each after the number of its first row. A long string that many rows share is held once."""
         names = [self._fields[position] for position in positions]
         strings = [self._fields[position] for position in positions if _holds_bytes(self._types[position])]
         size = self._unpacked_size(set(strings))
-        if self.input.model is None and size + 12 * self._metadata.num_rows * len(names) > room(self.input.memory):
-            raise too_large(self.input.source.path, self.input.memory)
+        held = size + _CELL_BYTES * self._metadata.num_rows * len(names) if self.input.model is None else 0
+        self.input.require_room(held + _COLUMN_BYTES * len(names) + _INDEX_COST * self._metadata.serialized_size)
         row_bytes = 8 * len(names) + size // max(self._metadata.num_rows, 1)
         file = pyarrow.parquet.ParquetFile(
             self._content, metadata=self._metadata, read_dictionary=strings, buffer_size=1 << 16, pre_buffer=False
         )
-        rows = max(_BATCH_BYTES // max(row_bytes, 1), _FEWEST_ROWS)
-        yield from file.iter_batches(rows, columns=names, use_threads=False)
+        line = 1
+        for batch in file.iter_batches(
+            max(_BATCH_BYTES // max(row_bytes, 1), _FEWEST_ROWS), columns=names, use_threads=False
+        ):
+            yield line, batch
+            line += len(batch)
+
+    def _index_size(self) -> int:
+        """The length of the file's index, which stands before its last four bytes."""
+        with open(self._content, "rb") if isinstance(self._content, str) else nullcontext(self._content) as file:
+            file.seek(-8, os.SEEK_END)
+            ending = file.read()
+        return int.from_bytes(ending[:4], "little") if ending.endswith(b"PAR1") else 0
 
     def _unpacked_size(self, names: set[str]) -> int:
         leaves = [
@@ -127,7 +144,7 @@ def _as_doubles(column: Any) -> Any:
 
 def _as_cells(column: Any) -> Cells:
     if isinstance(column, pyarrow.ExtensionArray) or types.is_nested(column.type):
-        return Cells.of(list(map(_text, column.to_pylist())), str)
+        return Cells.of(list(map(_text, column.to_pylist())), list)
     if not types.is_dictionary(column.type):
         column = (column if types.is_fixed_size_binary(column.type) else column.cast("string")).dictionary_encode()
     # A null has any index, so it is given one of its own. Of a long dictionary, this batch needs only a part.

@@ -42,9 +42,9 @@ class Cells(NamedTuple):
     places: Ints
 
     @classmethod
-    def of(cls, values: Sequence[Value], text_of: Callable[[Value], str]) -> "Cells":
+    def of(cls, values: Sequence[Value], texts_of: Callable[[list[Value]], list[str]]) -> "Cells":
         places = {value: place for place, value in enumerate(dict.fromkeys(values))}
-        return cls(list(map(text_of, places)), np.fromiter(map(places.__getitem__, values), np.int32, len(values)))
+        return cls(texts_of(list(places)), np.fromiter(map(places.__getitem__, values), np.int32, len(values)))
 
 
 class Batch(NamedTuple):
@@ -71,6 +71,10 @@ class Input:
     def held_bytes(self) -> int:
         return sum(map(len, self._held or ()))
 
+    def require_room(self, size: int) -> None:
+        if size > room(self.memory):
+            raise too_large(self.source.path, self.memory)
+
     def chunks(self) -> Iterator[bytes]:
         if self._held is not None:
             return iter(self._held)
@@ -84,8 +88,8 @@ class Input:
             return self.source.path
         content = io.BytesIO()
         for chunk in self.chunks():
-            if content.write(chunk) and content.tell() > room(self.memory):
-                raise too_large(self.source.path, self.memory)
+            content.write(chunk)
+            self.require_room(content.tell())
         return content
 
 
@@ -100,11 +104,11 @@ class Table(ABC):
     has_header = True
     header_lines: range | None = None  # if the file has lines, which can be copied
     skipped: tuple[int, ...] = ()  # the lines that are no rows, as far as they have been read
-    sample: Sequence[Sequence[str]] = ()  # the first rows, which hint at what is quickest but settle nothing
+    sample: Sequence[Sequence[str]] = ()  # the first rows, as far as they are text
     index: frozenset[int] = frozenset()  # the columns that the file declares to name its rows
     default_label: int | None = None
     decimal_mark: str | None = None  # where the file's own types have settled it
-    has_semicolons = False  # between its cells, as in countries where 1.234 is a thousand
+    points_may_group = False  # 1.234 may be a thousand, as it is where semicolons part the cells
 
     def __init__(self, opened: Input) -> None:
         self.input = opened

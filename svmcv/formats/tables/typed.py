@@ -98,7 +98,7 @@ class TypedColumns:
             case ColumnType.NUMBER:
                 if column.declared is Declared.STRING and not column.unit and is_guessed:
                     column.refuse(column.in_unit(""), lambda _: _AS_TEXT, ("--numeric", column.name))
-                values = column.number_values([column.unit], self._mark, has_semicolons=self._table.has_semicolons)
+                values = column.number_values([column.unit], self._mark, points_may_group=self._table.points_may_group)
                 return Column(column.name, unit=column.unit or None), values
             case ColumnType.DATE:
                 own = winner([column.dates.votes(column.counts)], DATE_ORDERS)

@@ -16,7 +16,6 @@ from svmcv.formats.tables.footer import FOOTER_ROWS, footer_rows
 from svmcv.formats.tables.layout import Row, find_layout, take_head
 from svmcv.formats.tables.numbers import UNCOMPUTED, Notation
 from svmcv.formats.tables.table import Batch, Cells, Declared, Input, Table
-from svmcv.formats.text import room, too_large
 from svmcv.words import listed
 
 _CELL_BYTES = 80
@@ -27,6 +26,7 @@ _NOTHING = type(None)
 class WorkbookTable(Table):
     title = "a workbook"
     options = ("sheet", "header")
+    points_may_group = True
 
     def __init__(self, opened: Input) -> None:
         super().__init__(opened)
@@ -53,6 +53,8 @@ class WorkbookTable(Table):
         self._columns = list(zip(*(cells[line - 1] for line in self._lines), strict=True)) or [()] * len(layout.names)
         self.set_columns(layout.names, {at: _declared(column) for at, column in enumerate(self._columns)})
         self.has_header = bool(layout.header)
+        first_rows = (cells[each.line - 1] for each in layout.sample)
+        self.sample = [[value if isinstance(value, str) else "" for value in values] for values in first_rows]
         self.skipped = (*layout.skipped, *(each.line for each in footer if each.filled))
         mixed = (column for column, kind in zip(self._columns, self.declared, strict=True) if kind is Declared.NOTHING)
         if any(isinstance(value, float) and value % 1 for column in mixed for value in column):
@@ -64,27 +66,25 @@ class WorkbookTable(Table):
         for place, position in enumerate(numeric):
             if position not in as_texts:
                 numbers[:, place] = np.array(self._columns[position], np.float64)
-        texts = {position: Cells.of(list(map(_text, self._columns[position])), str) for position in as_texts}
+        texts = {position: Cells.of(list(map(_text, self._columns[position])), list) for position in as_texts}
         lines = np.array(self._lines, np.int64)
         yield Batch(lines, lines, numbers, texts, blanks=self._blanks)
 
     def _read_sheet(self, file: str | io.BytesIO) -> list[list[Any]]:
         """Every cell's value from A1 on, with None for an empty one."""
-        path, memory = self.input.source.path, self.input.memory
         with zipfile.ZipFile(file) as archive:
             if "xl/workbook.xml" not in archive.namelist():
                 raise DataError(
                     f"{self.name}: this archive is no .xlsx workbook. Unpack it, or save it as .xlsx or CSV."
                 )
-            if 2 * sum(part.file_size for part in archive.infolist()) > room(memory):
-                raise too_large(path, memory)
+            self.input.require_room(2 * sum(part.file_size for part in archive.infolist()))
             parts = {title: archive.read(part) for title, part in _sheet_paths(archive).items()}
             awaits_calculation = b'fullCalcOnLoad="1"' in archive.read("xl/workbook.xml")
         with open(file, "rb") if isinstance(file, str) else io.BytesIO(file.getvalue()) as stream:
             workbook = CalamineWorkbook.from_filelike(stream)
         title = self._choose_sheet(workbook, parts)
-        if _area(parts[title]) * _CELL_BYTES > room(memory):
-            raise too_large(path, memory)
+        height, columns = _used_area(parts[title])
+        self.input.require_room(height * (1 + max(columns, default=0)) * _CELL_BYTES)
         sheet = workbook.get_sheet_by_name(title, load_merged_cells=True)
         values = sheet.to_python(skip_empty_area=False, preserve_errors=True, empty_as_none=True)
         cells = [list(map(_value, row)) for row in values]
@@ -106,6 +106,9 @@ class WorkbookTable(Table):
             each.name for each in workbook.sheets_metadata if each.visible == SheetVisibleEnum.Visible
         ]
         filled = [title for title in visible if re.search(rb"<(\w+:)?(v|is)>", parts[title])]
+        model = self.input.model
+        if len(filled) > 1 and (model is None or len(model.columns) > 1):  # then a sheet of one column holds remarks
+            filled = [title for title in filled if len(_used_area(parts[title])[1]) > 1] or filled
         if len(filled) > 1:
             remedy = "Name one with --sheet, or for --test with --test-sheet."
             raise UsageError(f"{self.name} has several sheets with rows: {listed(filled)}. {remedy}")
@@ -130,13 +133,13 @@ def _sheet_paths(archive: zipfile.ZipFile) -> dict[str, str]:
     }
 
 
-def _area(xml: bytes) -> int:
-    """How many cells there are from A1 to the last row and column that have a value. A format alone does not count."""
+def _used_area(xml: bytes) -> tuple[int, set[int]]:
+    """The last row that has a value, and the positions of the columns that have one. A format alone does not count."""
     rows, letters = 0, set[bytes]()
     for found in re.finditer(rb'c r="([A-Z]+)(\d+)"[^>]*+(?<!/)>', xml):
         letters.add(found[1])
         rows = max(rows, int(found[2]))
-    return rows * (1 + max(map(_column_position, letters), default=0))
+    return rows, set(map(_column_position, letters))
 
 
 def _uncomputed(xml: bytes, awaits_calculation: bool) -> list[tuple[int, int]]:
