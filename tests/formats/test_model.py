@@ -9,10 +9,10 @@ from libsvm import svmutil
 from svmcv.errors import DataError
 from svmcv.formats.model import format_model, parse_model, read_model
 from tests.samples import MEMORY, rows_of, write
-from tests.stored import MODEL, MODEL_2
+from tests.stored import MODEL, MODEL_3
 from tests.support import IRIS
 
-SCALED = MODEL_2.read_text()
+SCALED = MODEL_3.read_text()
 PLAIN = """svm_type c_svc
 kernel_type polynomial
 degree 2
@@ -41,7 +41,7 @@ def test_libsvms_file_is_read_exactly_and_written_again_as_it_was(tmp_path, opti
     model, theirs = read_model(str(path), MEMORY), svmutil.svm_load_model(str(path))
     assert [dict(entries) for _, entries in rows_of(model.vectors)] == theirs.get_SV()
     np.testing.assert_array_equal(model.solution.coefficients.T, theirs.get_sv_coef())
-    assert format_model(model).partition("svmcv-model 2\n")[0] == path.read_text()
+    assert format_model(model).partition("svmcv-model 3\n")[0] == path.read_text()
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -54,7 +54,7 @@ def test_a_support_vector_may_have_no_entries():
     assert [entries for _, entries in rows_of(parse(PLAIN).vectors)] == [[(1, 0.5), (2, 1)], [], [(2, -1.25)]]
 
 
-@pytest.mark.parametrize("text", [MODEL.read_text(), SCALED], ids=["version 1", "version 2"])
+@pytest.mark.parametrize("text", [MODEL.read_text(), SCALED], ids=["version 1", "the newest version"])
 def test_a_scaled_model_cut_at_any_byte_is_refused(text):
     for size in range(len(text.rstrip())):
         with pytest.raises(DataError, match=r"^model: "):
@@ -107,8 +107,8 @@ def test_damage_is_named(old, new, words):
 
 
 def test_a_newer_format_asks_for_an_upgrade():
-    with pytest.raises(DataError, match=r"version 3.*Upgrade"):
-        parse(SCALED.replace("svmcv-model 2", "svmcv-model 3"))
+    with pytest.raises(DataError, match=r"version 4.*Upgrade"):
+        parse(SCALED.replace("svmcv-model 3", "svmcv-model 4"))
 
 
 def test_data_is_not_taken_for_a_model():

@@ -4,7 +4,7 @@ import numpy as np
 import openpyxl
 import pytest
 
-from svmcv.formats.tables.suspects import find_summary_row
+from svmcv.formats.tables.suspects import find_row_numbers, find_summary_row
 from tests.samples import write
 from tests.support import note_codes, records, refusal, result, run
 
@@ -17,6 +17,10 @@ def csv_text(header, *columns, delimiter=","):
 
 def noise(rows, seed=0):
     return np.random.default_rng(seed).normal(size=rows).round(2)
+
+
+def numbers_rows(name, column):
+    return find_row_numbers(column[:, None], [0], [name]) == [0]
 
 
 def trained(folder, text, *options):
@@ -32,11 +36,10 @@ def predictions(folder, model, text):
     ("name", "column"),
     [
         ("a", np.random.default_rng(0).permutation(SERIAL)[:150]),
-        ("a", np.random.default_rng(0).permutation(SERIAL)[:60]),
         ("a", np.where(SERIAL == 7, np.nan, SERIAL)),
         ("a", np.where(SERIAL == 7, 8, SERIAL)),
-        ("a", 1.7e9 + 60 * SERIAL),
-        ("patientid", np.random.default_rng(0).choice(10**7, 200, replace=False).astype(float)),
+        ("a", 1234567890123456789 + SERIAL),
+        ("InvoiceNo", 7 * SERIAL),
         ("Patient No", np.random.default_rng(0).choice(10**7, 200, replace=False).astype(float)),
     ],
 )
@@ -52,8 +55,9 @@ def test_whole_measurements_are_no_ids(rows, spread, name):
     assert not any(numbers_rows(name, column) for column in columns)
 
 
-def test_evenly_spaced_doses_are_no_ids():
-    assert not numbers_rows("dose", 50 * SERIAL)
+@pytest.mark.parametrize("step", [2, 50])
+def test_evenly_spaced_doses_are_no_ids(step):
+    assert not numbers_rows("dose", step * SERIAL)
 
 
 def test_an_id_leaks_no_more_after_a_split_than_before(tmp_path):
@@ -111,15 +115,17 @@ def test_predict_keeps_a_last_row_that_looks_like_a_footer(tmp_path, rows):
     assert len(predictions(tmp_path, model, f"id,x,condition\n{rows}")["predictions"]) == rows.count("\n")
 
 
-def test_a_dog_may_be_called_max(tmp_path):
+@pytest.mark.parametrize("last", ["Max,3", "SD,", "Total,1.5", "Mean,2\nSD,1", "Mary Ann Lee,"])
+def test_no_row_is_dropped_for_its_id(tmp_path, last):
     model = trained(tmp_path, csv_text(["x", "label"], noise(30), ["a", "b"] * 15))
-    assert predictions(tmp_path, model, "id,x\nRex,1\nBella,2\nLuna,1\nMax,3\n")["ids"][-1] == "Max"
+    found = predictions(tmp_path, model, f"id,x\nRex,1\nBella,2\nLuna,1\n{last}\n")
+    assert found["ids"][3:] == [line.split(",")[0] for line in last.split("\n")]
 
 
-def test_predict_names_the_empty_rows_that_it_passes_over(tmp_path):
+def test_predict_answers_empty_rows_and_names_them(tmp_path):
     model = trained(tmp_path, csv_text(["x", "z", "label"], noise(30), noise(30, 1), ["a", "b"] * 15))
-    [note] = predictions(tmp_path, model, "x,z\n1,2\n,\n2,1\n,\n")["notes"]
-    assert "line 3," in note["message"]
+    found = predictions(tmp_path, model, "x,z\n1,2\n,\n2,1\n\n,\n")
+    assert len(found["predictions"]) == 4 and "line 3, 6." in found["notes"][0]["message"]
 
 
 @pytest.mark.parametrize("names", [("400", "410", "420"), ("0", "1", "2")])

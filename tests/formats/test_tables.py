@@ -80,6 +80,11 @@ FORMS = {
     "title rows": "Field season, 2009,,,,,,\n,,,,,,,\nExported 12:30\n\n" + CLEAN,
     "comments": "# measured, then typed\n# twice\n" + CLEAN + "# the end\n",
     "empty rows": CLEAN.replace("\nGentoo", "\n,,,,,,,\n\n   \nGentoo") + ",,,,,,,\n\n",
+    "a category in capitals": with_cell(9, 1, ROWS[8][1].upper()),
+    "a stop after a category": with_cell(9, 1, ROWS[8][1] + "."),
+    "numpy's header": "# " + CLEAN,
+    "a code fence": f"```csv\n{CLEAN}```\n",
+    "aligned columns": "".join("".join(f"{cell or '?':>19}" for cell in row) + " \n" for row in (HEADER, *ROWS)),
     "a row of units": text([HEADER, ["", "", "mm", "mm", "mm", "g", "", ""], *ROWS]),
     "headings above the header": text([["", "", "Bill", "", "Body", "", "", ""], HEADER, *ROWS]),
     "totals": text([HEADER, *ROWS, ["Total", "", *SUMS, "", ""], ["Mean", "", 1, 2, 3, 4, "", ""]]),
@@ -90,7 +95,7 @@ FORMS = {
     "pandas' index": text([["", *HEADER], *([n, *row] for n, row in enumerate(ROWS))]),
     "R's row names": text([HEADER, *([f"r{n}", *row] for n, row in enumerate(ROWS))], delimiter="\t"),
     "R's write.table": text([HEADER, *([n, *row] for n, row in enumerate(ROWS))], delimiter=" ", quoting=csv.QUOTE_ALL),
-    "a column of row numbers": text([[*HEADER, "n"], *([*row, 3 + 2 * n] for n, row in enumerate(ROWS))]),
+    "a column of row numbers": text([[*HEADER, "n"], *([*row, 3 + n] for n, row in enumerate(ROWS))]),
     "an id by its name": text([["Bird ID", *HEADER], *([n * 37 % 11, *row] for n, row in enumerate(ROWS))]),
 }
 
@@ -144,20 +149,9 @@ def test_an_svmlight_file_stays_one_whatever_its_name(tmp_path):
         (with_cell(9, 1, "#REF!"), ["line 10", "island", "spreadsheet's error"]),
         (with_cell(9, 2, "inf"), ["line 10", "not a finite"]),
         (with_cell(9, 2, "39,1"), ["line 10", "decimal mark"]),
-        (with_cell(9, 6, "MALE"), ["'MALE'", "'male'", "letter case", "--categorical sex"]),
-        (with_cell(9, 1, "Biscoe."), ["'Biscoe.'", "'Biscoe'"]),
         (with_cell(9, 0, "Adelie Total"), ["line 10", "totals"]),
         (with_cell(9, 1, "two\nlines").replace("Gentoo,Biscoe,46.1", "Gentoo,Biscoe,x"), ["line 41", "'x'"]),
-        (text(changed(lambda cell: cell and f"${cell}", [5])), ["body_mass_g", "money"]),
-        (text(changed(lambda cell: cell and f"{cell} mm", [2])), ["bill_length_mm", "unit"]),
-        (
-            text(changed(lambda cell: f"{cell}-11-0{random.Random(cell).randint(1, 9)}", [7])),
-            ["year", "dates", "--drop", "--id"],
-        ),
-        (
-            text([[*HEADER, "remark"], *([*row, f"seen {n}x"] for n, row in enumerate(ROWS))]),
-            ["remark", "--drop", "--id"],
-        ),
+        (with_cell(9, 5, "$3750"), ["line 10", "body_mass_g", "no unit"]),
         (text([HEADER, *ROWS, ["", "", *SUMS, "", ""]]), [f"line {len(ROWS) + 2}", "sums"]),
         (CLEAN.replace("Dream", "Dream, west", 1), ["9 cells", "quotes"]),
         (CLEAN.rstrip()[:-9], ["Complete the row"]),
@@ -167,10 +161,10 @@ def test_an_svmlight_file_stays_one_whatever_its_name(tmp_path):
         ("species;mass\na;3.750\nb;4.100\n", ["line 2", "decimals or thousands"]),
         (text([HEADER]), ["no rows"]),
         ("", ["empty"]),
-        (
-            "species,code\n" + "".join(f"{'ab'[n % 2]},k{n // 3}z{n // 3}\n" for n in range(3300)),
-            ["code", "limit of 1,000"],
-        ),
+        (CLEAN.replace(",Dream,", ',",', 2), ["quote is not closed"]),
+        ("species,mass,,\na,3,75,\nb,4,1,\n", ["line 2", "column 3", "decimal commas"]),
+        ("mass,depth,species\n3,75,1,5,a\n4,1,2,5,b\n", ["line 2", "5 cells"]),
+        ("mass,species\n37,75,a\n14,1,b\n25,5,a\n", ["line 2", "3 cells"]),
         ("species" + ",x" * 100_000 + "\na" + ",1" * 100_000, ["limit of 100,000"]),
     ],
     ids=lambda value: " ".join(value) if isinstance(value, list) else "",
@@ -219,9 +213,12 @@ def test_a_workbook_reads_like_the_csv(tmp_path, clean):
     assert result("check", "-", "--label", "species", input=path.read_bytes())["data"]["rows"] == len(ROWS)
 
 
-def test_one_of_several_sheets_must_be_named(tmp_path, clean):
-    workbook(path := tmp_path / "book.xlsx", ("Read me", [["Notes"]]), ("Birds", [HEADER, *ROWS]))
-    assert "Read me, Birds. Name one with --sheet" in refusal("check", path)
+def test_one_of_several_tables_must_be_named_but_a_sheet_of_remarks_is_none(tmp_path, clean):
+    sheets = ("Read me", [["Notes"]]), ("Birds", [HEADER, *ROWS]), ("Nests", [["site", "eggs"], ["a", 2]])
+    workbook(path := tmp_path / "book.xlsx", *sheets[:2])
+    assert content(path) == clean
+    workbook(path, *sheets)
+    assert "Birds, Nests. Name one with --sheet" in refusal("check", path)
     assert content(path, sheet="birds") == clean
 
 

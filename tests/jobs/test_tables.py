@@ -53,14 +53,12 @@ def test_missing_columns_are_named(model):
     assert "needs the columns bill_length_mm, bill_depth_mm" in message
 
 
-def test_a_row_that_says_na_everywhere_still_gets_its_line(model):
-    assert (
-        len(run("predict", model, "-", input=text([HEADER[2:8], ["NA"] * 6, [""] * 6, ROWS[0][2:8]])).stdout.split())
-        == 2
-    )
+def test_a_row_without_any_value_still_gets_its_line(model):
+    rows = text([HEADER[2:8], ["NA"] * 6, [""] * 6, ROWS[0][2:8]])
+    assert len(run("predict", model, "-", input=rows).stdout.split()) == 3
 
 
-def test_an_unseen_category_counts_as_none_and_one_in_another_case_is_refused(model):
+def test_an_unseen_category_counts_as_none_and_one_in_another_case_is_found(model):
     def new(island):
         return text([HEADER, [*ROWS[0][:2], island, *ROWS[0][3:]]])
 
@@ -69,7 +67,7 @@ def test_an_unseen_category_counts_as_none_and_one_in_another_case_is_refused(mo
     )
     assert [scaled[index] for index in "123"] == ["-1"] * 3
     assert note_codes(result("predict", model, "-", input=new("Atlantis"))) == ["unseen-category"]
-    assert "letter case" in refusal("predict", model, "-", input=new("DREAM"), status=1)
+    assert run("scale", "-", "-r", model, input=new("DREAM")) == run("scale", "-", "-r", model, input=new("Dream"))
 
 
 def test_a_column_in_other_units_is_noted(model):
@@ -108,7 +106,7 @@ def test_classes_keep_their_names_in_flags_tables_and_probabilities(model):
         ("--label species --drop species", 2, "which is the label"),
         ("--label species --groups nest", 2, "no such column"),
         ("--label species --groups sex", 1, "has no group"),
-        ("--label species --sheet one", 2, "only to a workbook"),
+        ("--label species --sheet one", 2, "--sheet does not apply"),
         ("--label species --scale-target", 2, "only to regression"),
         ("--label species -t 4", 2, "-t 4"),
     ],

@@ -20,3 +20,11 @@ TABLE = ROWS.with_name("table.csv")
 JOURNAL_2 = ROWS.with_name("journal-v2.jsonl")
 JOURNAL_2_OPTIONS = ("--label", "kind", "--id", "tag", "-k", 2, "--log2c", "-1,3,4", "--log2g", -2)
 JOURNAL_2_OPTIONS += ("--threshold", "tune", "--metric", "f1")
+# svmcv train garbled.csv -c 100, by 0.2.0, which read the file's UTF-8 as Windows-1252
+GARBLED = ROWS.with_name("garbled.csv")
+GARBLED_MODEL = ROWS.with_name("model-v2-garbled.txt")
+# The same command as for model-v1.txt
+MODEL_3 = ROWS.with_name("model-v3.txt")
+# svmcv train loans.csv -t 0
+LOANS = ROWS.with_name("loans.csv")
+LOANS_MODEL = ROWS.with_name("model-v3-table.txt")

@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from tests.stored import JOURNAL_2, JOURNAL_2_OPTIONS, MODEL, MODEL_2, ROWS, TABLE
-from tests.support import records, result, run
+from tests.stored import GARBLED, GARBLED_MODEL, JOURNAL_2, JOURNAL_2_OPTIONS, MODEL, MODEL_2, ROWS, TABLE
+from tests.support import note_codes, records, result, run
 
 
 def test_the_scaled_model_predicts_as_the_same_one_of_version_1():
@@ -20,6 +20,12 @@ def parsed(text):
 def test_a_model_of_a_table_predicts_what_it_did_when_it_was_written(name):
     found = run("predict", TABLE.with_name(f"model-v2-{name}.txt"), TABLE, "-f", "csv", "--decision-values").stdout
     assert parsed(found) == pytest.approx(parsed(TABLE.with_name(f"predictions-v2-{name}.csv").read_text()))
+
+
+def test_a_model_with_garbled_names_knows_its_own_rows():
+    found = result("predict", GARBLED_MODEL, GARBLED)
+    assert (found["score"], set(found["predictions"])) == (1, {"≤18", "≥65"})
+    assert "unseen-category" not in note_codes(found)
 
 
 def test_the_journal_gives_its_cells_and_their_thresholds_without_any_training(tmp_path, calls):

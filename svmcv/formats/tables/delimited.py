@@ -12,7 +12,15 @@ from svmcv.formats.fault import Fault, fault
 from svmcv.formats.tables import arrow_csv
 from svmcv.formats.tables.delimiter import choose_delimiter
 from svmcv.formats.tables.footer import FOOTER_ROWS, footer_rows
-from svmcv.formats.tables.layout import HEAD_ROWS, Row, find_layout, is_comment, known_names, take_head
+from svmcv.formats.tables.layout import (
+    HEAD_ROWS,
+    Row,
+    find_layout,
+    is_comment,
+    is_mostly_values,
+    known_names,
+    take_head,
+)
 from svmcv.formats.tables.lines import columns_of, decoder, unified_lines
 from svmcv.formats.tables.numbers import Notation, is_bare_number
 from svmcv.formats.tables.records import SPACES, Record, split_records
@@ -81,15 +89,16 @@ class DelimitedTable(Table):
         return head
 
     def _end_of_first_row(self, head: bytes) -> int | None:
-        """In a pipe, that is the row below the header, which the model's names give away."""
+        """That is the line below the header, which the model's names give away, or else the first with numbers."""
         model, wanted = self.input.model, self.input.source.header
-        awaits_header = model is not None and model.has_header if wanted is None else wanted
+        awaits_header = (model is not None and model.has_header) if wanted is None else wanted
         names = known_names(self.input)
         for record in islice(split_records(head, self._choose_delimiter(head), 1, is_whole=False), HEAD_ROWS):
-            texts = self._row(record).texts
-            if texts and not awaits_header and not is_comment(texts, len(texts) + 1):
+            row = self._row(record)
+            if awaits_header and any(text.lower().lstrip("# ") in names for text in row.texts):
+                awaits_header = False
+            elif row.texts and not row.texts[0].startswith("# ") and (not awaits_header or is_mostly_values(row)):
                 return record.end
-            awaits_header &= not any(text.lower().lstrip("# ") in names for text in texts)
         return len(head) if head.count(b"\n") >= HEAD_ROWS else None
 
     def _choose_delimiter(self, head: bytes) -> str:
@@ -107,14 +116,13 @@ class DelimitedTable(Table):
         line, rest = self._layout.body, b""
         for text, is_last in self._pieces():
             text = self._without_footer(rest + text, line) if is_last else rest + text
+            is_whole = is_last or len(rest) > _LONGEST_CELL
             ends = self._suits_arrow and len(text) >= _SMALL_BLOCK and arrow_csv.record_ends(text, self._delimiter)
             if ends and len(ends[0]) >= _FEWEST_ARROW_ROWS and not (is_last and ends[1] < len(text)):
                 last_lines, size = line + ends[0], ends[1]
                 yield _Block(text[:size], line, last_lines, None)
                 line, rest = int(last_lines[-1]) + 1, text[size:]
-            elif records := list(
-                split_records(text, self._delimiter, line, is_whole=is_last or len(rest) > _LONGEST_CELL)
-            ):
+            elif records := list(split_records(text, self._delimiter, line, is_whole=is_whole)):
                 yield _Block(text, line, None, records)
                 line, rest = records[-1].last_line + 1, text[records[-1].end :]
             else:
@@ -136,9 +144,8 @@ class DelimitedTable(Table):
         yield b"".join(pending), True
 
     def _without_footer(self, text: bytes, first_line: int) -> bytes:
-        lines = (text[-_FOOTER_BYTES:] if len(text) > _FOOTER_BYTES else b"\n" + text).rsplit(b"\n", FOOTER_ROWS + 1)[
-            1:-1
-        ]
+        tail = text[-_FOOTER_BYTES:] if len(text) > _FOOTER_BYTES else b"\n" + text
+        lines = tail.rsplit(b"\n", FOOTER_ROWS + 1)[1:-1]
         # Only lines below the last one with an odd quote are sure to be records of their own.
         lines = lines[max((number + 1 for number, line in enumerate(lines) if line.count(b'"') % 2), default=0) :]
         start = first_line + text.count(b"\n") - len(lines)

@@ -3,10 +3,13 @@
 import re
 from collections.abc import Sequence
 
+import numpy as np
+
 from svmcv.formats.tables.layout import Layout, Row, is_value, value_columns
 from svmcv.formats.tables.numbers import is_missing_number, read_amount
 
 FOOTER_ROWS = 12
+_PROSE_SPACES = 5
 _TOTAL = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt)( \(.*\))?:?", re.IGNORECASE)
 # These also name a state or a dog, so they count only below an empty line.
 _STATISTIC = re.compile(r"(mean|average|avg|median|sd|std|st(d|andard)?\.? ?dev\w*|min|max|count)[.:]?", re.IGNORECASE)
@@ -18,7 +21,7 @@ def footer_rows(tail: Sequence[Row], layout: Layout) -> Sequence[Row]:
     for number in reversed(range(len(tail))):
         row = tail[number]
         words = {text for text in row.texts if not is_missing_number(text) and not is_value(text)}
-        above = [other for other in layout.sample if other.line < row.line and other not in tail[number:]]
+        above = [other for other in layout.sample if other.line < row.line]
         if not row.filled:
             start = number if start == number + 1 < len(tail) else start
         elif not words or not above:
@@ -43,8 +46,9 @@ def _is_footnote(row: Row, above: Sequence[Row], is_apart: bool) -> bool:
     if row.filled > 1 or width == 1 or position >= width:
         return False
     stands_out = is_apart or len(row.texts) != width or re.match(r"\*|\w+: ", text) or position in value_columns(above)
-    is_wordier = text.count(" ") > max(other.texts[position].count(" ") for other in above)
-    return bool(stands_out and (is_wordier or not text[0].isalnum()))
+    spaces = max(other.texts[position].count(" ") for other in above)
+    is_prose = spaces >= _PROSE_SPACES and len(row.texts) == width
+    return bool(stands_out and not is_prose and (text.count(" ") > spaces or not text[0].isalnum()))
 
 
 def _outweighs(row: Row, above: Sequence[Row]) -> bool:
@@ -52,8 +56,8 @@ def _outweighs(row: Row, above: Sequence[Row]) -> bool:
 
     def size(text: str) -> float:
         amount = read_amount(text)
-        return min((abs(value) for value in amount[:2] if value == value), default=0) if amount else 0
+        return float(np.fmin(abs(amount.with_point), abs(amount.with_comma))) if amount else 0
 
-    numbers = [position for position in value_columns(above) if size("".join(row.texts[position : position + 1]))]
+    numbers = [position for position in value_columns(above) if position < len(row.texts) and size(row.texts[position])]
     larger = sum(size(row.texts[at]) > max(size(other.texts[at]) for other in above) for at in numbers)
     return 2 * larger >= len(numbers)

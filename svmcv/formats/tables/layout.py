@@ -56,12 +56,19 @@ def known_names(opened: Input) -> set[str]:
     if opened.model is not None:
         return {column.name.lower() for column in opened.model.columns} if opened.model.has_header else set()
     label = opened.source.label
-    return set(LABEL_NAMES) if label is None else set() if label.isdecimal() else {label.lower()}
+    if label is None:
+        return set(LABEL_NAMES)
+    return set() if label.isdecimal() else {label.lower()}
 
 
 def is_value(text: str) -> bool:
     """Whether it is a number or a date, which a name seldom is."""
     return ((amount := read_amount(text)) is not None and not amount.is_glued) or read_date(text) is not None
+
+
+def is_mostly_values(row: Row) -> bool:
+    telling = row.texts[:_TELLING_COLUMNS]
+    return 2 * sum(map(is_value, telling)) > max(sum(map(bool, telling)), 2)
 
 
 def is_comment(texts: Sequence[str], width: int) -> bool:
@@ -96,7 +103,7 @@ def find_layout(head: Sequence[Row], opened: Input, delimiter: str | None = None
     if not has_header:
         return _without_header(lines, top, width)
     header = lines[top]
-    names = _names(header, rows, width, _expects_row_names(opened, delimiter))
+    names = _names(header, rows, width, _has_row_names(rows, opened, delimiter))
     rows = [row for row in lines[top + 1 :] if len(row.texts) == len(names)]
     skipped, body = lines[:top], header.last_line + 1
     if rows and _is_units(rows[0], rows[1:], opened):
@@ -136,12 +143,11 @@ def _first_of_table(lines: Sequence[Row], width: int, known: Collection[str]) ->
     for number, row in enumerate(lines[:_MAX_TITLE_ROWS]):
         fits = abs(len(row.texts) - width) <= 1 and row.filled >= min(used, 2)
         is_full = len(row.texts) == width
-        if fits and _has_names(row, known) and not (is_full and _is_like_rows(row, lines[number + 1 :], width)):
+        if fits and _has_names(row, known) and not (is_full and _is_like_rows(row, lines, width)):
             return number
         if fits and row.filled >= 0.6 * used and (is_full or not row.texts[0].startswith("# ")):
             candidates.append(number)
-        telling = row.texts[:_TELLING_COLUMNS]
-        if is_full and 2 * sum(map(is_value, telling)) > max(sum(map(bool, telling)), 2):
+        if is_full and is_mostly_values(row):
             return min([*candidates, number])  # the rows have begun
     return candidates[0] if candidates else 0
 
@@ -159,7 +165,7 @@ def _recurring(row: Row, below: Sequence[Row]) -> int:
 
 
 def _is_like_rows(row: Row, lines: Sequence[Row], width: int) -> bool:
-    """Whether most of its words recur below it, as the y of a row of answers does."""
+    """Whether most of its words recur in other rows, as the y of a row of answers does."""
     below = [other for other in lines if len(other.texts) == width and other.texts != row.texts]
     words = sum(bool(text) and not is_value(text) for text in row.texts[:_TELLING_COLUMNS])
     return 2 * _recurring(row, below) > words
@@ -178,24 +184,17 @@ def _is_header(row: Row, below: Sequence[Row], known: Collection[str], name: str
         return False
     if words or not any(map(is_value, row.texts)):
         return True
-    numbers = [row.texts[at] for at in values]
+    counts = [list(map(str, range(first, first + len(row.texts) - 1))) for first in (0, 1)]
     has_fractions = any(not other.texts[at].isdecimal() for other in below[:_TELLING_ROWS] for at in values[1:])
-    if (
-        has_fractions
-        and len(row.texts) > 2
-        and row.texts[1:] in (_count(first, len(row.texts) - 1) for first in (0, 1))
-    ):
+    if has_fractions and len(row.texts) > 2 and row.texts[1:] in counts:
         return True  # pandas numbers the columns that have no names
-    if len(below) >= _FEWEST_ROWS and (_has_lone_word(row, below) or _ascends_alone(numbers, below, values)):
+    rises_alone = _rises(row, values) and not any(_rises(other, values) for other in below)
+    if len(below) >= _FEWEST_ROWS and (rises_alone or _has_lone_word(row, below)):
         raise DataError(
             f"{name}, line {row.line}: this could be a row, or a header whose names are numbers. Add --header or "
             "--no-header."
         )
     return False
-
-
-def _count(first: int, length: int) -> list[str]:
-    return list(map(str, range(first, first + length)))
 
 
 def _has_lone_word(row: Row, below: Sequence[Row]) -> bool:
@@ -207,16 +206,10 @@ def _has_lone_word(row: Row, below: Sequence[Row]) -> bool:
     return False
 
 
-def _ascends_alone(numbers: Sequence[str], below: Sequence[Row], values: Sequence[int]) -> bool:
-    """Whether its numbers rise or fall from left to right, as years and wavelengths do, and no other row's do."""
-
-    def are_ordered(texts: Sequence[str]) -> bool:
-        amounts = [amount.with_point for text in texts if (amount := read_amount(text))]
-        return len(amounts) >= _FEWEST_ROWS - 1 and len({a < b for a, b in pairwise(amounts)}) == 1 == len(
-            amounts
-        ) // len(set(amounts))
-
-    return are_ordered(numbers) and not any(are_ordered([row.texts[at] for at in values]) for row in below)
+def _rises(row: Row, positions: Sequence[int]) -> bool:
+    """Whether several numbers rise from left to right, as years and wavelengths do."""
+    numbers = [amount.with_point for position in positions if (amount := read_amount(row.texts[position]))]
+    return len(numbers) > 3 and all(left < right for left, right in pairwise(numbers))
 
 
 def _could_be_names(row: Row, width: int) -> bool:
@@ -230,17 +223,21 @@ def _is_units(row: Row, below: Sequence[Row], opened: Input) -> bool:
     words = sum(not is_missing_number(row.texts[at]) for at in values)
     columns = opened.model.columns if opened.model else ()
     has_category = any(not set(row.texts).isdisjoint(column.categories) for column in columns if column.categories)
-    return words >= min(2, len(values) / 2) > 0 and not (
-        any(map(is_value, row.texts)) or has_category or _recurring(row, below)
-    )
+    is_like_a_row = has_category or any(map(is_value, row.texts)) or _recurring(row, below)
+    return words >= min(2, len(values) / 2) > 0 and not is_like_a_row
 
 
-def _expects_row_names(opened: Input, delimiter: str | None) -> bool:
-    """In new rows a cell too many may as well be the last one, so it counts as a name only where R would write one."""
-    return opened.model is None or opened.model.id == "column 1" or delimiter == SPACES
+def _has_row_names(rows: Sequence[Row], opened: Input, delimiter: str | None) -> bool:
+    """For rows with one cell more than the header, as R writes them. That cell may as well be a stray last one."""
+    if opened.model is not None and opened.model.id != "column 1" and delimiter != SPACES:
+        return False
+    firsts = [row.texts[0] for row in rows]
+    numbers = [int(text) for text in firsts if text.isdecimal() and len(text) < 20]
+    may_be_split = delimiter == "," and numbers != sorted(numbers)  # by a decimal comma
+    return len(set(firsts)) == len(firsts) and sum(map(is_value, firsts)) == len(numbers) and not may_be_split
 
 
-def _names(header: Row, rows: Sequence[Row], width: int, expects_row_names: bool) -> list[str]:
+def _names(header: Row, rows: Sequence[Row], width: int, has_row_names: bool) -> list[str]:
     """A name for each cell of a row; or, if the rows do not fit the header, its names alone."""
     names = list(header.texts)
     if len(names) > 1 and names[0] == "#" and len(names) == width + 1:  # as numpy writes a header
@@ -249,8 +246,6 @@ def _names(header: Row, rows: Sequence[Row], width: int, expects_row_names: bool
         names[0] = names[0].removeprefix("#").strip()
     if len(names) == width - 1 and not any(row.texts[-1] for row in rows):
         return [*names, ""]
-    if len(names) == width - 1 and expects_row_names:  # R gives its row names no cell in the header
-        firsts = [row.texts[0] for row in rows]
-        if len(set(firsts)) == len(firsts) and all(text.isdecimal() or not is_value(text) for text in firsts):
-            return ["", *names]
+    if len(names) == width - 1 and has_row_names:
+        return ["", *names]
     return names if any(names[width:]) else names[:width]

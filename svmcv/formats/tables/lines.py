@@ -53,9 +53,12 @@ def columns_of(
     """A batch's numbers and texts, from rows of cells."""
     numbers = np.full((len(rows), len(numeric)), np.nan)
     as_texts = set(textual)
-
-    def read(places: Sequence[int]) -> None:
-        """These of the numeric columns at once or, if a cell is not plain, half by half."""
+    hopeful = [place for place, position in enumerate(numeric) if position not in as_texts]
+    step = max(_CELLS_AT_ONCE // max(len(rows), 1), 1)
+    # Many columns are read at once. If a cell among them is not plain, each half is tried alone.
+    groups = [hopeful[first : first + step] for first in range(0, len(hopeful), step)]
+    while groups:
+        places = groups.pop()
         pick = itemgetter(*(numeric[place] for place in places))
         cells = list(chain.from_iterable(map(pick, rows)) if len(places) > 1 else map(pick, rows))
         if (values := notation.read_plain(cells)) is not None:
@@ -63,11 +66,5 @@ def columns_of(
         elif len(places) == 1:
             as_texts.add(numeric[places[0]])
         else:
-            read(places[: len(places) // 2])
-            read(places[len(places) // 2 :])
-
-    hopeful = [place for place, position in enumerate(numeric) if position not in as_texts]
-    step = max(_CELLS_AT_ONCE // max(len(rows), 1), 1)
-    for first in range(0, len(hopeful), step):
-        read(hopeful[first : first + step])
+            groups += places[: len(places) // 2], places[len(places) // 2 :]
     return numbers, {position: Cells.of([row[position] for row in rows], decode) for position in as_texts}

@@ -32,7 +32,7 @@ def split_records(text: bytes, delimiter: str, first_line: int, *, is_whole: boo
     while start < len(text):
         end = text.index(b"\n", start) + 1
         content = text[start : end - 1]
-        if b'"' not in content or content.startswith(b"# "):
+        if b'"' not in content or (content.startswith(b"# ") and content.count(b'"') % 2):  # a comment opens no quote
             yield Record(line, line, content.split(separator) if content.strip(b" ") else [], end)
             start, line = end, line + 1
             continue

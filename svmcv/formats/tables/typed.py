@@ -29,7 +29,12 @@ class TypedColumns:
     def __init__(self, table: Table, names: list[str], roles: Roles, on_fault: Callable[[Fault], None]) -> None:
         self._table, self._names, self._roles, self._on_fault = table, names, roles, on_fault
         typed = [*roles.features, *(at for at in (roles.label, roles.time) if at is not None)]
-        plan = plan_numbers(table, [at for at in typed if roles.types.get(at) in (None, ColumnType.NUMBER)])
+        asked_numbers = [
+            at
+            for at, asked in roles.types.items()
+            if asked is ColumnType.NUMBER and table.declared[at] is not Declared.DATE
+        ]
+        plan = plan_numbers(table, sorted({*typed}.difference(roles.types.keys() - asked_numbers)))
         others = [at for at in (roles.id, roles.group, *roles.ids, *roles.nameless) if at is not None]
         self.whole = WholeColumns(table, plan, sorted({*typed}.difference(plan.numeric).union(others)), on_fault)
         self.merged: list[tuple[str, str, str]] = []
