@@ -37,12 +37,12 @@ class Kernel(Numbered):
 
 
 class EngineName(StrEnum):
-    """How LIBSVM is called."""
+    """What solves a task: LIBSVM, called in one of three ways, or the fast solver."""
 
     AUTO = "auto"
     NATIVE = "native"
     FOLDS = "folds"
-    SCREENED = "screened"
+    SCREENED = "screened"  # the solver of --fast
     PAIRS = "pairs"  # never requested: svmcv chooses it when the matrix does not fit
 
 
@@ -64,6 +64,11 @@ class Resources(NamedTuple):
     engine: EngineName = EngineName.AUTO
     scheduler: str | None = None
     cell_timeout: float | None = None
+    fast: bool = False
+
+    @property
+    def wants_fast(self) -> bool:
+        return self.fast or self.engine is EngineName.SCREENED
 
 
 class Machine(NamedTuple):
@@ -72,3 +77,4 @@ class Machine(NamedTuple):
     cores: int
     memory: int
     can_share: bool  # workers are forked, so they inherit what the parent has computed
+    is_local: bool = True  # its cores can be threads of one process, which those of a cluster cannot

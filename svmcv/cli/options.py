@@ -167,6 +167,7 @@ SEARCH = Section(
 
 INNER = valued("--inner", values.whole(2), "The number of folds inside each search (default 5).")
 
+FAST = flag("--fast", "Solve the same SVM several times sooner, by svmcv's own solver. A borderline row can flip.")
 JOBS = valued("-j --jobs", values.whole(1, 4096), "How many cores to use (default: all).")
 MEMORY = valued("--memory", values.SIZE, "The limit for the whole run (default: half of what is available).")
 CACHE = valued("-m --cache cache_mb", values.POSITIVE, "Cap LIBSVM's kernel cache in each worker.", "MB")
@@ -174,6 +175,7 @@ TRUST = flag("--trust-indices", "Go on when the rows seem to number their featur
 RUNNING = Section(
     "Running",
     [
+        FAST,
         JOBS,
         MEMORY,
         CACHE,
@@ -181,7 +183,7 @@ RUNNING = Section(
             "--engine",
             values.one_of(EngineName.AUTO, EngineName.NATIVE, EngineName.FOLDS, EngineName.SCREENED),
             "auto (default) chooses. native is one svm_cross_validation call, and folds trains each split. "
-            "screened solves only the rows near the margin, for two classes whose matrix does not fit.",
+            "screened is the solver of --fast, and refuses what that would leave to LIBSVM.",
         ),
         valued(
             "--cell-timeout",

@@ -2,7 +2,7 @@
 
 from svmcv.cli import values
 from svmcv.cli.command import Given, record
-from svmcv.errors import require_extra
+from svmcv.errors import UsageError, require_extra
 from svmcv.formats.source import Source
 from svmcv.recipe.scale import Scale
 from svmcv.scoring.scorer import Scoring
@@ -40,6 +40,8 @@ def search_from(given: Given) -> SearchOptions:
 
 def experiment_from(given: Given) -> Experiment:
     resources = record(Resources, given)
+    if resources.fast and resources.engine in (EngineName.NATIVE, EngineName.FOLDS):
+        raise UsageError(f"--fast cannot be combined with --engine {resources.engine}, which calls LIBSVM.")
     if resources.scheduler:
         require_extra("cluster", "distributed", "--scheduler")
     return Experiment(source_from(given), model_from(given), resampling_from(given), scoring_from(given), resources)

@@ -42,13 +42,14 @@ from svmcv.settings import EngineName
         "Running",
         [
             options.SPLIT["seed"],
+            options.FAST,
             options.JOBS,
             options.MEMORY,
             options.CACHE,
             valued(
                 "--engine",
                 values.one_of(EngineName.AUTO, EngineName.SCREENED),
-                "screened solves only the rows near the margin, for two classes whose matrix does not fit.",
+                "screened is the solver of --fast, and refuses what that would leave to LIBSVM.",
             ),
             options.FORCE,
             options.QUIET,

@@ -1,6 +1,7 @@
 """The one evaluation path: settings and partitions in, predictions out."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from svmcv.data.dataset import Dataset, Ints
@@ -10,19 +11,21 @@ from svmcv.engine.plan.choice import (
     Cutting,
     choose_cutting,
     choose_engine,
+    fast_obstacle,
     native_obstacle,
     pairs_pay,
     reported_engine,
-    require_screenable,
-    suits_screening,
 )
-from svmcv.engine.plan.memory import Load, memory_for_matrix, own_seconds, solve_seconds
+from svmcv.engine.plan.memory import Load, memory_for_matrix, own_seconds, require_room, solve_seconds
 from svmcv.engine.preparation import Preparation
 from svmcv.engine.runner import OutOfTime, Runner
 from svmcv.engine.tasks import Task
+from svmcv.errors import UsageError
+from svmcv.learners.fast.scope import is_slower
 from svmcv.learners.learner import Answer, Details, Mode
+from svmcv.learners.libsvm.svm import Svm
 from svmcv.learners.setting import Setting
-from svmcv.learners.solvers import load_solver
+from svmcv.learners.solvers import load_fast_solver, load_solver
 from svmcv.progress import Progress
 from svmcv.recipe.recipe import FittedRecipe
 from svmcv.settings import EngineName, Machine, Resources
@@ -66,6 +69,7 @@ class Engine:
         machine: Machine,
         progress: Progress,
         on_shortfall: Callable[[Shortfall], None] = lambda _: None,
+        on_compiling: Callable[[], None] = lambda: None,
     ) -> None:
         self.used = EngineName.NATIVE
         self.shortfall: Shortfall | None = None  # the first
@@ -74,6 +78,7 @@ class Engine:
         self._resources = resources
         self._progress = progress
         self._on_shortfall = on_shortfall
+        self._on_compiling = on_compiling
         self._preparation = Preparation(data)
         self._urgent: Sequence[int] = ()
         self._open = set[int]()  # the trials that still need answers
@@ -112,8 +117,7 @@ class Engine:
         return task.recipe, answer._replace(fits=fits)
 
     def _requested(self, batch: Batch) -> EngineName:
-        requested = self._resources.engine
-        return EngineName.AUTO if batch.is_auxiliary and requested is not EngineName.SCREENED else requested
+        return EngineName.AUTO if batch.is_auxiliary else self._resources.engine
 
     def _portions(self, batch: Batch) -> Iterator[Tasks]:
         """The batch's tasks, a limited number at a time. Trials with one kernel stay together, to share its matrix."""
@@ -155,8 +159,6 @@ class Engine:
                     repeat=repeat,
                 )
                 engine = choose_engine(requested, native_obstacle(task, requested))
-                if engine is EngineName.SCREENED:
-                    require_screenable(task, len(self._data.classes))
                 tasks.append(task._replace(mode=Mode.NATIVE) if engine is EngineName.NATIVE else task)
         return tasks
 
@@ -175,21 +177,17 @@ class Engine:
 
     def _answers(self, batch: Batch, by_trial: Tasks) -> Answers:
         """From whichever engine suits these tasks and the memory."""
+        if fast := {number: own for number, own in by_trial.items() if self._goes_fast(own[0])}:
+            others = {number: own for number, own in by_trial.items() if number not in fast}
+            return chain(self._by_fast_solver(batch, fast), self._later(batch, others))
         requested = self._requested(batch)
         tasks = [task for own in by_trial.values() for task in own]
         cutting = choose_cutting(requested, self.runner.pool.cores, in_search=batch.in_search)
-        screens = requested is EngineName.SCREENED
-        load = self.runner.measure(tasks, cutting, in_search=batch.in_search, pilot=not (batch.in_search or screens))
+        load = self.runner.measure(tasks, cutting, in_search=batch.in_search, pilot=not batch.in_search)
         # A short grid is over sooner in the plain order, which builds each matrix once.
         if batch.urgent and (batch.deadline or solve_seconds(load) > _LONG_GRID_SECONDS):
             load = load._replace(winner_first=True)
         needed = memory_for_matrix(load, self.runner.pool.machine)
-        # The cells of a search share their matrices, so where those fit, screening would only slow it down.
-        if screens and not (batch.in_search and needed is None):
-            from svmcv.engine.screening import solve_screened
-
-            self._note_engine(batch, EngineName.SCREENED)
-            return self._kernel_by_kernel(batch, by_trial, solve_screened, together=False)
         if needed is not None:
             users = {n: own for n, own in by_trial.items() if own[0].matrix_key}
             if pairs_pay([task for own in users.values() for task in own], load, requested):
@@ -227,8 +225,39 @@ class Engine:
 
         self._note_engine(batch, EngineName.PAIRS)
         yield from self._kernel_by_kernel(batch, svms, solve_in_pairs, together=True)
-        if others:
-            yield from self._answers(batch, others)
+        yield from self._later(batch, others)
+
+    def _later(self, batch: Batch, by_trial: Tasks) -> Answers:
+        """They are planned only when their turn has come."""
+        if by_trial:
+            yield from self._answers(batch, by_trial)
+
+    def _goes_fast(self, task: Task) -> bool:
+        obstacle = fast_obstacle(task)
+        if self._resources.engine is not EngineName.SCREENED:
+            classes = len(self._data.classes) if task.learner.classifies else 2
+            return self._resources.fast and not obstacle and not is_slower(len(task.partition.order), classes)
+        if obstacle and isinstance(task.learner, Svm):
+            raise UsageError(f"--engine screened cannot solve {obstacle}. With --fast, LIBSVM solves what it cannot.")
+        return not obstacle
+
+    def _by_fast_solver(self, batch: Batch, by_trial: Tasks) -> Answers:
+        from svmcv.engine.plan.fast import LadderQueue
+
+        load_fast_solver(self._on_compiling)
+        self._note_engine(batch, EngineName.SCREENED)
+        owners = [number for number, own in by_trial.items() for _ in own]
+        tasks = [
+            task if task.mode is Mode.FIT else task._replace(mode=Mode.FOLDS)
+            for own in by_trial.values()
+            for task in own
+        ]
+        load, machine = self.runner.measure(tasks, Cutting()), self.runner.pool.machine
+        require_room(load, machine)
+        urgent = (place for number in self._urgent for place, owner in enumerate(owners) if owner == number)
+        queue = LadderQueue(tasks, load, machine, urgent, cheap_first=batch.deadline is not None)
+        for piece, answer in self.runner.run(queue):
+            yield owners[piece.number], piece.task, answer
 
     def _kernel_by_kernel(
         self,
@@ -259,5 +288,5 @@ class Engine:
 
     def _note_shortfall(self, task: Task, load: Load, needed: int) -> None:
         if self.shortfall is None and own_seconds(load) > _LONG_SECONDS:
-            self.shortfall = Shortfall(load.rows, needed, suits_screening(task) and len(self._data.classes) == 2)
+            self.shortfall = Shortfall(load.rows, needed, not fast_obstacle(task))
             self._on_shortfall(self.shortfall)

@@ -9,14 +9,16 @@ from itertools import combinations
 
 import numpy as np
 
-from svmcv.data.dataset import Floats, Ints, first_seen_codes
+from svmcv.data.dataset import Floats, Ints
 from svmcv.engine.outcome import Account
-from svmcv.engine.parts import svm_of, with_own_weights
 from svmcv.engine.runner import Runner
 from svmcv.engine.tasks import Task
-from svmcv.learners.learner import Answer, Details, Fit, Mode, Predictions, Solution
+from svmcv.learners.learner import Answer, Details, Fit, Mode, Predictions
+from svmcv.learners.libsvm.assembly import assemble, class_order
 from svmcv.learners.libsvm.predict import BlockPredictor
 from svmcv.learners.libsvm.rand import draws_before
+from svmcv.learners.libsvm.svm import Svm
+from svmcv.learners.weights import class_weights
 
 _PARTS_AT_A_TIME = 4000
 Pair = tuple[int, int]  # of classes, by their ascending ranks
@@ -61,7 +63,8 @@ class _Assembly:
         self._task = task
         self._labels = labels = task.labels
         self._classes = classes
-        partition, self._svm = task.partition, svm_of(task)
+        assert isinstance(task.learner, Svm)
+        partition, self._svm = task.partition, task.learner
         # The parts see ranks for labels, since on two classes LIBSVM would put +1 before -1.
         self._ranks = np.searchsorted(classes, labels)
         ranks = self._ranks[partition.order]
@@ -70,7 +73,7 @@ class _Assembly:
         self._sizes = {
             fold: np.bincount(self._ranks[partition.train(fold)], minlength=len(classes)) for fold in self._folds
         }
-        self._svms = {fold: with_own_weights(task, labels, fold) for fold in self._folds}
+        self._balanced: dict[int, Svm] = {}
         self._first_draws = {fold: self._draws_of_pairs(fold) for fold in self._folds} if self._svm.probability else {}
         self._fits: dict[int, dict[Pair, Fit]] = {fold: {} for fold in self._folds}
         self._wins = np.zeros(len(labels), np.int64)  # for each test row, the pairs that its own class has won
@@ -87,7 +90,7 @@ class _Assembly:
         part = shared[key]._replace(recipe=task.recipe, mode=Mode.FIT, details=Details(), threads=1)
         alike = not (self._svm.balanced or self._svm.probability)
         for group in [tuple(folds)] if alike else [(fold,) for fold in folds]:
-            svm = self._svms[group[0]]
+            svm = self._with_own_weights(group[0])
             weights = tuple((int(np.searchsorted(self._classes, label)), factor) for label, factor in svm.weights)
             draw = self._first_draws[group[0]][pair] if svm.probability else None
             yield part._replace(learner=svm._replace(weights=weights), folds=group, first_draw=draw)
@@ -112,12 +115,21 @@ class _Assembly:
             fits += [fit] if self._task.mode is Mode.FIT else []
         return Answer(self.account.verdict, Predictions.join(predictions), tuple(fits), seconds=self.account.seconds)
 
+    def _with_own_weights(self, fold: int) -> Svm:
+        """The SVM with the weights that --balanced gives on the fold's whole training set. A pair sees less."""
+        if not self._svm.balanced:
+            return self._svm
+        if fold not in self._balanced:
+            weights = class_weights(self._svm.weights, True, self._labels[self._task.partition.train(fold)])
+            self._balanced[fold] = self._svm._replace(weights=tuple(weights.items()), balanced=False)
+        return self._balanced[fold]
+
     def _pair_places(self, pair: Pair) -> Ints:
         return np.sort(np.concatenate((self._places[pair[0]], self._places[pair[1]])))
 
     def _class_order(self, fold: int) -> list[int]:
-        """LIBSVM numbers the classes as it meets them in the training rows."""
-        return list(dict.fromkeys(self._ranks[self._task.partition.train(fold)].tolist()))
+        order: list[int] = class_order(self._ranks[self._task.partition.train(fold)], self._classes).tolist()
+        return order
 
     def _draws_of_pairs(self, fold: int) -> dict[Pair, int]:
         """Where in rand()'s sequence each pair would start. Under -b 1, a pair draws once for each of its rows."""
@@ -129,32 +141,22 @@ class _Assembly:
         return draws
 
     def _assembled(self, fold: int) -> Fit:
-        """The model of all classes, laid out as svm_train lays it out."""
-        order = self._class_order(fold)
-        train = self._task.partition.train(fold)
-        fits = self._fits.pop(fold)
-        is_vector = np.zeros(len(self._labels), bool)
-        for fit in fits.values():
-            is_vector[fit.support] = True
-        codes = first_seen_codes(self._ranks[train])[is_vector[train]]
-        support = train[is_vector[train]][np.argsort(codes, kind="stable")]
-        columns = np.zeros(len(self._labels), np.int64)
-        columns[support] = np.arange(len(support))
-        # LIBSVM negates the coefficients of the second class of a pair, and writes those that are zero as -0.
-        coefficients = np.where(np.arange(len(order) - 1)[:, None] < np.sort(codes), -0.0, 0.0)
-        solutions = []
-        for (i, one), (j, other) in combinations(enumerate(order), 2):
-            solution, vectors = fits[min(one, other), max(one, other)]
-            # A class's vectors have a coefficient against each other class, in the order of the classes.
-            coefficients[np.where(self._ranks[vectors] == one, j - 1, i), columns[vectors]] = solution.coefficients[0]
-            solutions.append(solution)
-        rho, prob_a, prob_b = (
-            np.concatenate([np.zeros(0), *(getattr(each, field) for each in solutions)])
-            for field in ("rho", "prob_a", "prob_b")
+        count = len(self._classes)
+        sizes, rho, sigmoids = (
+            np.zeros((count, len(self._labels))),
+            np.zeros((count, count)),
+            np.zeros((count, count, 2)),
         )
-        labels = self._classes[order].astype(np.intc)
-        sizes = np.bincount(codes, minlength=len(order))
-        return Fit(Solution(coefficients, rho, labels, sizes, prob_a, prob_b, np.zeros(0)), support)
+        for solution, vectors in self._fits.pop(fold).values():
+            one, other = solution.labels
+            sizes[one + other - self._ranks[vectors], vectors] = np.abs(solution.coefficients[0])
+            rho[one, other] = solution.rho[0]
+            if self._svm.probability:
+                sigmoids[one, other] = solution.prob_a[0], solution.prob_b[0]
+        order, train = np.array(self._class_order(fold)), self._task.partition.train(fold)
+        return assemble(
+            self._classes, order, train, self._ranks, sizes, rho, sigmoids if self._svm.probability else None
+        )
 
     def _predict(self, fold: int, fit: Fit, runner: Runner) -> Predictions:
         """A row whose class has won against every other needs no more votes. For the rest, BLAS computes all pairs."""

@@ -10,7 +10,7 @@ from svmcv.engine.plan.order import Piece, Queue
 from svmcv.engine.plan.pilot import measured_support, needs_pilot, pilot_task
 from svmcv.engine.plan.workload import TYPICAL_SUPPORT, measure_load
 from svmcv.engine.tasks import Task
-from svmcv.engine.workers.dispatch import run_queue
+from svmcv.engine.workers.dispatch import TaskQueue, run_queue
 from svmcv.engine.workers.pool import LocalPool, Pool
 from svmcv.kernels.cache import KernelCache
 from svmcv.learners.learner import Answer, Mode
@@ -64,8 +64,8 @@ class Runner:
         typical = solve_seconds(load._replace(support=max(load.support, TYPICAL_SUPPORT))) / len(tasks)
         return Queue([task._replace(plan=plan) for task in tasks], cutting, typical, dear_last=load.winner_first)
 
-    def run(self, queue: Queue) -> Iterator[tuple[Piece, Answer]]:
+    def run(self, queue: TaskQueue) -> Iterator[tuple[Piece, Answer]]:
         def on_death(task: Task, reason: str) -> None:
             self.deaths.append((task.learner.describe(), reason))
 
-        return run_queue(self.pool, queue, self.tick, self.progress.when_waiting, on_death)
+        return run_queue(self.pool, queue, self.tick, self.progress, on_death)

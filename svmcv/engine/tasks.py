@@ -6,7 +6,7 @@ from typing import NamedTuple
 from svmcv.data.dataset import Floats, Ints
 from svmcv.data.partition import Partition
 from svmcv.kernels.cache import Layout, MatrixKey, Subset, View
-from svmcv.learners.learner import Details, Learner, Mode
+from svmcv.learners.learner import Details, Ladder, Learner, Mode
 from svmcv.recipe.recipe import FittedRecipe
 
 MATRIX_CACHE_MB = 48  # shrinking walks every cached column, so over a matrix a small cache beats a large one
@@ -39,6 +39,7 @@ class Task(NamedTuple):
     subset: Subset | None = None
     repeat: int = 0  # which of its trial's partitions it is on
     first_draw: int | None = None  # under -b 1, how often rand() has been called before its one fold
+    ladder: Ladder | None = None  # where the fast solver runs it
 
     @property
     def view(self) -> View:
@@ -54,6 +55,20 @@ class Task(NamedTuple):
     def rows_key(self) -> Hashable:
         """Tasks with equal keys read the same matrix or, without one, the same prepared rows."""
         return self.matrix_key or self.view
+
+    @property
+    def rung(self) -> tuple[object, float] | None:
+        """What it shares with the tasks that differ only in C, and its C."""
+        if rung := self.learner.rung():
+            return (
+                rung[0],
+                self.recipe,
+                self.subset,
+                self.partition.key,
+                self.folds,
+                hash(self.labels.tobytes()),
+            ), rung[1]
+        return None
 
     def within(self, places: Ints) -> "Task":
         """The same folds on only the rows at these ascending places of the partition's order."""

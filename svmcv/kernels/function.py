@@ -1,13 +1,14 @@
 """The kernel functions, computed as LIBSVM computes them."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
-from svmcv.data.dataset import Floats
 from svmcv.settings import Kernel
 
 _EXP_UNDERFLOWS = -746
+Tile = TypeVar("Tile", NDArray[np.float64], NDArray[np.float32])
 
 
 class KernelFunction(NamedTuple):
@@ -21,7 +22,7 @@ class KernelFunction(NamedTuple):
         """Whether it is a function of squared distances, and not of dot products."""
         return self.kind is Kernel.RBF
 
-    def apply(self, tile: Floats) -> Floats:
+    def apply(self, tile: Tile) -> Tile:
         """Kernel values from squared distances or dot products. The tile is overwritten."""
         if self.kind is Kernel.LINEAR:
             return tile

@@ -18,6 +18,7 @@ _SPARSE_SETUP_COST = 12.0
 _SCIPY_IMPORT = 2e8
 
 T = TypeVar("T")
+Part = TypeVar("Part")
 Tiles = Iterator[tuple[int, Floats]]
 
 
@@ -119,7 +120,7 @@ def strips(rows: int, height: int = STRIP) -> list[slice]:
     return [slice(first, min(first + height, rows)) for first in range(0, rows, height)]
 
 
-def map_threads(function: Callable[[slice], T], parts: Iterable[slice], threads: int) -> list[T]:
+def map_threads(function: Callable[[Part], T], parts: Iterable[Part], threads: int) -> list[T]:
     """The threads have ended on return, so it is safe to fork."""
     if threads == 1:
         return list(map(function, parts))

@@ -140,6 +140,13 @@ class Fit(NamedTuple):
     support: Ints  # the rows that are its support vectors
 
 
+class Ladder(NamedTuple):
+    """Under --fast, lessons that differ only in C. One worker takes them in turn, each from the last one's solution."""
+
+    key: int
+    rungs: int
+
+
 class Lesson(NamedTuple):
     """Some folds of a partition, with the rows as a recipe has prepared them."""
 
@@ -152,6 +159,11 @@ class Lesson(NamedTuple):
     matrix: Addresses | None  # each row of the kernel matrix, if one was precomputed
     cache_mb: float
     first_draw: int | None = None  # under -b 1, how often rand() has been called before its one fold
+    ladder: Ladder | None = None  # only a lesson for the fast solver has one
+    threads: int = 1
+    report: Callable[[Callable[[], str]], None] = lambda _: (
+        None
+    )  # call it often, with what gives a few words of progress
 
 
 class Answer(NamedTuple):

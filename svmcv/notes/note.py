@@ -44,6 +44,7 @@ class Code(StrEnum):
     UNSEEN_LABELS = "unseen-labels"
     UNSCORED = "unscored"
     NO_MATRIX = "no-matrix"
+    COMPILING = "compiling"
     TIME_LIMIT = "time-limit"
     INTERRUPTED = "interrupted"
 

@@ -120,6 +120,10 @@ def no_matrix(shortfall: Shortfall) -> Note:
     )
 
 
+def compiling() -> Note:
+    return Note(Code.COMPILING, "--fast is compiling its solver. That takes a few seconds, and only this once.")
+
+
 def about_engine(engine: Engine) -> Iterator[Note]:
     yield from _about_workers(engine.runner.deaths, engine.runner.refused_workers)
 

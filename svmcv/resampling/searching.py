@@ -38,6 +38,6 @@ def open_journal(
     resources = study.experiment.resources
     fingerprint = data_fingerprint(division.splitter, division.resampling, division.partitions, inner)
     fingerprint |= setting_fingerprint(study.svm, study.recipe, study.data, space, division.scorer) | more
-    if resources.engine is EngineName.SCREENED:
+    if resources.wants_fast:
         fingerprint["engine"] = EngineName.SCREENED
     study.journal = study.enter_context(closing(Journal(path, fingerprint, resources.cell_timeout)))

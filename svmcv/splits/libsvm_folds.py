@@ -4,8 +4,7 @@ import numpy as np
 
 from svmcv.data.dataset import Floats, Ints, first_seen_codes
 from svmcv.data.partition import Partition
-from svmcv.learners.libsvm.library import libc
-from svmcv.learners.libsvm.rand import seed_rand
+from svmcv.learners.libsvm.rand import seed_rand, shuffled
 
 
 def replay_folds(rows: Ints, labels: Floats, folds: int, seed: int, *, stratified: bool) -> Partition:
@@ -16,19 +15,15 @@ def replay_folds(rows: Ints, labels: Floats, folds: int, seed: int, *, stratifie
         if labels[0] == -1 and codes.max() == 1 and labels[codes.argmax()] == 1:
             codes = 1 - codes  # LIBSVM puts +1 before -1
     seed_rand(seed)
-    rand = libc().rand
-    shuffled, fold_of = [], []
+    order, fold_of = [], []
     for code in range(codes.max() + 1):
         group = rows[codes == code].tolist()
         size = len(group)
-        for i in range(size):
-            j = i + rand() % (size - i)
-            group[i], group[j] = group[j], group[i]
-        shuffled += group
+        order += shuffled(group)
         fold_of.append(np.repeat(np.arange(folds), np.diff(np.arange(folds + 1) * size // folds)))
     # LIBSVM computes its fold bounds in a C int.
     fits = folds * int(np.bincount(codes).max()) < 2**31
-    return Partition.by_fold(np.array(shuffled), np.concatenate(fold_of), folds, seed, by_libsvm=fits)
+    return Partition.by_fold(np.array(order), np.concatenate(fold_of), folds, seed, by_libsvm=fits)
 
 
 def is_stratified_k_fold(labels: Floats, partition: Partition) -> bool:

@@ -20,7 +20,7 @@ from svmcv.learners.setting import Setting
 from svmcv.notes import data as data_notes
 from svmcv.notes import suitability
 from svmcv.notes.note import Note
-from svmcv.notes.scores import no_matrix
+from svmcv.notes.scores import compiling, no_matrix
 from svmcv.progress import Progress
 from svmcv.scoring.scorer import choose_scorer, find_class
 from svmcv.settings import Kernel, SvmType
@@ -93,7 +93,12 @@ class Study(ExitStack):
     def engine(self) -> Engine:
         resources = self.experiment.resources
         engine = Engine(
-            self.data, resources, self.machine, self.progress, lambda lack: self.announce([no_matrix(lack)])
+            self.data,
+            resources,
+            self.machine,
+            self.progress,
+            lambda lack: self.announce([no_matrix(lack)]),
+            lambda: self._on_note(compiling()),
         )
         self.callback(engine.close)
         return engine

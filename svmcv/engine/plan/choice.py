@@ -9,8 +9,9 @@ import numpy as np
 from svmcv.engine.plan.memory import Load, own_seconds
 from svmcv.engine.tasks import Task
 from svmcv.errors import UsageError
+from svmcv.learners.fast import scope
 from svmcv.learners.libsvm.svm import Svm
-from svmcv.settings import EngineName, SvmType
+from svmcv.settings import EngineName
 
 _SLOW_SECONDS = 0.5
 _PATIENCE_SECONDS = 2.0
@@ -46,9 +47,7 @@ def native_obstacle(task: Task, requested: EngineName) -> str | None:
 def choose_engine(requested: EngineName, obstacle: str | None) -> EngineName:
     if requested is EngineName.NATIVE and obstacle:
         raise UsageError(f"--engine native cannot be combined with {obstacle}. Leave out --engine.")
-    if requested is EngineName.AUTO:
-        return EngineName.FOLDS if obstacle else EngineName.NATIVE
-    return requested
+    return EngineName.FOLDS if obstacle or requested is EngineName.FOLDS else EngineName.NATIVE
 
 
 def reported_engine(so_far: EngineName, used: EngineName) -> EngineName:
@@ -56,19 +55,9 @@ def reported_engine(so_far: EngineName, used: EngineName) -> EngineName:
     return max(so_far, used, key=(EngineName.NATIVE, EngineName.FOLDS, EngineName.PAIRS, EngineName.SCREENED).index)
 
 
-def suits_screening(task: Task) -> bool:
-    svm = task.learner
-    return isinstance(svm, Svm) and svm.svm_type is SvmType.C_SVC and not svm.probability and bool(svm.kernel_function)
-
-
-def require_screenable(task: Task, classes: int) -> None:
-    if not suits_screening(task):
-        raise UsageError("--engine screened applies only to c-svc, without -b 1 or -t 4. Leave out --engine.")
-    if classes != 2:
-        raise UsageError(
-            f"--engine screened applies only to two classes, not {classes:,}. Leave it out: more classes are solved "
-            "pair by pair when their matrix does not fit."
-        )
+def fast_obstacle(task: Task) -> str | None:
+    """What keeps the fast solver from running this task, as the user would name it."""
+    return scope.obstacle(task.learner) if isinstance(task.learner, Svm) else task.learner.describe()
 
 
 def pairs_pay(tasks: Sequence[Task], load: Load, requested: EngineName) -> bool:

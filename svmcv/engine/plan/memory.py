@@ -73,7 +73,7 @@ def memory_for_matrix(load: Load, machine: Machine) -> int | None:
     """The memory limit at which this load would get a kernel matrix, if it lacks one only for want of memory."""
     if make_plan(load, machine).precompute:
         return None
-    room, each = _room(load, machine)
+    room, each = room_and_need(load, machine)
     workers = min(machine.cores, load.pieces)
     matrix = 8 * load.rows**2 + load.vector_bytes
     needed = (
@@ -84,7 +84,7 @@ def memory_for_matrix(load: Load, machine: Machine) -> int | None:
 
 def require_room(load: Load, machine: Machine) -> None:
     """Refuse a load that one worker cannot hold. Small data always runs, since Python itself is what exceeds."""
-    room, each = _room(load, machine)
+    room, each = room_and_need(load, machine)
     if each > room and load.data_bytes + load.task_bytes > _SMALL_BYTES:
         raise RunError(
             f"this run needs about {size_text(machine.memory - room + each)}, past the memory limit of "
@@ -116,7 +116,7 @@ def _matrix_pays(load: Load, keep: bool) -> bool:
     return build < _FREE_SECONDS or solve_seconds(load) + load.matrices * build < own_seconds(load)
 
 
-def _room(load: Load, machine: Machine) -> tuple[int, int]:
+def room_and_need(load: Load, machine: Machine) -> tuple[int, int]:
     """The bytes left beside the parent, and the bytes that each worker needs before any matrix or cache."""
     process = _FORKED_BYTES if machine.can_share else _SPAWNED_BYTES + load.data_bytes
     return machine.memory - _PARENT_BYTES - load.data_bytes, process + load.task_bytes
@@ -133,7 +133,7 @@ def _cache_bytes(load: Load) -> int:
 
 def _own_kernels(load: Load, machine: Machine) -> tuple[float, Plan]:
     """LIBSVM computes kernel values itself, with a large cache: the seconds and the plan."""
-    room, each = _room(load, machine)
+    room, each = room_and_need(load, machine)
     workers = max(1, _workers(load, machine, room, each + _cache_bytes(load)))
     cache = min((room / workers - each) * 2 / 3, 4 * load.rows**2 + MB)
     return own_seconds(load) / workers, Plan(workers, cache_mb=max(1, int(cache / MB)))
@@ -147,7 +147,7 @@ def _distances(load: Load, keep: bool) -> tuple[int, float]:
 
 def _all_held(load: Load, machine: Machine, keep: bool) -> Plan | None:
     """The parent builds every matrix once, if they are small enough to leave room for every core."""
-    (room, each), matrices = _room(load, machine), 8 * load.rows**2 * load.matrices
+    (room, each), matrices = room_and_need(load, machine), 8 * load.rows**2 * load.matrices
     room -= matrices + _distances(load, keep)[0] + load.vector_bytes
     workers = _workers(load, machine, room, each + _cache_bytes(load))
     if machine.can_share and matrices <= _HELD_BYTES and workers == min(machine.cores, load.pieces):
@@ -157,7 +157,7 @@ def _all_held(load: Load, machine: Machine, keep: bool) -> Plan | None:
 
 def _private(load: Load, machine: Machine, keep: bool) -> tuple[float, Plan] | None:
     """Each worker builds its own matrix: the seconds and the plan, if it fits."""
-    room, each = _room(load, machine)
+    room, each = room_and_need(load, machine)
     kept_bytes, kept_seconds = _distances(load, keep)
     each += _cache_bytes(load) + 8 * load.rows**2 + load.vector_bytes
     if machine.can_share:
@@ -173,7 +173,7 @@ def _private(load: Load, machine: Machine, keep: bool) -> tuple[float, Plan] | N
 
 def _shared(load: Load, machine: Machine, keep: bool) -> tuple[float, Plan] | None:
     """The parent builds the matrices for all workers, a wave at a time: the seconds and the plan, if it fits."""
-    room, each = _room(load, machine)
+    room, each = room_and_need(load, machine)
     kept_bytes, kept_seconds = _distances(load, keep)
     room = room - kept_bytes - load.vector_bytes
     each = each + _cache_bytes(load)

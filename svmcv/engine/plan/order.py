@@ -126,14 +126,12 @@ class Queue:
             self._latest[worker] = self._keys[piece.number]
         return piece
 
+    def retry(self, piece: Piece) -> None:
+        self._pieces.appendleft(piece)
+
     def record(self, piece: Piece, answer: Answer) -> Iterator[tuple[Piece, Answer]]:
         """Take an answer. Yields it, unless the piece must run again, and then those of the tasks that it spares."""
         number, task, on_trial = piece
-        if answer.verdict.died:
-            self._attempts[number, task.folds] += 1
-            if self._attempts[number, task.folds] < _ATTEMPTS:
-                self._pieces.appendleft(piece)
-                return
         if on_trial and answer.verdict.status is Status.TIMEOUT:
             self._pieces += self._cut(number)
             return

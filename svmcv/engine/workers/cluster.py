@@ -60,7 +60,8 @@ class Host:
         if task:
             self._crew.start(thread, task[0])
         worker = self._crew[thread]
-        return worker.receive() if worker.connection.poll(0.4) else None
+        message = worker.receive() if worker.connection.poll(0.4) else None
+        return message if isinstance(message, Answer) else None
 
 
 class _Member(NamedTuple):
@@ -97,7 +98,7 @@ class ClusterPool:
     def machine(self) -> Machine:
         self._await_members()
         self._planned_cores, smallest = self.cores, min(member.memory for member in self._members.values())
-        return Machine(self.cores, self._resources.memory or smallest * self.cores, can_share=False)
+        return Machine(self.cores, self._resources.memory or smallest * self.cores, can_share=False, is_local=False)
 
     def prepare(self, tasks: Sequence[Task], tick: Callable[[], None]) -> None:
         """Workers on other machines can share nothing, so it only waits for one."""
@@ -111,7 +112,7 @@ class ClusterPool:
     def start(self, slot: Any, task: Task) -> None:
         self._step(slot, [task])
 
-    def collect(self) -> list[tuple[Hashable, Answer]]:
+    def collect(self) -> Sequence[tuple[Hashable, Answer]]:
         futures = [future for _, future in self._running.values()]
         if futures:
             with suppress(TimeoutError, distributed.client.FutureCancelledError, distributed.CancelledError):

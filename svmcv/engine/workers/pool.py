@@ -29,8 +29,8 @@ class Pool(Protocol):
 
     def start(self, slot: Hashable, task: Task) -> None: ...
 
-    def collect(self) -> list[tuple[Hashable, Answer]]:
-        """The answers that arrive within a tick."""
+    def collect(self) -> Sequence[tuple[Hashable, Answer | str]]:
+        """The answers that arrive within a tick, and words of progress from tasks that go on."""
 
     def rest(self) -> None:
         """Stop whatever is running, and free the workers' memory. The pool can be used again."""
@@ -64,11 +64,11 @@ class LocalPool:
         self._crew.start(slot, task)
         self._busy.add(slot)
 
-    def collect(self) -> list[tuple[Hashable, Answer]]:
+    def collect(self) -> Sequence[tuple[Hashable, Answer | str]]:
         ready = wait([self._crew[slot].connection for slot in self._busy], TICK_SECONDS)
-        finished = [slot for slot in self._busy if self._crew[slot].connection in ready]
-        self._busy.difference_update(finished)
-        return [(slot, self._crew[slot].receive()) for slot in finished]
+        messages = [(slot, self._crew[slot].receive()) for slot in self._busy if self._crew[slot].connection in ready]
+        self._busy.difference_update(slot for slot, message in messages if isinstance(message, Answer))
+        return messages
 
     def rest(self) -> None:
         self.close()

@@ -6,7 +6,7 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from functools import partial
 from multiprocessing.connection import Connection, wait
@@ -23,6 +23,7 @@ from svmcv.learners.libsvm.log import worker_log
 from svmcv.learners.solvers import learn
 
 _TIMED_OUT = 124
+_REPORT_SECONDS = 1.0
 
 
 class Worker:
@@ -49,9 +50,10 @@ class Worker:
         with suppress(OSError):  # a dead worker shows in receive()
             self.connection.send(message)
 
-    def receive(self) -> Answer:
+    def receive(self) -> Answer | str:
+        """Its task's answer or, while that goes on, a few words of progress."""
         try:
-            answer: Answer = self.connection.recv()
+            answer: Answer | str = self.connection.recv()
         except (EOFError, OSError):
             self._process.join(1)
             code = self._process.exitcode or 0
@@ -126,7 +128,7 @@ def _serve(connection: Connection, inherited: KernelCache | None) -> None:
     while True:
         fields |= connection.recv()
         try:
-            answer = _run(Task(**fields), kernels)
+            answer = _run(Task(**fields), kernels, _reporter(connection))
         except MemoryError:
             answer = failure("its worker ran out of memory; lower --memory", died=True)
         except SvmcvError as error:
@@ -136,7 +138,21 @@ def _serve(connection: Connection, inherited: KernelCache | None) -> None:
         connection.send(answer)
 
 
-def _run(task: Task, kernels: KernelCache) -> Answer:
+def _reporter(connection: Connection) -> Callable[[Callable[[], str]], None]:
+    """What a task calls, from any of its threads, to send words of progress now and then."""
+    lock, due = threading.Lock(), time.monotonic() + _REPORT_SECONDS
+
+    def report(words: Callable[[], str]) -> None:
+        nonlocal due
+        if time.monotonic() > due:
+            with lock:
+                due = time.monotonic() + _REPORT_SECONDS
+                connection.send(words())
+
+    return report
+
+
+def _run(task: Task, kernels: KernelCache, report: Callable[[Callable[[], str]], None]) -> Answer:
     key = task.matrix_key if task.plan.precompute else None
     matrix = kernels.addresses(key, task.plan.keep_distances) if key else None
     labels = task.recipe.targets(task.labels)
@@ -151,9 +167,12 @@ def _run(task: Task, kernels: KernelCache) -> Answer:
         matrix,
         task.plan.cache_mb,
         task.first_draw,
+        task.ladder,
+        task.threads,
+        report,
     )
     # Over a matrix, OpenMP's threads cost more than the look-ups that they would share.
-    threaded = task.threads > 1 and matrix is None
+    threaded = task.threads > 1 and matrix is None and not task.ladder
     # The clock starts here, because the matrix serves other cells too.
     started = time.process_time()
     with _use_threads(task.threads, "openmp") if threaded else nullcontext(), _ending_after(task.time_limit):

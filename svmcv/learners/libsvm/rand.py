@@ -24,6 +24,15 @@ def skip_rand(draws: int) -> None:
         rand()
 
 
+def shuffled(rows: list[int]) -> list[int]:
+    """LIBSVM's shuffle, in place. It draws once for each row."""
+    rand, size = libc().rand, len(rows)
+    for i in range(size):
+        j = i + rand() % (size - i)
+        rows[i], rows[j] = rows[j], rows[i]
+    return rows
+
+
 def draws_before(partition: Partition, labels: Floats) -> list[int]:
     """How often svm_cross_validation with -b 1 has called rand() when each fold starts, and at the end.
 

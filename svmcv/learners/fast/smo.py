@@ -1,0 +1,177 @@
+"""The compiled core: the stopping test, the choice of a block of rows, and the solving of that block.
+
+Raising a row's coefficient pays at the rate `residual + rise`, and lowering it costs at the rate `residual + fall`.
+The two offsets hold the slope of ε|β| and, for a row at its bound, a value that rules the row out. They take the place
+of branches, so that every loop over rows becomes vector instructions.
+
+    gap = the highest rate of rising − the lowest rate of falling
+
+While the gap is positive, raising the one row and lowering the other improves the objective. LIBSVM stops when it is
+below the tolerance, and so does this solver.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from svmcv.data.dataset import Floats, Ints
+from svmcv.learners.fast.compiler import UNREACHABLE, compiled, inlined
+
+Singles = NDArray[np.float32]
+LARGEST_BLOCK = 4096  # so that a place in it fits the low bits of a key
+_PLACE = LARGEST_BLOCK - 1
+_LEAST_CURVATURE = 1e-12  # as in LIBSVM, for copies of a row
+_DUAL = "f8[::1], f8[::1], f8[::1], f8[::1], f8"  # coefficients, residuals, lower, upper and epsilon
+
+
+@inlined
+def _rise(coefficient: float, upper: float, epsilon: float) -> float:
+    return -UNREACHABLE if coefficient >= upper else -epsilon if coefficient >= 0 else epsilon
+
+
+@inlined
+def _fall(coefficient: float, lower: float, epsilon: float) -> float:
+    return UNREACHABLE if coefficient <= lower else epsilon if coefficient <= 0 else -epsilon
+
+
+@inlined
+def _key(value: float | np.float32, place: int) -> np.int32:
+    """An integer that sorts as the value does, with a place in its low bits.
+
+    The largest key then gives the place of (very nearly) the largest value. A compiler vectorises the maximum of
+    integers, but not the search for the place of a float.
+    """
+    bits = np.float32(value).view(np.int32)
+    ordered = np.int32(bits ^ np.int32(np.int32(bits >> 31) & 0x7FFFFFFF))  # negative floats sort backwards
+    return np.int32(np.int32(ordered & ~_PLACE) | np.int32(place & _PLACE))
+
+
+@compiled(f"({_DUAL})")
+def measure(
+    coefficients: Floats, residuals: Floats, lower: Floats, upper: Floats, epsilon: float
+) -> tuple[float, float, int]:
+    """The gap, LIBSVM's bias, and the number of free rows: those whose coefficients are neither 0 nor at a bound."""
+    highest, lowest, free, total = -UNREACHABLE, UNREACHABLE, 0, 0.0
+    for row in range(len(coefficients)):
+        rise, fall = _rise(coefficients[row], upper[row], epsilon), _fall(coefficients[row], lower[row], epsilon)
+        highest, lowest = max(highest, residuals[row] + rise), min(lowest, residuals[row] + fall)
+        is_free = (coefficients[row] != 0) & (rise == fall)
+        free += is_free
+        total += is_free * (residuals[row] + rise)
+    return highest - lowest, total / free if free else (highest + lowest) / 2, free
+
+
+@compiled(f"({_DUAL}, f8, i8, b1)")
+def choose_block(
+    coefficients: Floats,
+    residuals: Floats,
+    lower: Floats,
+    upper: Floats,
+    epsilon: float,
+    bias: float,
+    count: int,
+    with_free: bool,
+) -> Ints:
+    """About `count` rows that most want to rise, as many that most want to fall and, `with_free`, all free rows."""
+    size = len(coefficients)
+    keys, chosen = np.empty((2, size), np.int32), np.empty(size, np.bool_)
+    ruled_out = _key(-UNREACHABLE / 2, 0)
+    for row in range(size):
+        rise, fall = _rise(coefficients[row], upper[row], epsilon), _fall(coefficients[row], lower[row], epsilon)
+        chosen[row] = with_free & (coefficients[row] != 0) & (rise == fall)
+        scrambled = row * 2531  # at the start all rows of a class tie, and the first ones may be all alike
+        keys[0, row] = ruled_out if chosen[row] else _key(residuals[row] - bias + rise, scrambled)
+        keys[1, row] = ruled_out if chosen[row] else _key(bias - residuals[row] - fall, scrambled)
+    for side in range(2):
+        # Bisection for a key that about `count` rows exceed, since counting is far quicker than sorting.
+        own, low, high = keys[side], int(ruled_out), 2**31 - 1
+        while high - low > 1:
+            middle, above = np.int32((low + high) // 2), np.int32(0)
+            for row in range(size):
+                above = np.int32(above + np.int32(own[row] > middle))
+            low, high = (int(middle), high) if above >= count else (low, int(middle))
+            if count <= above <= count + count // 8:
+                break
+        room = count + count // 8
+        for row in range(size):
+            if own[row] > low and (own[row] > high or room > 0):
+                chosen[row], room = True, room - 1
+    return np.flatnonzero(chosen)
+
+
+@compiled(f"({_DUAL}, f8, f8)")
+def near_margin(
+    coefficients: Floats, residuals: Floats, lower: Floats, upper: Floats, epsilon: float, bias: float, reach: float
+) -> Ints:
+    """The rows that want to move, or would if their residuals changed by `reach`."""
+    is_near = np.empty(len(coefficients), np.bool_)
+    for row in range(len(coefficients)):
+        rise, fall = _rise(coefficients[row], upper[row], epsilon), _fall(coefficients[row], lower[row], epsilon)
+        is_near[row] = (residuals[row] + rise > bias - reach) | (residuals[row] + fall < bias + reach)
+    return np.flatnonzero(is_near)
+
+
+@compiled(f"({_DUAL}, f8, i8[::1], f4[:, ::1], f8, i8)")
+def solve_block(
+    coefficients: Floats,
+    residuals: Floats,
+    lower: Floats,
+    upper: Floats,
+    epsilon: float,
+    bias: float,
+    block: Ints,
+    kernel: Singles,
+    tolerance: float,
+    most_steps: int,
+) -> tuple[Floats, int]:
+    """Sequential minimal optimisation of the block's coefficients, in place. Returns their changes, and its steps.
+
+    Each step raises row i and lowers row j by the same amount, so that Σβ stays 0. Row i is the one that most wants
+    to rise. Row j gains most with it, by LIBSVM's rule: gap² / curvature, where the curvature is Kii + Kjj − 2 Kij.
+
+    The residuals here are a copy in single precision, centred on the bias. They only guide the steps: the caller
+    updates the true ones, so rounding errors do not add up from block to block.
+    """
+    size, zero, two = len(block), np.float32(0), np.float32(2)
+    own, rates, diagonal = np.empty(size), np.empty(size, np.float32), np.empty(size, np.float32)
+    rises, falls = np.empty(size, np.float32), np.empty(size, np.float32)
+    best = np.int32(-(2**31))
+    for k, row in enumerate(block):
+        own[k], rates[k], diagonal[k] = coefficients[row], residuals[row] - bias, kernel[k, k]
+        rises[k], falls[k] = _rise(own[k], upper[row], epsilon), _fall(own[k], lower[row], epsilon)
+        best = max(best, _key(rates[k] + rises[k], k))
+
+    steps = 0
+    while steps < most_steps:
+        i = best & _PLACE
+        highest, with_i = rates[i] + rises[i], kernel[i]
+        best, widest = np.int32(0), np.int32(0)
+        for k in range(size):
+            gap = np.float32(max(highest - rates[k] - falls[k], zero))
+            curvature = max(diagonal[i] + diagonal[k] - two * with_i[k], np.float32(_LEAST_CURVATURE))
+            best, widest = max(best, _key(gap * gap / curvature, k)), max(widest, gap.view(np.int32))
+        if np.int32(widest).view(np.float32) < tolerance:
+            break
+        j = best & _PLACE
+        with_j = kernel[j]
+
+        # The step ends at a bound, or at 0, where the slope of ε|β| changes.
+        end_i = upper[block[i]] if own[i] >= 0 else 0.0
+        end_j = lower[block[j]] if own[j] <= 0 else 0.0
+        curvature = max(diagonal[i] + diagonal[j] - two * with_i[j], np.float32(_LEAST_CURVATURE))
+        step = min(float((highest - rates[j] - falls[j]) / curvature), end_i - own[i], own[j] - end_j)
+        own[i] = end_i if step >= end_i - own[i] else own[i] + step
+        own[j] = end_j if step >= own[j] - end_j else own[j] - step
+        for moved in (i, j):
+            rises[moved] = _rise(own[moved], upper[block[moved]], epsilon)
+            falls[moved] = _fall(own[moved], lower[block[moved]], epsilon)
+
+        best, single = np.int32(-(2**31)), np.float32(step)
+        for k in range(size):
+            rates[k] -= single * (with_i[k] - with_j[k])
+            best = max(best, _key(rates[k] + rises[k], k))
+        steps += 1
+
+    changes = np.empty(size)
+    for k, row in enumerate(block):
+        changes[k], coefficients[row] = own[k] - coefficients[row], own[k]
+    return changes, steps

@@ -1,0 +1,73 @@
+"""The outer loop: solve a block of the worst rows, update all residuals at once, and repeat.
+
+This is the working-set method of SVMlight and ThunderSVM. LIBSVM passes over all rows in each of its steps. Here a
+step passes over a block that fits the processor's cache, and all rows are visited once for hundreds of steps.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from svmcv.data.dataset import Floats, Ints
+from svmcv.learners.fast import smo
+from svmcv.learners.fast.dual import Dual
+from svmcv.learners.fast.kernel import ComputedKernel, Kernel
+
+_BLOCK_TOLERANCE = 0.05  # as a share of the gap: to solve a block further is wasted, as the next block changes it
+_STEPS_A_ROW = 100  # in one block
+_MOST_STEPS = 50_000_000  # LIBSVM gives up after ten million of its far slower ones
+_SET_ASIDE_BELOW = 0.6  # the share of the rows that are near the margin
+_MOST_FREE = 2000  # in a block
+
+
+class BeyondPrecision(Exception):
+    """Single precision cannot solve this problem, so LIBSVM must."""
+
+
+def solve(
+    dual: Dual, kernel: Kernel, tolerance: float, on_gap: Callable[[float], None], most_steps: int = _MOST_STEPS
+) -> int:
+    """Improve the dual in place, until it passes LIBSVM's stopping test. Returns what is left of `most_steps`."""
+    state = dual.coefficients, dual.residuals, dual.lower, dual.upper, dual.epsilon
+    first_gap = None
+    while True:
+        gap, dual.bias, free = smo.measure(*state)
+        if gap < tolerance or most_steps <= 0:
+            return most_steps
+        on_gap(gap)
+        first_gap = first_gap or gap
+        if isinstance(kernel, ComputedKernel) and gap < first_gap / 2:
+            near = smo.near_margin(*state, dual.bias, gap)
+            if len(near) < _SET_ASIDE_BELOW * len(dual.targets):
+                most_steps = _solve_only(near, dual, kernel, tolerance, on_gap, most_steps)
+                continue
+        with_free = free <= _MOST_FREE
+        count = max(kernel.block_rows - free, free // 4) // 2 if with_free else _MOST_FREE // 2
+        block = smo.choose_block(*state, dual.bias, count, with_free)
+        enough = max(0.9 * tolerance, _BLOCK_TOLERANCE * gap)
+        changes, steps = smo.solve_block(
+            *state, dual.bias, block, kernel.values(block, block), enough, _STEPS_A_ROW * len(block)
+        )
+        if not changes.any():
+            raise BeyondPrecision
+        kernel.subtract(dual.residuals, block, changes)
+        most_steps -= steps
+
+
+def start_at(coefficients: Floats, dual: Dual, solved: Dual, kernel: Kernel) -> None:
+    """Give the dual these coefficients. Its residuals follow from those of a `solved` one on the same rows."""
+    dual.coefficients, dual.residuals = coefficients, solved.residuals.copy()
+    moved = np.flatnonzero(coefficients != solved.coefficients)
+    kernel.subtract(dual.residuals, moved, (coefficients - solved.coefficients)[moved])
+
+
+def _solve_only(
+    rows: Ints, dual: Dual, kernel: ComputedKernel, tolerance: float, on_gap: Callable[[float], None], most_steps: int
+) -> int:
+    """Solve with all other rows set aside, and then bring their residuals up to date in one pass."""
+    part = dual.take(rows)
+    most_steps = solve(part, kernel.take(rows), tolerance, on_gap, most_steps)
+    others = np.delete(np.arange(len(dual.targets)), rows)
+    dual.residuals[others] -= kernel.sums(others, rows, part.coefficients - dual.coefficients[rows])
+    dual.coefficients[rows], dual.residuals[rows] = part.coefficients, part.residuals
+    return most_steps
