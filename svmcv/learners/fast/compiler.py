@@ -1,5 +1,6 @@
 """How the solver's loops become machine code."""
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -52,5 +53,12 @@ def watching_the_compiler(on_compiling: Callable[[], None]) -> Iterator[None]:
         def on_end(self, _: object) -> None:
             pass
 
-    with event.install_listener("numba:compile", Listener()):
-        yield
+    # As it starts, numba looks for SciPy's BLAS, which the solver does not use. That is a quarter of the time to load.
+    hidden = {} if "scipy.linalg" in sys.modules else {"scipy.linalg": None}
+    sys.modules.update(hidden)  # type: ignore[arg-type]
+    try:
+        with event.install_listener("numba:compile", Listener()):
+            yield
+    finally:
+        for name in hidden:
+            del sys.modules[name]

@@ -50,18 +50,6 @@ class Dual:
     def decisions(self, rows: Ints | slice) -> Floats:
         return self.targets[rows] - self.residuals[rows] + self.bias
 
-    def raise_cost(self, factor: float) -> None:
-        """Turn the solution into a start for a C that is `factor` times as large.
-
-        Coefficients at their bounds mostly stay there, so where there are many, all grow with C.
-        """
-        sizes = np.abs(self.coefficients)
-        bounded = np.count_nonzero(sizes[sizes == np.maximum(self.upper, -self.lower)])
-        self.lower, self.upper = self.lower * factor, self.upper * factor
-        if 3 * bounded > np.count_nonzero(sizes):
-            self.coefficients *= factor
-            self.residuals = self.targets + (self.residuals - self.targets) * factor
-
     def near(self, solved: "Dual") -> Floats:
         """Coefficients that are allowed here, and differ from those of a similar, solved problem in few rows."""
         coefficients = solved.coefficients.clip(self.lower, self.upper)

@@ -21,7 +21,7 @@ class ComputedKernel:
     1, so that single precision is spent on the digits in which they differ.
     """
 
-    block_rows = 1500
+    block_rows = 2000
 
     def __init__(self, function: KernelFunction, points: Points, rows: Ints, threads: int, room: int) -> None:
         """`rows` are the points that it is about. A part of it may be stored if that takes at most `room` bytes."""
@@ -56,6 +56,10 @@ class ComputedKernel:
 
         self._for_each_tile(rows, columns, put)
         return table
+
+    def among(self, block: Ints) -> tuple[Singles, Ints, Ints]:
+        """The values between these rows: a matrix, and which of its lines and columns they are."""
+        return self.values(block, block), np.arange(len(block)), np.arange(len(block))
 
     def finish(self, products: Singles, into: Singles, column: int = 0) -> None:
         """Turn distances or dot products into kernel values."""
@@ -123,6 +127,9 @@ class StoredKernel:
 
     def part(self, spans: Ints) -> "StoredKernel":
         return StoredKernel(self._source, self._matrix, spans)
+
+    def among(self, block: Ints) -> tuple[Singles, Ints, Ints]:
+        return self._matrix, self._lines_of(block), self._columns[block]
 
     def values(self, rows: Ints, columns: Ints) -> Singles:
         table = np.empty((len(rows), len(columns)), np.float32)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable
 
 from svmcv.data.dataset import Floats
-from svmcv.learners.fast import working_set
+from svmcv.learners.fast import smo, working_set
 from svmcv.learners.fast.dual import Dual
 from svmcv.learners.fast.kernel import Kernel
 
@@ -34,7 +34,7 @@ class Pair:
         """
         if known := self._solved.get(name):
             last_cost, dual = known
-            dual.raise_cost(cost / last_cost)
+            smo.raise_cost(dual.coefficients, dual.residuals, dual.lower, dual.upper, self.targets, cost / last_cost)
         else:
             dual = Dual.at_zero(self.targets, cost * weights(), self._epsilon)
             if similar:

@@ -19,6 +19,7 @@ from svmcv.learners.fast.compiler import UNREACHABLE, compiled, inlined
 Singles = NDArray[np.float32]
 LARGEST_BLOCK = 4096  # so that a place in it fits the low bits of a key
 _PLACE = LARGEST_BLOCK - 1
+_LANES = 32
 _LEAST_CURVATURE = 1e-12  # as in LIBSVM, for copies of a row
 _DUAL = "f8[::1], f8[::1], f8[::1], f8[::1], f8"  # coefficients, residuals, lower, upper and epsilon
 
@@ -45,6 +46,13 @@ def _key(value: float | np.float32, place: int) -> np.int32:
     return np.int32(np.int32(ordered & ~_PLACE) | np.int32(place & _PLACE))
 
 
+@inlined
+def _copy(source: Singles, places: NDArray[np.uint32], target: Singles) -> bool:
+    for k in range(len(places)):
+        target[k] = source[places[k]]
+    return True
+
+
 @compiled(f"({_DUAL})")
 def measure(
     coefficients: Floats, residuals: Floats, lower: Floats, upper: Floats, epsilon: float
@@ -60,7 +68,7 @@ def measure(
     return highest - lowest, total / free if free else (highest + lowest) / 2, free
 
 
-@compiled(f"({_DUAL}, f8, i8, b1)")
+@compiled(f"({_DUAL}, f8, i8, i8, i8[::1])")
 def choose_block(
     coefficients: Floats,
     residuals: Floats,
@@ -69,15 +77,21 @@ def choose_block(
     epsilon: float,
     bias: float,
     count: int,
-    with_free: bool,
+    most_kept: int,
+    candidates: Ints,
 ) -> Ints:
-    """About `count` rows that most want to rise, as many that most want to fall and, `with_free`, all free rows."""
+    """About `count` rows that most want to rise, as many that most want to fall, and the free `candidates`.
+
+    Free rows lie on the margin, so every step disturbs them. Without them, blocks would undo each other's work.
+    """
     size = len(coefficients)
-    keys, chosen = np.empty((2, size), np.int32), np.empty(size, np.bool_)
+    keys, chosen = np.empty((2, size), np.int32), np.zeros(size, np.bool_)
+    for row in candidates:
+        if most_kept and coefficients[row] != 0 and lower[row] < coefficients[row] < upper[row]:
+            chosen[row], most_kept = True, most_kept - 1
     ruled_out = _key(-UNREACHABLE / 2, 0)
     for row in range(size):
         rise, fall = _rise(coefficients[row], upper[row], epsilon), _fall(coefficients[row], lower[row], epsilon)
-        chosen[row] = with_free & (coefficients[row] != 0) & (rise == fall)
         scrambled = row * 2531  # at the start all rows of a class tie, and the first ones may be all alike
         keys[0, row] = ruled_out if chosen[row] else _key(residuals[row] - bias + rise, scrambled)
         keys[1, row] = ruled_out if chosen[row] else _key(bias - residuals[row] - fall, scrambled)
@@ -110,7 +124,7 @@ def near_margin(
     return np.flatnonzero(is_near)
 
 
-@compiled(f"({_DUAL}, f8, i8[::1], f4[:, ::1], f8, i8)")
+@compiled(f"({_DUAL}, f8, i8[::1], f4[:, ::1], i8[::1], i8[::1], f8, i8)")
 def solve_block(
     coefficients: Floats,
     residuals: Floats,
@@ -119,7 +133,9 @@ def solve_block(
     epsilon: float,
     bias: float,
     block: Ints,
-    kernel: Singles,
+    matrix: Singles,
+    lines: Ints,
+    columns: Ints,
     tolerance: float,
     most_steps: int,
 ) -> tuple[Floats, int]:
@@ -128,36 +144,43 @@ def solve_block(
     Each step raises row i and lowers row j by the same amount, so that Σβ stays 0. Row i is the one that most wants
     to rise. Row j gains most with it, by LIBSVM's rule: gap² / curvature, where the curvature is Kii + Kjj − 2 Kij.
 
+    The kernel value of the block's rows a and b is matrix[lines[a], columns[b]]. The values of a row are copied
+    together when it first moves.
+
     The residuals here are a copy in single precision, centred on the bias. They only guide the steps: the caller
     updates the true ones, so rounding errors do not add up from block to block.
     """
-    size, zero, two = len(block), np.float32(0), np.float32(2)
-    own, rates, diagonal = np.empty(size), np.empty(size, np.float32), np.empty(size, np.float32)
-    rises, falls = np.empty(size, np.float32), np.empty(size, np.float32)
+    zero, two = np.float32(0), np.float32(2)
+    size = -(-len(block) // _LANES) * _LANES  # filled up with rows that cannot move, so that no loop has a slow tail
+    own, rates, diagonal = np.empty(size), np.zeros(size, np.float32), np.zeros(size, np.float32)
+    rises, falls = np.full(size, -UNREACHABLE, np.float32), np.full(size, UNREACHABLE, np.float32)
+    kernel, is_copied, places = np.empty((size, size), np.float32), np.zeros(size, np.bool_), np.zeros(size, np.uint32)
     best = np.int32(-(2**31))
     for k, row in enumerate(block):
-        own[k], rates[k], diagonal[k] = coefficients[row], residuals[row] - bias, kernel[k, k]
+        own[k], rates[k], diagonal[k] = coefficients[row], residuals[row] - bias, matrix[lines[k], columns[k]]
+        places[k] = columns[k]
         rises[k], falls[k] = _rise(own[k], upper[row], epsilon), _fall(own[k], lower[row], epsilon)
         best = max(best, _key(rates[k] + rises[k], k))
 
     steps = 0
     while steps < most_steps:
-        i = best & _PLACE
-        highest, with_i = rates[i] + rises[i], kernel[i]
+        i = np.uint32(best & _PLACE)
+        is_copied[i] = is_copied[i] or _copy(matrix[lines[i]], places, kernel[i])
+        highest, own_diagonal = rates[i] + rises[i], diagonal[i]
         best, widest = np.int32(0), np.int32(0)
         for k in range(size):
             gap = np.float32(max(highest - rates[k] - falls[k], zero))
-            curvature = max(diagonal[i] + diagonal[k] - two * with_i[k], np.float32(_LEAST_CURVATURE))
+            curvature = max(own_diagonal + diagonal[k] - two * kernel[i, k], np.float32(_LEAST_CURVATURE))
             best, widest = max(best, _key(gap * gap / curvature, k)), max(widest, gap.view(np.int32))
         if np.int32(widest).view(np.float32) < tolerance:
             break
-        j = best & _PLACE
-        with_j = kernel[j]
+        j = np.uint32(best & _PLACE)
+        is_copied[j] = is_copied[j] or _copy(matrix[lines[j]], places, kernel[j])
 
         # The step ends at a bound, or at 0, where the slope of ε|β| changes.
         end_i = upper[block[i]] if own[i] >= 0 else 0.0
         end_j = lower[block[j]] if own[j] <= 0 else 0.0
-        curvature = max(diagonal[i] + diagonal[j] - two * with_i[j], np.float32(_LEAST_CURVATURE))
+        curvature = max(diagonal[i] + diagonal[j] - two * kernel[i, j], np.float32(_LEAST_CURVATURE))
         step = min(float((highest - rates[j] - falls[j]) / curvature), end_i - own[i], own[j] - end_j)
         own[i] = end_i if step >= end_i - own[i] else own[i] + step
         own[j] = end_j if step >= own[j] - end_j else own[j] - step
@@ -167,11 +190,30 @@ def solve_block(
 
         best, single = np.int32(-(2**31)), np.float32(step)
         for k in range(size):
-            rates[k] -= single * (with_i[k] - with_j[k])
+            rates[k] -= single * (kernel[i, k] - kernel[j, k])
             best = max(best, _key(rates[k] + rises[k], k))
         steps += 1
 
-    changes = np.empty(size)
+    changes = np.empty(len(block))
     for k, row in enumerate(block):
         changes[k], coefficients[row] = own[k] - coefficients[row], own[k]
     return changes, steps
+
+
+@compiled("(f8[::1], f8[::1], f8[::1], f8[::1], f8[::1], f8)")
+def raise_cost(
+    coefficients: Floats, residuals: Floats, lower: Floats, upper: Floats, targets: Floats, factor: float
+) -> None:
+    """Turn a solution, in place, into a start for a C that is `factor` times as large.
+
+    Coefficients at their bounds mostly stay there. So if they are over a third of the support vectors, all
+    coefficients grow with C, which keeps Σβ at 0.
+    """
+    vectors = bounded = 0
+    for row in range(len(targets)):
+        vectors += coefficients[row] != 0
+        bounded += (coefficients[row] != 0) & ((coefficients[row] == lower[row]) | (coefficients[row] == upper[row]))
+    growth = factor if 3 * bounded > vectors else 1.0
+    for row in range(len(targets)):
+        lower[row], upper[row], coefficients[row] = lower[row] * factor, upper[row] * factor, coefficients[row] * growth
+        residuals[row] += (residuals[row] - targets[row]) * (growth - 1)

@@ -21,6 +21,7 @@ from svmcv.learners.fast.store import Geometry, KernelStore
 from svmcv.learners.fast.working_set import BeyondPrecision
 from svmcv.learners.learner import Answer, Fit, Lesson, Mode, Predictions, Solution, Verdict
 from svmcv.learners.libsvm.assembly import assemble, class_order
+from svmcv.learners.libsvm.library import keep_freed_memory
 from svmcv.learners.libsvm.rand import draws_before, seed_rand, skip_rand
 from svmcv.learners.libsvm.svm import Svm
 from svmcv.learners.libsvm.voter import Voter
@@ -28,7 +29,8 @@ from svmcv.learners.weights import class_weights
 from svmcv.settings import Kernel as KernelKind
 
 _FOLDS_AT_A_TIME, _FOLD_BYTES_AT_A_TIME = 32, 64 << 20
-_NEARLY_ALL = 0.88  # of the rows; folds that train on so many start from the solution on all rows
+_NEARLY_ALL = 0.75  # of the rows; folds that train on so many can start from the solution on all rows
+_BLOCK_BYTES = 32 << 20
 _DUAL_BYTES = 32  # for each row
 _MANY_PAIRS = 400
 _ALL_ROWS = "all rows"
@@ -48,6 +50,7 @@ class FastSolver:
         try:
             if not (self._ladder and self._ladder.lesson.ladder == lesson.ladder):
                 self._ladder = None  # before its successor takes memory
+                keep_freed_memory(_BLOCK_BYTES)
                 self._ladder = _Ladder(svm, lesson, self._geometry_of)
             return self._ladder.solve(svm.c)
         except BeyondPrecision:
@@ -108,9 +111,11 @@ class _Ladder:
         self._bounds = np.searchsorted(self.ranks, np.arange(len(self.classes) + 1))
         self._pairs = list(combinations(range(len(self.classes)), 2 if svm.classifies else 1))
         self._numbers = [fold for fold in lesson.folds if lesson.mode is Mode.FIT or len(partition.test(fold))]
-        self._from_all = len(self._numbers) > 2 and partition.train_sizes[self._numbers].min() >= _NEARLY_ALL * len(
+        # A fold's own solution at a smaller C is the better start, unless there are too many folds to remember.
+        folds_are_alike = len(self._numbers) > 2 and partition.train_sizes[self._numbers].min() > _NEARLY_ALL * len(
             rows
         )
+        self._from_all = folds_are_alike and (lesson.ladder.rungs == 1 or len(self._numbers) > _FOLDS_AT_A_TIME)
 
         room = int(lesson.cache_mb * 2**20)
         trainings = 1 if self._from_all else len(self._numbers) * (1 + probabilities.INNER_FOLDS * svm.probability)

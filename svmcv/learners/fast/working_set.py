@@ -17,7 +17,7 @@ _BLOCK_TOLERANCE = 0.05  # as a share of the gap: to solve a block further is wa
 _STEPS_A_ROW = 100  # in one block
 _MOST_STEPS = 50_000_000  # LIBSVM gives up after ten million of its far slower ones
 _SET_ASIDE_BELOW = 0.6  # the share of the rows that are near the margin
-_MOST_FREE = 2000  # in a block
+_MOST_KEPT = 1400  # free rows, in a block
 
 
 class BeyondPrecision(Exception):
@@ -30,6 +30,7 @@ def solve(
     """Improve the dual in place, until it passes LIBSVM's stopping test. Returns what is left of `most_steps`."""
     state = dual.coefficients, dual.residuals, dual.lower, dual.upper, dual.epsilon
     first_gap = None
+    block = candidates = everything = np.arange(len(dual.targets))
     while True:
         gap, dual.bias, free = smo.measure(*state)
         if gap < tolerance or most_steps <= 0:
@@ -37,16 +38,21 @@ def solve(
         on_gap(gap)
         first_gap = first_gap or gap
         if isinstance(kernel, ComputedKernel) and gap < first_gap / 2:
-            near = smo.near_margin(*state, dual.bias, gap)
+            near = smo.near_margin(*state, dual.bias, gap / 2)
             if len(near) < _SET_ASIDE_BELOW * len(dual.targets):
                 most_steps = _solve_only(near, dual, kernel, tolerance, on_gap, most_steps)
                 continue
-        with_free = free <= _MOST_FREE
-        count = max(kernel.block_rows - free, free // 4) // 2 if with_free else _MOST_FREE // 2
-        block = smo.choose_block(*state, dual.bias, count, with_free)
+        if free <= _MOST_KEPT:
+            candidates = everything
+        else:  # the last block's, the newcomers first
+            is_new = np.isin(block, candidates, invert=True)
+            candidates = np.concatenate((block[is_new], candidates[np.isin(candidates, block)]))
+        kept = min(free, _MOST_KEPT)
+        count = max(kernel.block_rows - kept, kept // 2) // 2
+        block = smo.choose_block(*state, dual.bias, count, kept, candidates)
         enough = max(0.9 * tolerance, _BLOCK_TOLERANCE * gap)
         changes, steps = smo.solve_block(
-            *state, dual.bias, block, kernel.values(block, block), enough, _STEPS_A_ROW * len(block)
+            *state, dual.bias, block, *kernel.among(block), enough, _STEPS_A_ROW * len(block)
         )
         if not changes.any():
             raise BeyondPrecision

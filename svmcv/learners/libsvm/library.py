@@ -99,10 +99,10 @@ def libsvm_version() -> str:
     return f"{c_int.in_dll(libsvm(), 'libsvm_version').value / 100:.2f}"
 
 
-def keep_freed_memory() -> None:
+def keep_freed_memory(up_to: int = 8 << 20) -> None:
     """Stop glibc from returning LIBSVM's cache and numpy's tiles to the system, only to fault them in again."""
     if hasattr(libc(), "mallopt"):
         fast_bins, trim_threshold, mmap_threshold = 1, -1, -3
         libc().mallopt(fast_bins, 0)  # they would be swept for every column that is allocated
         libc().mallopt(trim_threshold, 1 << 27)
-        libc().mallopt(mmap_threshold, 1 << 23)
+        libc().mallopt(mmap_threshold, up_to)
