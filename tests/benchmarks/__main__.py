@@ -16,7 +16,7 @@ from .table import Table
 JOBS = (
     *("grid", "cv", "special", "untuned", "startup", "read", "scaling", "tools", "climb", "evolve"),
     *("loo", "nested", "scale-grid", "compare", "split", "model", "memory"),
-    *("classes", "table-grid", "table-read", "table-scaling", "large", "quarter", "sample", "replay"),
+    *("classes", "table-grid", "table-read", "table-scaling", "text-grid", "large", "quarter", "sample", "replay"),
     *("permutations", "select", "coverage"),
 )
 
