@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from svmcv.data.corpus import Corpus
-from svmcv.data.schema import ColumnType, Remarks, Schema
+from svmcv.data.schema import Column, ColumnType, Remarks, Schema
 from svmcv.errors import DataError
 
 Floats = NDArray[np.float64]
@@ -207,7 +206,7 @@ def join_rows(name: str, blocks: Iterable[Dataset]) -> Dataset:
     schema = Schema()
     remarks = Remarks()
     origins = None
-    corpora: dict[int, list[Corpus]] = {}
+    columns = list[tuple[Column, ...]]()  # of each block that has its own
     ids = list[Texts]()
     times = list[Floats]()
     for block in blocks:
@@ -219,9 +218,7 @@ def join_rows(name: str, blocks: Iterable[Dataset]) -> Dataset:
             times.append(block.times)
         skipped = skipped.union(block.skipped)
         if block.schema.columns is not schema.columns:
-            for place, column in enumerate(block.schema.columns):
-                if column.corpus:
-                    corpora.setdefault(place, []).append(column.corpus)
+            columns.append(block.schema.columns)
         schema = block.schema
         remarks = block.remarks
         origins = block.origins
@@ -232,21 +229,20 @@ def join_rows(name: str, blocks: Iterable[Dataset]) -> Dataset:
         skipped=tuple(sorted(skipped)),
         ids=np.concatenate(ids) if ids else None,
         times=np.concatenate(times) if times else None,
-        schema=_with_corpora(schema, corpora),
+        schema=schema._replace(columns=tuple(map(_with_all_texts, *columns))) if len(columns) > 1 else schema,
         remarks=remarks,
         origins=origins,
     )
 
 
-def _with_corpora(schema: Schema, corpora: dict[int, list[Corpus]]) -> Schema:
-    """The schema with the texts of all blocks. A corpus that they share is kept, since its words may be counted."""
-    for place, parts in corpora.items():
-        if any(part is not parts[0] for part in parts):
-            columns = list(schema.columns)
-            texts = {key: text for part in parts for key, text in part.texts.items()}
-            columns[place] = columns[place]._replace(corpus=Corpus(texts))
-            schema = schema._replace(columns=tuple(columns))
-    return schema
+def _with_all_texts(*of_blocks: Column) -> Column:
+    """One column of several blocks as the last has it, but with the texts of all."""
+    last = of_blocks[-1]
+    return (
+        last._replace(corpus=last.corpus.joined(each.corpus for each in of_blocks if each.corpus))
+        if last.corpus
+        else last
+    )
 
 
 def spans(firsts: Ints, sizes: Ints) -> Ints:

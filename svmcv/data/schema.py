@@ -1,10 +1,12 @@
 """The names that a table gives to its columns and classes. An svmlight file has none."""
 
 from enum import StrEnum
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from svmcv.data.corpus import Corpus
 from svmcv.words import number_text
+
+if TYPE_CHECKING:  # only a table with free text loads it
+    from svmcv.data.corpus import Corpus
 
 NORMAL, OUTLIER = "normal", "outlier"
 MAX_CATEGORIES = 1000  # that get a feature, in one column
@@ -27,7 +29,7 @@ class Column(NamedTuple):
     categories: tuple[str, ...] | None = None
     unit: str | None = None  # that the numbers were written with, such as $ or mm
     date_order: str | None = None  # dmy or mdy, if the dates were written in a form that needs it
-    corpus: Corpus | None = None
+    corpus: "Corpus | None" = None
 
     def described(self) -> dict[str, object]:
         """For JSON and a model file, neither of which holds the rows' texts."""

@@ -72,3 +72,6 @@ def _shares_of_cycles(times: Floats) -> list[Floats]:
     months = np.nan_to_num(days).astype(np.int64).astype("datetime64[D]").astype("datetime64[M]").astype(np.int64)
     weekdays = (days + 3) % 7  # 1 January 1970 was a Thursday
     return [np.where(np.isnan(days), np.nan, months % 12 / 12), weekdays / 7, times % _DAY / _DAY]
+
+
+CLASSES = ExpandDates, DateExpansion

@@ -66,3 +66,6 @@ class Encoding(Fitted):
 
 def _slots(codes: Floats) -> Ints:
     return np.where(np.isnan(codes), _VALUE_OR_MISSING, codes + 1).astype(np.int64)
+
+
+CLASSES = Encode, Encoding

@@ -32,3 +32,6 @@ class Filling(Fitted):
         fillers = np.full(len(rows.schema.columns), np.nan)
         fillers[self.places] = self.medians
         return rows.with_entries(rows.sizes, rows.indices, np.where(np.isnan(rows.table), fillers, rows.table).ravel())
+
+
+CLASSES = Fill, Filling

@@ -3,30 +3,24 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
+from importlib import import_module
 from typing import Any, TypeVar
 
 import numpy as np
 
 from svmcv.data.dataset import Dataset, Floats, Ints, join_rows
 from svmcv.data.schema import Schema
-from svmcv.recipe.dates import DateExpansion, ExpandDates
-from svmcv.recipe.encode import Encode, Encoding
-from svmcv.recipe.fill import Fill, Filling
-from svmcv.recipe.scale import Scale, Scaling
-from svmcv.recipe.select import Select, Selection
 from svmcv.recipe.step import FeatureNames, Fitted, Step
-from svmcv.recipe.target import ScaleTarget, TargetScaling
-from svmcv.recipe.tfidf import TfIdf, WordWeighting
 
-# Every step, and what it becomes when it is fitted, in the order in which they run.
-STEPS: dict[type[Step], type[Fitted]] = {
-    ExpandDates: DateExpansion,
-    Fill: Filling,
-    Encode: Encoding,
-    TfIdf: WordWeighting,
-    Select: Selection,
-    Scale: Scaling,
-    ScaleTarget: TargetScaling,
+# Every step's key and module, in the order in which they run. A module is loaded only if its step is used.
+STEPS = {
+    "dates": "dates",
+    "fill": "fill",
+    "encode": "encode",
+    "tfidf": "tfidf",
+    "select": "select",
+    "scale": "scale",
+    "scale_target": "target",
 }
 
 Recipe = tuple[Step, ...]
@@ -36,7 +30,7 @@ AnyFitted = TypeVar("AnyFitted", bound=Fitted)
 
 def recipe_of(*steps: Step | None) -> Recipe:
     """The steps that are given, in their running order."""
-    return tuple(sorted(filter(None, steps), key=lambda step: list(STEPS).index(type(step))))
+    return tuple(sorted(filter(None, steps), key=lambda step: list(STEPS).index(step.key)))
 
 
 def find_step(recipe: Recipe, kind: type[AnyStep]) -> AnyStep | None:
@@ -131,14 +125,14 @@ class FittedRecipe:
 
     @classmethod
     def from_stored(cls, entries: Sequence[dict[str, Any]]) -> "FittedRecipe":
-        kinds, steps = {kind.key: kind for kind in STEPS}, []
+        steps = []
         for entry in entries:
-            kind = kinds[entry["step"]]
+            step_type, fitted_type = import_module(f"svmcv.recipe.{STEPS[entry['step']]}").CLASSES
             # An empty list would become floats, which cannot serve as indices.
             arrays = {
                 name: np.array(values, dtype=None if values else int) for name, values in entry["learned"].items()
             }
-            steps.append(STEPS[kind](kind(**entry["options"]), **arrays))
+            steps.append(fitted_type(step_type(**entry["options"]), **arrays))
         return cls.of(steps)
 
 

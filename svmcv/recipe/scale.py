@@ -146,3 +146,6 @@ def refuse_overflow(rows: Dataset, overflowing: Mask) -> None:
     if overflowing.any():
         line = rows.lines[overflowing.argmax()]
         raise DataError(f"{rows.name}, line {line}: a number overflows when it is scaled. Check it and its range.")
+
+
+CLASSES = Scale, Scaling

@@ -96,3 +96,6 @@ class _Sums:
     def share_of_scatter(self, part: Floats) -> Floats:
         """It is -1 for a constant feature."""
         return np.asarray(np.divide(part, self._scatter, out=np.full(len(part), -1.0), where=self._varies))
+
+
+CLASSES = Select, Selection

@@ -1,4 +1,4 @@
-"""What every step of a recipe is. A new step is one file with these two classes, and one line in recipe.py."""
+"""What every step of a recipe is. A new step is a file with these two as its CLASSES, and a line in recipe.py."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable

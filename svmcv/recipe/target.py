@@ -34,3 +34,6 @@ class TargetScaling(Fitted):
     def restore(self, predictions: Floats) -> Floats:
         mean, deviation = self.moments.tolist()
         return np.asarray(predictions * deviation + mean)
+
+
+CLASSES = ScaleTarget, TargetScaling

@@ -112,3 +112,6 @@ def _positions(counted: WordCounts, entries: Ints, vocabulary: dict[str, int]) -
 def _numbered(vocabulary: str) -> dict[str, int]:
     """It is kept here, and not in the fitted step, which is sent to a worker with every task."""
     return {word: position for position, word in enumerate(vocabulary.split())}
+
+
+CLASSES = TfIdf, WordWeighting

@@ -2,28 +2,19 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
-from svmcv.data.dataset import Dataset, Mask
-from svmcv.data.schema import MAX_CATEGORIES, ColumnType
+from svmcv.data.dataset import Dataset
 from svmcv.errors import UsageError
 from svmcv.learners.libsvm.svm import Svm
 from svmcv.notes import data as data_notes
 from svmcv.notes import suitability
 from svmcv.notes.note import Note
-from svmcv.recipe.dates import ExpandDates
-from svmcv.recipe.encode import Encode
-from svmcv.recipe.fill import Fill
 from svmcv.recipe.recipe import Recipe, find_step, recipe_of
 from svmcv.recipe.scale import Scale, measure_ranges
 from svmcv.recipe.select import Select
 from svmcv.recipe.target import ScaleTarget
-from svmcv.recipe.tfidf import TfIdf
 from svmcv.scoring.scorer import find_class
 from svmcv.settings import Kernel, SvmType
 from svmcv.study.request import ModelOptions
-
-_MANY_CATEGORIES = 10  # features for each column
 
 
 def check_options(options: ModelOptions) -> None:
@@ -54,10 +45,12 @@ def choose_setting(options: ModelOptions, data: Dataset) -> tuple[Svm, Recipe]:
 
 
 def for_any_rows(recipe: Recipe, data: Dataset) -> Recipe:
-    """The recipe of a model that is kept. New rows may lack a number even where no training row does."""
-    if _can_be_filled(data).any() and not find_step(recipe, Fill):
-        return recipe_of(Fill(), *recipe)
-    return recipe
+    """The recipe of a model that is kept."""
+    if not data.schema.columns:
+        return recipe
+    from svmcv.recipe.table import column_steps
+
+    return recipe_of(*{*recipe, *column_steps(data, for_new_rows=True)})
 
 
 def vet_scaling(svm: Svm, recipe: Recipe, data: Dataset, memory: int) -> Iterator[Note]:
@@ -88,20 +81,7 @@ def _recipe(options: ModelOptions, svm_type: SvmType, data: Dataset) -> Recipe:
     target = ScaleTarget() if options.scale_target or (scales and svm_type.regresses) else None
     if not columns:
         return recipe_of(_selection(options), options.scale, target)
-    types = {column.type for column in columns}
-    # From 0, the many zeros of a one-hot encoding stay zeros and take no memory.
-    features = sum(min(len(column.categories or [column]), MAX_CATEGORIES) for column in columns)
-    default = Scale(0.0, 1.0) if features > _MANY_CATEGORIES * len(columns) else Scale()
-    return recipe_of(
-        ExpandDates() if ColumnType.DATE in types else None,
-        Fill() if np.isnan(data.table.max(axis=0)[_can_be_filled(data)]).any() else None,
-        Encode() if ColumnType.CATEGORY in types else None,
-        TfIdf() if ColumnType.TEXT in types else None,
-        _selection(options),
-        options.scale or (default if scales and types != {ColumnType.TEXT} else None),
-        target,
-    )
+    from svmcv.recipe.table import column_steps, default_scale
 
-
-def _can_be_filled(data: Dataset) -> Mask:
-    return np.array([column.type in (ColumnType.NUMBER, ColumnType.DATE) for column in data.schema.columns], bool)
+    scale = options.scale or (default_scale(data) if scales else None)
+    return recipe_of(*column_steps(data), _selection(options), scale, target)

@@ -120,7 +120,7 @@ def test_each_shell_gets_a_completion_script(shell):
     [
         (["--help"], set()),
         (["cv", IRIS], {"rich"}),
-        (["cv", PENGUINS, "--label", "sex", "-f", "json"], {"pyarrow"}),
+        (["cv", PENGUINS, "--label", "sex", "-f", "json"], set()),
         (["grid", IRIS, "--search", "climb", "--scale", "-f", "json"], set()),
         (["nested", IRIS, *SMALL_GRID, "-f", "csv"], set()),
         (["compare", IRIS, "--model", "rbf", "--model", "linear", "-f", "json"], {"scipy"}),

@@ -21,7 +21,7 @@ def diagnose(line: str, token: str, is_first: bool) -> str:
     if ":" not in line and re.search("[,;]", line):
         return f"this looks like CSV, with commas or semicolons between columns. {_FORM}"
     if ":" not in line and len(line.split()) > 1:
-        return f"this looks like plain columns, without indices. {_FORM}"
+        return f"this looks like plain columns, without indices. {_FORM} For a table, add --label."
     if _LABEL_LIST.match(line) and (is_first or ":" not in token):
         return comma_problem(is_label=True)
     if re.search(r"[,;]\w+:|;|,$", token):

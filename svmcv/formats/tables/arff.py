@@ -18,7 +18,7 @@ _QUOTED = rb"""'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+\""""
 _ATTRIBUTE = re.compile(
     rb"@attribute\s+(%s|[^\s{]+)\s*(\{.*\}|\w+)\s*(%s|[^\s%%]*)" % (_QUOTED, _QUOTED), re.IGNORECASE
 )
-_VALUE = re.compile(rb"%s|%%.*|[^,\s]+(?: +[^,\s%][^,\s]*)*|(?<=,)(?= *(?:,|$))" % _QUOTED)
+_VALUE = re.compile(rb"%s|%%.*|[^,\s]+(?: +[^,\s%%][^,\s]*)*|(?<=,)(?= *(?:,|$))" % _QUOTED)
 _SPARSE_VALUE = re.compile(rb"(\d+)\s+(%s|[^,\s}]+)" % _QUOTED)
 _ESCAPES = {b"n": b"\n", b"r": b"\r", b"t": b"\t"}
 _TYPES = {
