@@ -51,7 +51,12 @@ def sniff(start: bytes, name: str, *, expect_table: bool) -> Format:
     if lines[0].startswith("svm_type ") or "\0" in lines[0] or _has_pairs(lines):
         return Format.SVMLIGHT
     delimited = sum(bool(re.search(r'[,;\t|]|^"[^"]*" "', line)) for line in lines)
-    return Format.DELIMITED if expect_table or 2 * delimited > len(lines) or '" "' in lines[0] else Format.SVMLIGHT
+    names = lines[0].split()
+    has_header = (
+        len(lines) > 1 and len(names) == len(lines[-1].split()) > 1 and all(name[0].isalpha() for name in names)
+    )
+    is_table = expect_table or has_header or 2 * delimited > len(lines) or '" "' in lines[0]
+    return Format.DELIMITED if is_table else Format.SVMLIGHT
 
 
 def _has_pairs(lines: list[str]) -> bool:

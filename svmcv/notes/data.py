@@ -23,6 +23,24 @@ _FEWEST_SUBJECTS = 10
 _SKEWED = 0.9  # the commonest class's share
 # A prediction is a sum of terms of at most C, and errors below ε or near the tolerance count for nothing.
 _WIDE_TARGET, _NARROW_TARGET, _USEFUL_COST = 30, 2, 32
+# By the field of Remarks that lists the columns.
+_ABOUT_COLUMNS = {
+    "empty": (Code.EMPTY_COLUMN, "there are no values in {}. Confirm that with --drop."),
+    "codes": (
+        Code.UNUSED_COLUMN,
+        "the values of {} hardly repeat, so they are not learned from. Confirm that with --id or --drop; for a "
+        "feature, use --text or --categorical.",
+    ),
+    "nested": (
+        Code.UNUSED_COLUMN,
+        "the lists or records in {} are not learned from. Confirm that with --drop, or save each part as a column.",
+    ),
+    "digits": (
+        Code.NUMBERS_AS_TEXT,
+        "the numbers in {} are stored as text, so they count as codes. For quantities, add --numeric; else confirm "
+        "that with --categorical.",
+    ),
+}
 
 
 def about_reading(data: Dataset) -> Iterator[Note]:
@@ -47,28 +65,9 @@ def about_reading(data: Dataset) -> Iterator[Note]:
             f"In {data.name}, {taken} and not learned from. Confirm that with --id or --drop; if rows share an id, "
             "use --groups; for a feature, use --numeric or --categorical.",
         )
-    if empty := data.remarks.empty:
-        yield Note(
-            Code.EMPTY_COLUMN, f"In {data.name}, there are no values in {listed(empty)}. Confirm that with --drop."
-        )
-    if codes := data.remarks.codes:
-        yield Note(
-            Code.UNUSED_COLUMN,
-            f"In {data.name}, the values of {listed(codes)} hardly repeat, so they are not learned from. Confirm that "
-            "with --id or --drop; for a feature, use --text or --categorical.",
-        )
-    if nested := data.remarks.nested:
-        yield Note(
-            Code.UNUSED_COLUMN,
-            f"In {data.name}, the lists or records in {listed(nested)} are not learned from. Confirm that with --drop, "
-            "or save each of their parts as a column.",
-        )
-    if digits := data.remarks.digits:
-        yield Note(
-            Code.NUMBERS_AS_TEXT,
-            f"In {data.name}, the numbers in {listed(digits)} are stored as text, so they count as codes. For "
-            "quantities, add --numeric; else confirm that with --categorical.",
-        )
+    for field, (code, message) in _ABOUT_COLUMNS.items():
+        if names := getattr(data.remarks, field):
+            yield Note(code, f"In {data.name}, {message.format(listed(list(map(shortened, names))))}")
     if merged := data.remarks.merged:
         cases = listed([f"'{shortened(text)}' as '{shortened(name)}' in {column}" for column, text, name in merged], 5)
         yield Note(Code.MERGED_CATEGORIES, f"Counted {cases}. To keep such spellings apart, add --categorical.")

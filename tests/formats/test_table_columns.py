@@ -43,6 +43,10 @@ def test_money_percentages_and_one_shared_unit_are_numbers(tmp_path, spell, unit
     assert (cells_of(data)["x"], data.schema.columns[0].unit) == ([*AMOUNTS, None], unit)
 
 
+def test_nothing_needs_no_unit(tmp_path):
+    assert cells_of(read(tmp_path, labelled(x=["0", "0", "0", " $ -  ", "$2.50"])))["x"] == [0, 0, 0, 0, 2.5]
+
+
 def test_a_price_shows_that_its_comma_marks_thousands(tmp_path):
     assert cells_of(read(tmp_path, labelled(x=["$21,992", "$1,500", "$80"])))["x"] == [21_992, 1500, 80]
 
@@ -117,6 +121,19 @@ def test_where_day_and_month_cannot_be_told_apart_the_option_or_another_column_s
 @pytest.mark.parametrize(("stray", "words"), [("12/31/2021", "order"), ("soon", "not a date"), ("31/02/2021", "not a")])
 def test_a_stray_among_dates_is_refused(stray, words):
     assert words in refusal("cv", "-", input=labelled(day=["13/01/2021", "14/01/2021", stray]), status=1)
+
+
+@pytest.mark.parametrize("month", ["2021-03", "03/2021", "Mar-2021"])
+def test_a_month_is_its_first_day(tmp_path, month):
+    assert cells_of(read(tmp_path, labelled(due=[month, "NaT"])))["due"] == [
+        seconds(datetime.datetime(2021, 3, 1)),
+        None,
+    ]
+
+
+def test_groups_of_digits_are_no_words(tmp_path):
+    phones = [f"+41 79 {100 + 7 * row} {row:02} 12" for row in range(20)]
+    assert read(tmp_path, labelled(phone=phones, x=noise(20))).remarks.codes == ("phone",)
 
 
 def test_a_time_of_day_is_its_hours(tmp_path):

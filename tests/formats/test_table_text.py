@@ -95,6 +95,23 @@ def test_a_header_of_numbers_is_asked_about_and_a_row_of_answers_is_not(tmp_path
     assert result("check", "-", input="p,y,n\nq,n,n\np,y,y\n" * 4)["data"]["rows"] == 12
 
 
+def test_a_year_can_name_the_label_or_show_a_header(tmp_path):
+    table = csv_of(
+        country=[f"c{row}" for row in range(40)], **{str(year): noise(40, year) for year in range(2018, 2022)}
+    )
+    assert read(tmp_path, table, label="2021").labels.tolist() == noise(40, 2021)
+    assert "--header" in refusal("check", "-", input=table, status=1)
+
+
+def test_spaces_part_numbers_under_a_header_but_not_the_words_of_a_text(tmp_path):
+    assert cells_of(read(tmp_path, "x z label\n1 2 a\n3 4 b\n")) == {"x": [1, 3], "z": [2, 4]}
+    assert cells_of(read(tmp_path, "a\tsee you at 5\nb\twin a free 7\n" * 3, label="1")).keys() == {"2"}
+
+
+def test_check_names_the_fault_where_no_row_is_left():
+    assert "3 cells" in refusal("check", "-", input="x,label\n1,5,a\n1,25,b\n", status=1)
+
+
 def test_a_first_row_with_many_empty_cells_is_no_title(tmp_path):
     assert len(read(tmp_path, "1.5,,,,a\n" + "1,2,3,4,b\n2,3,4,5,a\n" * 3, label="5")) == 7
 
@@ -118,7 +135,7 @@ def long_table(oddity):
 
 def test_a_long_table_is_read_as_pandas_reads_it(tmp_path):
     table = long_table("1e3,plain,-0.5,q")
-    expected = pandas.read_csv(io.StringIO(table), float_precision="round_trip").drop(columns="label")
+    expected = pandas.read_csv(io.StringIO(table)).drop(columns="label")
     assert cells_of(read(tmp_path, table)) == expected.astype(object).where(expected.notna(), None).to_dict("list")
 
 

@@ -82,7 +82,7 @@ def test_dates_give_elapsed_days_month_weekday_and_any_hour(tmp_path, unit):
     times = days(50, unit=unit)
     features, _ = prepared((ExpandDates(),), read(tmp_path, labelled(seen=list(map(str, times)))), 30)
     expected = {"seen: days": (times - times[:30].min()) / pandas.Timedelta(days=1)}
-    shares = {"month": (times.month - 1) / 12, "weekday": times.weekday / 7} | (
+    shares = {"month": (times.month - 1) / 12, "weekday": times.day_of_week / 7} | (
         {"hour": times.hour / 24} if unit == "h" else {}
     )
     for cycle, share in shares.items():

@@ -95,7 +95,7 @@ class TextColumn:
         """The one that most rows have. It is empty for bare numbers."""
         rows = Counter[str]()
         for amount, count in zip(self.amounts, self.counts.tolist(), strict=True):
-            if amount:
+            if amount and (amount.unit or amount.with_point):
                 rows[amount.unit] += count
         return max(sorted(rows), key=rows.__getitem__, default="")
 
@@ -113,7 +113,11 @@ class TextColumn:
         return bool(distinct > FEW_TEXTS and 2 * distinct > self.rows_of(self.present))
 
     def in_unit(self, *units: str) -> Mask:
-        return np.array([amount is not None and amount.unit in units for amount in self.amounts], bool)
+        """Which texts are numbers in one of these units. A bare 0 is in all."""
+        fits = (
+            amount and (amount.unit in units or (amount.with_point == 0 and not amount.unit)) for amount in self.amounts
+        )
+        return np.array(list(map(bool, fits)), bool)
 
     def rows_of(self, texts: Mask) -> int:
         return int(self.counts[texts].sum())
@@ -128,14 +132,13 @@ class TextColumn:
         """Report each of the `rows` that has one of the `wrong` texts."""
         if not wrong.any():
             return
+        where = self.name if self.name.startswith("column ") else f"column {self.name}"
         problem = cache(problem)
         faulty = np.flatnonzero(wrong[self.places] & rows)
         for line, place in zip(self._lines[faulty].tolist(), self.places[faulty].tolist(), strict=True):
             text = self.distinct[place]
             self._on_fault(
-                Fault(
-                    line, shortened(text), f"in column {self.name}, {problem(text)}", self.name, remedy or self.remedy
-                )
+                Fault(line, shortened(text), f"in {where}, {problem(text)}", self.name, remedy or self.remedy)
             )
 
     def refuse_spreadsheet_errors(self) -> None:

@@ -16,6 +16,7 @@ _TIME = (
 _FORMS = (
     r"(?P<year>\d{4})(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)",
     r"(?P<year>\d{4})[-/](?P<month>\d\d)",
+    r"(?P<month>\d\d)[-/](?P<year>(?:19|20)\d\d)",
     rf"(?!\d\.\d\d?\.\d\d$)(?P<first>\d\d?)(?P<mark>[-/.])(?P<then>\d\d?)(?P=mark){_YEAR}",  # 1.2.10 is a version
     rf"{_DAY}[-. /]*{_NAME}[-, /]*{_YEAR}",
     rf"{_NAME}[- /]{_DAY}[-, /]+{_YEAR}",

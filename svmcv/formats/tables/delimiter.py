@@ -18,7 +18,8 @@ def choose_delimiter(head: bytes, names: Collection[str], decode: Decoder) -> st
     """`head` is the start of the text, and `names` are those that its header is expected to have."""
     if hint := re.match(rb'"?sep=([\t -~])"?\s*\n', head):  # Excel's own line
         return hint[1].decode()
-    if decode([head.partition(b"\n")[0]])[0].strip('"').lower() in names:  # there is only this column
+    first_line = decode([head.partition(b"\n")[0]])[0].strip('"')
+    if first_line.lower() in names and not is_value(first_line):  # there is only this column
         return ","
     fits = {sign: _fit(head, sign, names, decode) for sign in _DELIMITERS if sign.encode() in head}
     best = max(fits, key=fits.__getitem__, default=",")
@@ -36,6 +37,7 @@ def _fit(head: bytes, delimiter: str, names: Collection[str], decode: Decoder) -
     if count <= len(rows) * (0.5 if delimiter == SPACES else 0.1):
         return _NO_FIT
     alike = [cells for cells in rows if len(cells) == width]
-    has_name = delimiter != SPACES and any(text.lower() in names for text in decode(alike[0]))
+    has_name = delimiter != SPACES and any(text.lower() in names for text in decode(alike[0]) if not text.isdecimal())
     texts = decode([cell for cells in alike[-5:] for cell in cells[:50]])
-    return has_name, count, sum(map(is_value, texts)) / len(texts)
+    share = sum(map(is_value, texts)) / len(texts)
+    return has_name, count, 0 if delimiter == SPACES and share <= 0.5 else share  # spaces also stand between words

@@ -63,6 +63,6 @@ def _is_prose(column: TextColumn) -> bool:
     if not column.hardly_repeats and np.count_nonzero(column.present) <= _MANY_TEXTS:
         return False
     texts = [column.distinct[place] for place in np.flatnonzero(column.present).tolist()]
-    words = sum(len(text.split()) for text in texts)
+    words = sum(len(re.findall(r"[^\W\d]\S*", text)) for text in texts)
     words += sum(len(re.findall(f"[{UNSPACED}]{{2}}", text)) for text in texts if not text.isascii())
     return words >= _FEWEST_WORDS * len(texts)

@@ -56,9 +56,7 @@ def known_names(opened: Input) -> set[str]:
     if opened.model is not None:
         return {column.name.lower() for column in opened.model.columns} if opened.model.has_header else set()
     label = opened.source.label
-    if label is None:
-        return set(LABEL_NAMES)
-    return set() if label.isdecimal() else {label.lower()}
+    return set(LABEL_NAMES) if label is None else {label.lower()}
 
 
 def is_value(text: str) -> bool:
@@ -91,8 +89,10 @@ def find_layout(head: Sequence[Row], opened: Input, delimiter: str | None = None
         raise DataError(f"{name}: the file is empty: it has no rows.")
     known = known_names(opened)
     width = _usual_width(lines, known)
+    if opened.model is None:
+        known = {name for name in known if not (name.isdecimal() and int(name) <= width)}  # that is a position
     top = _first_of_table(lines, width, known)
-    rows = [row for row in lines[top + 1 :] if len(row.texts) == width and row.texts != lines[top].texts]
+    rows = [row for row in lines[top + 1 :] if len(row.texts) == width]
     has_header = opened.source.header
     if has_header is None and opened.model is not None and not opened.model.has_header:
         has_header = False
@@ -130,7 +130,7 @@ def _lines_of(rows: Iterable[Row]) -> tuple[int, ...]:
 
 def _usual_width(lines: Sequence[Row], known: Collection[str]) -> int:
     """The commonest number of cells. Among equally common ones, that of the later lines."""
-    if len(lines[0].texts) == 1 and _has_names(lines[0], known):
+    if len(lines[0].texts) == 1 and lines[0].texts[0].lower() in known and not is_value(lines[0].texts[0]):
         return 1
     widths = [len(row.texts) for row in reversed(lines) if not row.texts[0].startswith("# ")] or [1]
     return Counter([width for width in widths if width > 1] or widths).most_common(1)[0][0]
@@ -172,7 +172,7 @@ def _is_like_rows(row: Row, lines: Sequence[Row], width: int) -> bool:
 
 
 def _is_header(row: Row, below: Sequence[Row], known: Collection[str], name: str) -> bool:
-    values = value_columns(below)
+    values = value_columns([other for other in below if other.texts != row.texts])
     words = [at for at in values if not is_missing_number(row.texts[at]) and not is_value(row.texts[at])]
     if words and 2 * len(words) >= len(values):
         return True
@@ -207,9 +207,10 @@ def _has_lone_word(row: Row, below: Sequence[Row]) -> bool:
 
 
 def _rises(row: Row, positions: Sequence[int]) -> bool:
-    """Whether several numbers rise from left to right, as years and wavelengths do."""
+    """Whether a few whole numbers, or many of any kind, rise from left to right as years and wavelengths do."""
     numbers = [amount.with_point for position in positions if (amount := read_amount(row.texts[position]))]
-    return len(numbers) > 3 and all(left < right for left, right in pairwise(numbers))
+    fewest = 8 if any(number % 1 for number in numbers) else 4
+    return len(numbers) >= fewest and all(left < right for left, right in pairwise(numbers))
 
 
 def _could_be_names(row: Row, width: int) -> bool:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from svmcv.data.dataset import Floats, Ints
+from svmcv.data.schema import ColumnType
 from svmcv.formats.fault import Fault
 from svmcv.formats.source import DECIMAL_MARKS
 from svmcv.formats.tables.columns import TextColumn, winner
@@ -26,6 +27,11 @@ class NumberPlan(NamedTuple):
     mark: str | None  # the decimal mark, if it is settled
 
 
+def plain_type(declared: Declared) -> ColumnType:
+    """The type of a column that comes among a batch's numbers."""
+    return ColumnType.DATE if declared is Declared.DATE else ColumnType.NUMBER
+
+
 def plan_numbers(table: Table, positions: Sequence[int]) -> NumberPlan:
     """What the options, the declared types and the first rows say about the numbers in these columns.
 
@@ -34,10 +40,8 @@ def plan_numbers(table: Table, positions: Sequence[int]) -> NumberPlan:
     votes, words = [], set[str]()
     for position in positions[:_TELLING_COLUMNS] if table.sample else ():
         column = first_cells(table, position)
-        if (
-            all(read_amount(text) or is_missing_number(text) for text in column.distinct[:_TELLING_ROWS])
-            and column.present.any()
-        ):
+        has_words = any(not (read_amount(text) or is_missing_number(text)) for text in column.distinct[:_TELLING_ROWS])
+        if column.present.any() and not has_words:
             votes.append(column.numbers.votes(column.counts))
             words.update(filter(is_missing_number, column.distinct))
     mark = table.decimal_mark or DECIMAL_MARKS.get(table.input.source.decimal or "") or winner(votes, MARKS)

@@ -11,9 +11,9 @@ from svmcv.formats.fault import FaultGroups
 from svmcv.formats.source import DATE_ORDERS
 from svmcv.formats.tables.categories import KnownCategories
 from svmcv.formats.tables.columns import TextColumn, winner
-from svmcv.formats.tables.loading import fill_table, first_cells, plan_numbers
+from svmcv.formats.tables.loading import fill_table, first_cells, plain_type, plan_numbers
 from svmcv.formats.tables.roles import ColumnNames, model_roles
-from svmcv.formats.tables.table import Batch, Declared, Table
+from svmcv.formats.tables.table import Batch, Table
 
 _NAMED_BLANKS = 100
 
@@ -43,12 +43,7 @@ class _Reader:
             types[roles.label] = ColumnType.CATEGORY if schema.classes else ColumnType.NUMBER
             known |= {roles.label: schema.classes} if schema.classes else {}
         self._known = {at: KnownCategories(names, as_written=at in roles.types) for at, names in known.items()}
-        # Numbers must not pass for dates, nor dates for numbers.
-        are_numbers = [
-            position
-            for position, wanted in types.items()
-            if wanted is (ColumnType.DATE if table.declared[position] is Declared.DATE else ColumnType.NUMBER)
-        ]
+        are_numbers = [position for position, wanted in types.items() if wanted is plain_type(table.declared[position])]
         self.numeric, self.notation, self._mark = plan_numbers(table, are_numbers)
         dates = (first_cells(table, position) for position, wanted in types.items() if wanted is ColumnType.DATE)
         shown_order = winner((each.dates.votes(each.counts) for each in dates), DATE_ORDERS)
@@ -118,6 +113,5 @@ class _Reader:
         column = texts[position]
         if position in self._known:
             return self._known[position].look_up(column, extend=True)[column.places] + 1
-        return (
-            column.number_values(None, self._mark, points_may_group=self._table.points_may_group)[column.places] + 0.0
-        )
+        values = column.number_values(None, self._mark, points_may_group=self._table.points_may_group)
+        return values[column.places] + 0.0

@@ -14,7 +14,9 @@ from svmcv.words import dash_problem
 MISSING = frozenset({"", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A", "<NA>", "?", "\\N"})
 # In any letter case, these do so among numbers. Among categories they can be one.
 MAYBE_MISSING = frozenset({"none", "nil", "-", "--", "\N{EN DASH}", "\N{EM DASH}"})
-MISSING_NUMBER = frozenset({*map(str.lower, MISSING), "missing", "-nan", "n.a.", "#n/a!", ".", "..", *MAYBE_MISSING})
+MISSING_NUMBER = frozenset(
+    {*map(str.lower, MISSING), "missing", "-nan", "nat", "n.a.", "#n/a!", ".", "..", *MAYBE_MISSING}
+)
 UNCOMPUTED = "#UNCOMPUTED!"  # stands for a workbook's formula that has no stored value
 MARKS = ".,"
 _HOURS = "h:mm"  # the unit of a time of day
@@ -25,12 +27,14 @@ _GROUPED = {
     for mark, other in ((".", ","), (",", r"\."))
 }
 _CURRENCY = r"[A-Z]{0,2}[$€£¥₹₩₽₺₪]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|Rs\.?"
-# A sign or a bracket, a currency, the digits, and a unit. The xx of 941xx hides digits, and is no unit.
+# Such as %, €, mm, °C, mg/dL, sq ft or m2. The xx of 941xx hides digits, and is no unit.
+_UNIT = rf"%|‰|{_CURRENCY}|[°℃]?(?:(?!xx)[^\W\d_]{{1,8}}(?:[/ ][^\W\d_]{{1,4}})?[23]?)?"
 _AMOUNT = re.compile(
     rf"(?P<minus>[-+(]?)(?:(?P<currency>{_CURRENCY}) ?(?P<inner>[-(]?))?"
     r"(?P<digits>[.,]?[0-9]+(?:[.,' \u2019][0-9]+)*\.?(?:[eE][-+]?[0-9]+)?)"
-    rf"(?P<space> ?)(?P<unit>%|‰|{_CURRENCY}|[°℃]?(?:(?!xx)[^\W\d_]{{1,8}}(?:[/ ][^\W\d_]{{1,4}})?[23]?)?)(?P<close>\)?)"
+    rf"(?P<space> ?)(?P<unit>{_UNIT})(?P<close>\)?)"
 )
+_NO_MONEY = re.compile(rf"({_CURRENCY}) *-")  # as a spreadsheet's accounting format shows 0
 _CLOCK = re.compile(r"(\d{1,3}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?(?: ?([ap])m)?", re.IGNORECASE | re.ASCII)
 _SPELLINGS = str.maketrans({"−": "-", "\xa0": " ", "\u202f": " ", "\u2009": " "})
 
@@ -82,6 +86,8 @@ def read_amount(text: str) -> Amount | None:
     elif clock := _CLOCK.fullmatch(text):
         hours = int(clock[1]) % 12 + 12 * (clock[4] in "pP") if clock[4] else int(clock[1])
         amount = Amount(value := hours + int(clock[2]) / 60 + float(clock[3] or 0) / 3600, value, _HOURS)
+    elif nothing := _NO_MONEY.fullmatch(text):
+        amount = Amount(0, 0, nothing[1])
     elif found := _AMOUNT.fullmatch(text if text.isascii() else text.translate(_SPELLINGS)):
         signs = found["minus"] + (found["inner"] or "")
         if len(signs) > 1 or (signs == "(") != bool(found["close"]) or (found["currency"] and found["unit"]):

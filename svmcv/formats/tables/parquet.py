@@ -50,7 +50,7 @@ class ParquetTable(Table):
     def _refusing_damage(self) -> Iterator[None]:
         try:
             yield
-        except (pyarrow.ArrowException, OSError, ValueError) as error:
+        except (pyarrow.ArrowException, OSError, ValueError, KeyError) as error:
             raise DataError(
                 f"{self.name}: the Parquet file is truncated or damaged ({error}). Copy or save it again."
             ) from error

@@ -38,11 +38,19 @@ def read_table(
             features=[], id=None, ids=tuple(table.index.intersection(roles.ids)), nameless=[], nested=()
         )
     faults = FaultGroups()
-    typed = TypedColumns(table, columns.names, roles, on_fault or faults.add)
-    data = _dataset(table, columns.names, roles, typed, on_fault or faults.add) if len(typed.whole.lines) else None
-    faults.refuse(table.name)
-    if data is None:
+
+    def report(found: Fault) -> None:
+        faults.add(found)
+        if on_fault:
+            on_fault(found)
+
+    typed = TypedColumns(table, columns.names, roles, report)
+    if not len(typed.whole.lines):
+        faults.refuse(table.name)
         raise table.lacks_rows()
+    data = _dataset(table, columns.names, roles, typed, report)
+    if on_fault is None:
+        faults.refuse(table.name)
     if features and on_fault is None and not data.schema.columns:
         raise DataError(
             f"{table.name}: no column is left as a feature. To use one that looks like an id or a code, name it with "

@@ -11,7 +11,7 @@ from svmcv.formats.source import DATE_ORDERS
 from svmcv.formats.tables.categories import learn_categories, missing_categories
 from svmcv.formats.tables.columns import TextColumn, winner
 from svmcv.formats.tables.guess import guess_type
-from svmcv.formats.tables.loading import WholeColumns, plan_numbers
+from svmcv.formats.tables.loading import WholeColumns, plain_type, plan_numbers
 from svmcv.formats.tables.numbers import MARKS, MAYBE_MISSING, is_missing_number
 from svmcv.formats.tables.roles import Roles
 from svmcv.formats.tables.table import Declared, Table
@@ -29,12 +29,9 @@ class TypedColumns:
     def __init__(self, table: Table, names: list[str], roles: Roles, on_fault: Callable[[Fault], None]) -> None:
         self._table, self._names, self._roles, self._on_fault = table, names, roles, on_fault
         typed = [*roles.features, *(at for at in (roles.label, roles.time) if at is not None)]
-        asked_numbers = [
-            at
-            for at, asked in roles.types.items()
-            if asked is ColumnType.NUMBER and table.declared[at] is not Declared.DATE
-        ]
-        plan = plan_numbers(table, sorted({*typed}.difference(roles.types.keys() - asked_numbers)))
+        # A column whose type is asked for comes as texts, unless that type is what the file holds anyway.
+        as_texts = {at for at, asked in roles.types.items() if asked is not plain_type(table.declared[at])}
+        plan = plan_numbers(table, sorted({*typed} - as_texts))
         others = [at for at in (roles.id, roles.group, *roles.ids, *roles.nameless) if at is not None]
         self.whole = WholeColumns(table, plan, sorted({*typed}.difference(plan.numeric).union(others)), on_fault)
         self.merged: list[tuple[str, str, str]] = []
@@ -81,14 +78,11 @@ class TypedColumns:
 
     def _type(self, position: int) -> ColumnType:
         if position not in self.whole.texts:
-            return ColumnType.DATE if self._table.declared[position] is Declared.DATE else ColumnType.NUMBER
+            return plain_type(self._table.declared[position])
         column = self.texts(position)
         if position == self._roles.time:
-            return (
-                ColumnType.NUMBER
-                if column.rows_of(column.in_unit(column.unit)) > column.rows_of(column.are_dates)
-                else ColumnType.DATE
-            )
+            has_numbers = column.rows_of(column.in_unit(column.unit)) > column.rows_of(column.are_dates)
+            return ColumnType.NUMBER if has_numbers else ColumnType.DATE
         return self._roles.types.get(position) or guess_type(column, is_label=position == self._roles.label)
 
     def _convert(self, position: int) -> tuple[Column, Floats]:
@@ -126,8 +120,7 @@ class TypedColumns:
             wrong = np.array([text in unclear for text in column.distinct])
             column.refuse(wrong, lambda _: _CLASS_OR_MISSING, ("--categorical", column.name))
             words = words - unclear
-        found = learn_categories(
-            column, missing_categories(column, words, as_written=as_written), as_written=as_written
-        )
+        missing = missing_categories(column, words, as_written=as_written)
+        found = learn_categories(column, missing, as_written=as_written)
         self.merged += [(column.name, spelling, name) for spelling, name in sorted(found.merged.items())]
         return Column(column.name, ColumnType.CATEGORY, found.names), found.codes
