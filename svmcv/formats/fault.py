@@ -3,7 +3,9 @@
 from typing import NamedTuple
 
 from svmcv.errors import TableError
-from svmcv.words import counted, shortened
+from svmcv.words import counted, listed, shortened
+
+_SHOWN_GROUPS, _NAMED_GROUPS = 20, 200
 
 
 class Fault(NamedTuple):
@@ -28,23 +30,23 @@ class FaultGroups:
         self._firsts: dict[str | None, Fault] = {}
         self._counts: dict[str | None, int] = {}
 
-    def __len__(self) -> int:
-        return len(self._firsts)
-
     def add(self, found: Fault) -> None:
         if found.line < self._firsts.setdefault(found.column, found).line:
             self._firsts[found.column] = found
         self._counts[found.column] = self._counts.get(found.column, 0) + 1
 
     def lines(self) -> list[str]:
-        """For each group its first fault, and how many more it has."""
-        return [
-            f"{first} {counted(more, 'more line')} {'has' if more == 1 else 'have'} a fault "
-            f"{'in this column' if first.column else 'of the whole row'}."
-            if (more := self._counts[first.column] - 1)
-            else str(first)
-            for first in sorted(self._firsts.values(), key=lambda first: first.line)
-        ]
+        """For each group its first fault, and how many more it has. Of very many columns, the rest are only named."""
+        firsts = sorted(self._firsts.values(), key=lambda first: first.line)
+        lines = [f"{first}{self._about_others(first)}" for first in firsts[:_SHOWN_GROUPS]]
+        if rest := [first.column or "whole rows" for first in firsts[_SHOWN_GROUPS:]]:
+            lines.append(f"There are more faults in {listed(rest, _NAMED_GROUPS)}.")
+        return lines
+
+    def _about_others(self, first: Fault) -> str:
+        if not (others := self._counts[first.column] - 1):
+            return ""
+        return f" {'The column has' if first.column else 'The rows have'} {counted(others, 'more fault')}."
 
     def remedy(self) -> list[str]:
         """The options that get past all faults. There are none if the file must be mended."""

@@ -192,9 +192,14 @@ def test_one_message_names_every_faulty_column_once_with_a_command_that_works(tm
     path = write(tmp_path / "my loans.csv", labelled(dose=dose, rooms=[1, 2, "many"] * 20, day=days))
     message = refusal("cv", path, "-k", 3, status=1)
     assert [message.count(f"in column {name},") for name in ("dose", "rooms", "day")] == [1, 1, 1]
-    assert "5 more lines" in message and "see notes" * 6 not in message
+    assert "5 more faults" in message and "see notes" * 6 not in message
     assert result(*shlex.split(message.splitlines()[-1])[1:])["data"]["columns"] == ["rooms", "day"]
     assert run("check", path, status=1).stdout.count("in column") == 3
+
+
+def test_very_many_faulty_columns_are_named_briefly():
+    message = refusal("cv", "-", input=labelled(**{f"x{number}": [1, 2, "many"] for number in range(50)}), status=1)
+    assert message.count("in column") == 20 and "x48, x49." in message
 
 
 _CELLS = st.sampled_from([
