@@ -13,8 +13,6 @@ class Progress:
         self.best: tuple[float | None, Any] | None = None  # the best score so far, and its metric
         self.done = 0.0  # settings, or parts of one
         self.total = 0.0
-        # Settings differ a thousandfold in time. This gives `done` as if they were all alike, where that is known.
-        self.weighed: Callable[[], float] | None = None
 
     def advance(self, settings: float = 0.0) -> None:
         """Count settings, or parts of one, as scored. With no argument, only show that time passes."""
@@ -22,6 +20,5 @@ class Progress:
         self.listener(self)
 
     def share(self) -> float:
-        """Of the run's time."""
-        done = self.weighed() if self.weighed else self.done
-        return min(done / self.total, 1) if self.total else 0
+        """Of the run's settings. They can differ a thousandfold in time, so this does not foretell the end."""
+        return min(self.done / self.total, 1) if self.total else 0

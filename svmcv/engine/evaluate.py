@@ -1,29 +1,18 @@
 """The one evaluation path: settings and partitions in, predictions out."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import chain
 from typing import NamedTuple
 
 from svmcv.data.dataset import Dataset, Ints
 from svmcv.data.partition import Partition
 from svmcv.engine.outcome import Outcome, Trial
-from svmcv.engine.plan.choice import (
-    Cutting,
-    choose_cutting,
-    choose_engine,
-    fast_obstacle,
-    native_obstacle,
-    pairs_pay,
-    reported_engine,
-)
-from svmcv.engine.plan.memory import Load, memory_for_matrix, own_seconds, require_room, solve_seconds
+from svmcv.engine.plan import choice
+from svmcv.engine.plan.choice import Cutting
+from svmcv.engine.plan.memory import Load, expected_seconds, memory_for_matrix, require_room, solve_seconds
 from svmcv.engine.preparation import Preparation
 from svmcv.engine.runner import OutOfTime, Runner
 from svmcv.engine.tasks import Task
-from svmcv.errors import UsageError
-from svmcv.learners.fast.scope import is_slower
-from svmcv.learners.learner import Answer, Details, Mode
-from svmcv.learners.libsvm.svm import Svm
+from svmcv.learners.learner import Answer, Details, Learner, Mode
 from svmcv.learners.setting import Setting
 from svmcv.learners.solvers import load_fast_solver, load_solver
 from svmcv.progress import Progress
@@ -34,7 +23,7 @@ from svmcv.settings import EngineName, Machine, Resources
 _BATCH_TASKS = 10_000
 # On a kernel column that takes fewer nanoseconds, waking OpenMP's threads costs more than they save.
 _THREADED_COLUMN = 2e5
-_LONG_SECONDS, _LONG_GRID_SECONDS = 5.0, 0.5
+_LONG_SECONDS, _LONG_GRID_SECONDS = 10.0, 2.0  # of one core, as the plan expects them
 
 Tasks = dict[int, list[Task]]  # by trial
 Answers = Iterator[tuple[int, Task, Answer]]  # each with its trial, and the task or the part of one that it answers
@@ -51,12 +40,12 @@ class Batch(NamedTuple):
     deadline: float | None = None  # by time.monotonic; then OutOfTime is raised
 
 
-class Shortfall(NamedTuple):
-    """A long run that lacks the memory for its kernel matrix."""
+class LongRun(NamedTuple):
+    """What would shorten a run that LIBSVM will take long over."""
 
     rows: int
-    needed: int  # the limit that would do
-    can_screen: bool
+    memory: int | None  # the limit at which its kernel matrix would fit, if it does not now
+    can_go_fast: bool
 
 
 class Engine:
@@ -68,20 +57,24 @@ class Engine:
         resources: Resources,
         machine: Machine,
         progress: Progress,
-        on_shortfall: Callable[[Shortfall], None] = lambda _: None,
+        on_long_run: Callable[[LongRun], None] = lambda _: None,
         on_compiling: Callable[[], None] = lambda: None,
     ) -> None:
         self.used = EngineName.NATIVE
-        self.shortfall: Shortfall | None = None  # the first
         self.runner = Runner(data, resources, machine, progress)
         self._data = data
         self._resources = resources
         self._progress = progress
-        self._on_shortfall = on_shortfall
+        self._on_long_run: Callable[[LongRun], None] | None = on_long_run  # it is called once
         self._on_compiling = on_compiling
         self._preparation = Preparation(data)
         self._urgent: Sequence[int] = ()
-        self._open = set[int]()  # the trials that still need answers
+        self._open: dict[int, Outcome] = {}  # the trials that still need answers
+
+    def expect(self, learner: Learner) -> None:
+        """Name the engine before any work, for a run's heading and for one whose journal has all its cells."""
+        if self._resources.wants_fast and self._suits_fast(learner):
+            self.used = EngineName.SCREENED
 
     def close(self) -> None:
         self.runner.pool.close()
@@ -98,7 +91,7 @@ class Engine:
             self.runner.pool.rest()
             raise
         finally:
-            self.runner.deadline, self._progress.weighed = None, None
+            self.runner.deadline, self._urgent, self._progress.step = None, (), ""
 
     def hurry(self, numbers: Sequence[int]) -> None:
         """From now on, run these trials of the current batch first."""
@@ -107,12 +100,14 @@ class Engine:
     def fit(self, setting: Setting, rows: Ints, seed: int) -> tuple[FittedRecipe, Answer]:
         """Train on these rows, which ascend."""
         load_solver(setting.learner)
-        batch = Batch([Trial(setting, [Partition.untested(rows, seed)], self._data.labels)], is_auxiliary=True)
-        task = self._tasks(batch.trials[0], batch)[0]._replace(mode=Mode.FIT)
-        column = self.runner.measure([task], Cutting()).own_cost * len(self._data)
-        column *= 2 / len(self._data.classes) if setting.learner.classifies else 1
-        threads = self.runner.pool.cores if not self._resources.scheduler and column > _THREADED_COLUMN else 1
-        [(_, _, answer)] = self._answers(batch, {0: [task._replace(threads=threads)]})
+        batch = Batch([Trial(setting, [Partition.untested(rows, seed)], self._data.labels)])
+        [task] = self._tasks(batch.trials[0], batch._replace(is_auxiliary=True))
+        task = task._replace(mode=Mode.FIT)
+        if self.runner.pool.machine.is_local and not self._goes_fast(task):
+            column = self.runner.measure([task], Cutting()).own_cost * len(self._data)
+            column *= 2 / len(self._data.classes) if setting.learner.classifies else 1
+            task = task._replace(threads=self.runner.pool.cores if column > _THREADED_COLUMN else 1)
+        [(_, _, answer)] = self._answers(batch._replace(is_auxiliary=True), {0: [task]})
         fits = tuple(fit._replace(support=rows[fit.support]) if task.subset else fit for fit in answer.fits)
         return task.recipe, answer._replace(fits=fits)
 
@@ -135,19 +130,16 @@ class Engine:
             yield tasks
 
     def _tasks(self, trial: Trial, batch: Batch) -> list[Task]:
-        learner = trial.setting.learner
-        requested = self._requested(batch)
-        tasks = []
+        """One for each repeat, and within that for each distinct fitted recipe."""
+        (learner, recipe), tasks = trial.setting, []
         limit = None if batch.is_auxiliary and not batch.in_search else self._resources.cell_timeout
         for repeat, partition in enumerate(trial.partitions):
             own, layout, subset = self._preparation.rows_of(partition, by_class=learner.classifies)
             labels = trial.labels[subset.rows] if subset else trial.labels
-            for recipe, folds in self._preparation.folds_by_recipe(
-                trial.setting.recipe, partition, trial.labels
-            ).items():
+            for fitted, folds in self._preparation.folds_by_recipe(recipe, partition, trial.labels).items():
                 task = Task(
                     learner,
-                    recipe,
+                    fitted,
                     own,
                     folds,
                     layout,
@@ -158,58 +150,54 @@ class Engine:
                     subset=subset,
                     repeat=repeat,
                 )
-                engine = choose_engine(requested, native_obstacle(task, requested))
-                tasks.append(task._replace(mode=Mode.NATIVE) if engine is EngineName.NATIVE else task)
+                is_native = not self._goes_fast(task) and choice.goes_native(task, self._requested(batch))
+                tasks.append(task._replace(mode=Mode.NATIVE) if is_native else task)
         return tasks
 
+    def _goes_fast(self, task: Task) -> bool:
+        return self._resources.wants_fast and self._suits_fast(task.learner)
+
+    def _suits_fast(self, learner: Learner) -> bool:
+        return choice.goes_fast(learner, self._resources.engine, len(self._data), len(self._data.classes))
+
     def _outcomes(self, batch: Batch, tasks: Tasks) -> Iterator[tuple[int, Outcome]]:
-        outcomes = {number: Outcome(batch.trials[number], own[0].time_limit) for number, own in tasks.items()}
-        self._open = set(outcomes)
+        self._open = {number: Outcome(batch.trials[number], own[0].time_limit) for number, own in tasks.items()}
         for number, task, answer in self._answers(batch, tasks):
-            if outcome := outcomes.get(number):
+            if outcome := self._open.get(number):
                 before = outcome.share_done
                 outcome.add(task, answer)
                 self._progress.advance(outcome.share_done - before)
                 if outcome.is_finished:
-                    del outcomes[number]
-                    self._open.remove(number)
+                    del self._open[number]
                 yield number, outcome
 
     def _answers(self, batch: Batch, by_trial: Tasks) -> Answers:
-        """From whichever engine suits these tasks and the memory."""
+        """From the fast solver, from LIBSVM pair by pair, or from LIBSVM: whichever suits each trial and the memory."""
         if fast := {number: own for number, own in by_trial.items() if self._goes_fast(own[0])}:
-            others = {number: own for number, own in by_trial.items() if number not in fast}
-            return chain(self._by_fast_solver(batch, fast), self._later(batch, others))
-        requested = self._requested(batch)
-        tasks = [task for own in by_trial.values() for task in own]
-        cutting = choose_cutting(requested, self.runner.pool.cores, in_search=batch.in_search)
+            yield from self._by_fast_solver(batch, fast)
+        if not (rest := {number: own for number, own in by_trial.items() if number not in fast}):
+            return
+        requested, tasks = self._requested(batch), [task for own in rest.values() for task in own]
+        cutting = choice.choose_cutting(requested, self.runner.pool.cores, in_search=batch.in_search)
         load = self.runner.measure(tasks, cutting, in_search=batch.in_search, pilot=not batch.in_search)
-        # A short grid is over sooner in the plain order, which builds each matrix once.
-        if batch.urgent and (batch.deadline or solve_seconds(load) > _LONG_GRID_SECONDS):
-            load = load._replace(winner_first=True)
         needed = memory_for_matrix(load, self.runner.pool.machine)
-        if needed is not None:
-            users = {n: own for n, own in by_trial.items() if own[0].matrix_key}
-            if pairs_pay([task for own in users.values() for task in own], load, requested):
-                return self._pair_by_pair(batch, users, {n: own for n, own in by_trial.items() if n not in users})
-            self._note_shortfall(tasks[0], load, needed)
-        return self._queued(batch, by_trial, load, cutting)
+        svms = {number: own for number, own in rest.items() if own[0].matrix_key}
+        in_pairs = needed is not None and choice.pairs_pay(
+            [task for own in svms.values() for task in own], load, requested
+        )
+        self._tell_if_long(tasks[0], load, None if in_pairs else needed, max(self._progress.total / len(rest), 1))
+        if in_pairs:
+            yield from self._pair_by_pair(batch, svms)
+            yield from self._answers(batch, {number: own for number, own in rest.items() if number not in svms})
+        else:
+            yield from self._queued(batch, rest, load, cutting)
 
     def _queued(self, batch: Batch, by_trial: Tasks, load: Load, cutting: Cutting) -> Answers:
-        owners = [number for number, own in by_trial.items() for _ in own]
-        places: dict[int, list[int]] = {}
-        for place, number in enumerate(owners):
-            places.setdefault(number, []).append(place)
+        owners, places = _numbered(by_trial)
         queue = self.runner.line_up([task for own in by_trial.values() for task in own], load, cutting)
-        if batch.in_search:
-            before = self._progress.done
-            self._progress.weighed = lambda: before + len(by_trial) * queue.share_done()
-
-        def hurry() -> None:
-            if load.winner_first:
-                queue.hurry(place for number in self._urgent for place in places.get(number, ()))
-
-        hurry()
+        # A short grid is over sooner in the plain order, which builds each matrix once.
+        hurries = batch.deadline is not None or solve_seconds(load) > _LONG_GRID_SECONDS
+        queue.hurry(place for number in self._urgent if hurries for place in places.get(number, ()))
         for piece, answer in self.runner.run(queue):
             number = owners[piece.number]
             # A search that cuts a slow cell into its folds still counts as native, so that -j does not show.
@@ -218,75 +206,53 @@ class Engine:
             yield number, piece.task, answer
             if number not in self._open:
                 queue.drop(places[number])
-                hurry()
-
-    def _pair_by_pair(self, batch: Batch, svms: Tasks, others: Tasks) -> Answers:
-        from svmcv.engine.pairs import solve_in_pairs
-
-        self._note_engine(batch, EngineName.PAIRS)
-        yield from self._kernel_by_kernel(batch, svms, solve_in_pairs, together=True)
-        yield from self._later(batch, others)
-
-    def _later(self, batch: Batch, by_trial: Tasks) -> Answers:
-        """They are planned only when their turn has come."""
-        if by_trial:
-            yield from self._answers(batch, by_trial)
-
-    def _goes_fast(self, task: Task) -> bool:
-        obstacle = fast_obstacle(task)
-        if self._resources.engine is not EngineName.SCREENED:
-            classes = len(self._data.classes) if task.learner.classifies else 2
-            return self._resources.fast and not obstacle and not is_slower(len(task.partition.order), classes)
-        if obstacle and isinstance(task.learner, Svm):
-            raise UsageError(f"--engine screened cannot solve {obstacle}. With --fast, LIBSVM solves what it cannot.")
-        return not obstacle
+                queue.hurry(place for number in self._urgent if hurries for place in places.get(number, ()))
 
     def _by_fast_solver(self, batch: Batch, by_trial: Tasks) -> Answers:
         from svmcv.engine.plan.fast import LadderQueue
 
         load_fast_solver(self._on_compiling)
-        self._note_engine(batch, EngineName.SCREENED)
-        owners = [number for number, own in by_trial.items() for _ in own]
-        tasks = [
-            task if task.mode is Mode.FIT else task._replace(mode=Mode.FOLDS)
-            for own in by_trial.values()
-            for task in own
-        ]
+        self.used = EngineName.SCREENED
+        (owners, places), tasks = _numbered(by_trial), [task for own in by_trial.values() for task in own]
         load, machine = self.runner.measure(tasks, Cutting()), self.runner.pool.machine
         require_room(load, machine)
-        urgent = (place for number in self._urgent for place, owner in enumerate(owners) if owner == number)
+        urgent = (place for number in self._urgent for place in places.get(number, ()))
         queue = LadderQueue(tasks, load, machine, urgent, cheap_first=batch.deadline is not None)
         for piece, answer in self.runner.run(queue):
             yield owners[piece.number], piece.task, answer
 
-    def _kernel_by_kernel(
-        self,
-        batch: Batch,
-        by_trial: Tasks,
-        solve: Callable[[Sequence[Task], Runner], Iterator[Answer]],
-        *,
-        together: bool,
-    ) -> Answers:
-        """The urgent trials first. `solve` takes those of one kernel `together`, or else each alone."""
+    def _pair_by_pair(self, batch: Batch, by_trial: Tasks) -> Answers:
+        """The trials of one kernel go together, the urgent ones first."""
+        from svmcv.engine.pairs import solve_in_pairs
+
+        self._note_engine(batch, EngineName.PAIRS)
         waiting = dict(by_trial)
         while waiting:
-            candidates = [number for number in self._urgent if number in waiting] or list(waiting)
-            kernel = waiting[candidates[0]][0].learner.kernel_function
-            group = (
-                [n for n in candidates if waiting[n][0].learner.kernel_function == kernel]
-                if together
-                else candidates[:1]
-            )
-            owners, tasks = zip(
-                *((number, task) for number in dict.fromkeys(group) for task in waiting.pop(number)), strict=True
-            )
-            yield from zip(owners, tasks, solve(tasks, self.runner), strict=True)
+            candidates = dict.fromkeys([number for number in self._urgent if number in waiting] or waiting)
+            kernel = waiting[next(iter(candidates))][0].learner.kernel_function
+            group = {n: waiting.pop(n) for n in candidates if waiting[n][0].learner.kernel_function == kernel}
+            tasks = [task for own in group.values() for task in own]
+            yield from zip(_numbered(group)[0], tasks, solve_in_pairs(tasks, self.runner), strict=True)
 
     def _note_engine(self, batch: Batch, engine: EngineName) -> None:
         if not batch.is_auxiliary:
-            self.used = reported_engine(self.used, engine)
+            self.used = choice.reported_engine(self.used, engine)
 
-    def _note_shortfall(self, task: Task, load: Load, needed: int) -> None:
-        if self.shortfall is None and own_seconds(load) > _LONG_SECONDS:
-            self.shortfall = Shortfall(load.rows, needed, not fast_obstacle(task))
-            self._on_shortfall(self.shortfall)
+    def _tell_if_long(self, task: Task, load: Load, memory: int | None, batches: float) -> None:
+        """`batches` is about how many like this one the run has."""
+        can_go_fast = not self._resources.wants_fast and choice.goes_fast(
+            task, EngineName.AUTO, len(self._data.classes)
+        )
+        is_long = batches * expected_seconds(load, self.runner.pool.machine) > _LONG_SECONDS
+        if self._on_long_run and is_long and (memory or can_go_fast):
+            self._on_long_run(LongRun(load.rows, memory, can_go_fast))
+            self._on_long_run = None
+
+
+def _numbered(by_trial: Tasks) -> tuple[list[int], dict[int, list[int]]]:
+    """With all tasks in one list: the trial of each, and each trial's places in it."""
+    owners = [number for number, own in by_trial.items() for _ in own]
+    places: dict[int, list[int]] = {}
+    for place, number in enumerate(owners):
+        places.setdefault(number, []).append(place)
+    return owners, places

@@ -42,7 +42,7 @@ class TestedFold(NamedTuple):
         )
 
 
-class Account:
+class Totals:
     """The verdict and the seconds of some work, from those of its parts."""
 
     def __init__(self, time_limit: float | None) -> None:
@@ -63,13 +63,13 @@ class Outcome:
 
     def __init__(self, trial: Trial, time_limit: float | None) -> None:
         self.trial = trial
-        self._account = Account(time_limit)
+        self._totals = Totals(time_limit)
         self._total = sum(partition.folds for partition in trial.partitions)
         self._folds: dict[tuple[int, int], tuple[Predictions, FittedRecipe]] = {}
 
     @property
     def verdict(self) -> Verdict:
-        return self._account.verdict
+        return self._totals.verdict
 
     @property
     def share_done(self) -> float:
@@ -80,7 +80,7 @@ class Outcome:
         return self.share_done == 1
 
     def add(self, task: Task, answer: Answer) -> None:
-        self._account.add(answer)
+        self._totals.add(answer)
         if not self.verdict.ok:
             return
         end, bounds = 0, task.partition.bounds

@@ -10,7 +10,7 @@ from itertools import combinations
 import numpy as np
 
 from svmcv.data.dataset import Floats, Ints
-from svmcv.engine.outcome import Account
+from svmcv.engine.outcome import Totals
 from svmcv.engine.runner import Runner
 from svmcv.engine.tasks import Task
 from svmcv.learners.learner import Answer, Details, Fit, Mode, Predictions
@@ -30,28 +30,24 @@ def solve_in_pairs(tasks: Sequence[Task], runner: Runner) -> Iterator[Answer]:
     assemblies = [_Assembly(task, classes) for task in tasks]
     parts: list[tuple[_Assembly, Pair, Task]] = []
     pairs = list(combinations(range(len(classes)), 2))
-    done = runner.progress.done
-    for number, pair in enumerate(pairs):
+    for pair in pairs:
         shared: dict[object, Task] = {}
         parts += [(assembly, pair, part) for assembly in assemblies for part in assembly.parts(pair, shared)]
         if parts and (len(parts) >= _PARTS_AT_A_TIME or pair == pairs[-1]):
-            _solve(parts, runner, done, len({task.learner for task in tasks}) * (number + 1) / len(pairs))
+            _solve(parts, runner, len(pairs))
             parts = []
     runner.pool.rest()  # the predictions need the memory
     for assembly in assemblies:
         yield assembly.answer(runner)
-    runner.progress.weighed = None
 
 
-def _solve(parts: Sequence[tuple["_Assembly", Pair, Task]], runner: Runner, done: float, worth: float) -> None:
-    """When these parts are finished, the work will be worth `worth` settings more than `done`."""
+def _solve(parts: Sequence[tuple["_Assembly", Pair, Task]], runner: Runner, pairs: int) -> None:
     queue = runner.line_up([part for _, _, part in parts])
-    start = runner.progress.weighed() if runner.progress.weighed else done
-    runner.progress.weighed = lambda: start + (done + worth - start) * queue.share_done()
     for piece, answer in runner.run(queue):
         assembly, pair, _ = parts[piece.number]
+        runner.progress.step = f"classes {pair[0] + 1} and {pair[1] + 1}, of {pairs:,} pairs"
         assembly.add(pair, piece.task, answer)
-        if not assembly.account.verdict.ok:
+        if not assembly.totals.verdict.ok:
             queue.drop(number for number, part in enumerate(parts) if part[0] is assembly)
 
 
@@ -59,7 +55,7 @@ class _Assembly:
     """One task, and the solutions of its pairs as they come."""
 
     def __init__(self, task: Task, classes: Floats) -> None:
-        self.account = Account(task.time_limit)
+        self.totals = Totals(task.time_limit)
         self._task = task
         self._labels = labels = task.labels
         self._classes = classes
@@ -82,7 +78,7 @@ class _Assembly:
         """The tasks that solve this pair in each fold that has both classes. `shared` lets them share a matrix."""
         task = self._task
         folds = [fold for fold in self._folds if self._sizes[fold][pair[0]] and self._sizes[fold][pair[1]]]
-        if not folds or not self.account.verdict.ok:
+        if not folds or not self.totals.verdict.ok:
             return
         if (key := (task.subset, task.partition.key, task.labels.tobytes())) not in shared:
             part = task.within(self._pair_places(pair))
@@ -96,8 +92,8 @@ class _Assembly:
             yield part._replace(learner=svm._replace(weights=weights), folds=group, first_draw=draw)
 
     def add(self, pair: Pair, part: Task, answer: Answer) -> None:
-        self.account.add(answer)
-        if not self.account.verdict.ok:
+        self.totals.add(answer)
+        if not self.totals.verdict.ok:
             return
         rows = self._task.partition.order[self._pair_places(pair)]
         for fold, fit in zip(part.folds, answer.fits, strict=True):
@@ -106,14 +102,14 @@ class _Assembly:
         self._wins[tested] += answer.predictions.labels == self._ranks[tested]
 
     def answer(self, runner: Runner) -> Answer:
-        if not self.account.verdict.ok:
-            return Answer(self.account.verdict)
+        if not self.totals.verdict.ok:
+            return Answer(self.totals.verdict)
         predictions, fits = [], []
         for fold in self._folds:
             fit = self._assembled(fold)
             predictions.append(self._predict(fold, fit, runner))
             fits += [fit] if self._task.mode is Mode.FIT else []
-        return Answer(self.account.verdict, Predictions.join(predictions), tuple(fits), seconds=self.account.seconds)
+        return Answer(self.totals.verdict, Predictions.join(predictions), tuple(fits), seconds=self.totals.seconds)
 
     def _with_own_weights(self, fold: int) -> Svm:
         """The SVM with the weights that --balanced gives on the fold's whole training set. A pair sees less."""

@@ -62,7 +62,7 @@ class Runner:
         plan = make_plan(load, self.pool.machine)
         plan = plan._replace(cache_mb=min(plan.cache_mb, self._cache_cap)) if self._cache_cap else plan
         typical = solve_seconds(load._replace(support=max(load.support, TYPICAL_SUPPORT))) / len(tasks)
-        return Queue([task._replace(plan=plan) for task in tasks], cutting, typical, dear_last=load.winner_first)
+        return Queue([task._replace(plan=plan) for task in tasks], cutting, typical)
 
     def run(self, queue: TaskQueue) -> Iterator[tuple[Piece, Answer]]:
         def on_death(task: Task, reason: str) -> None:

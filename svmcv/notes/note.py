@@ -43,6 +43,7 @@ class Code(StrEnum):
     OUT_OF_RANGE = "out-of-range"
     UNSEEN_LABELS = "unseen-labels"
     UNSCORED = "unscored"
+    LONG_RUN = "long-run"
     NO_MATRIX = "no-matrix"
     COMPILING = "compiling"
     TIME_LIMIT = "time-limit"

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 
-from svmcv.engine.evaluate import Engine, Shortfall
+from svmcv.engine.evaluate import Engine, LongRun
 from svmcv.learners.learner import Status, Verdict
 from svmcv.learners.libsvm.svm import SYMBOLS, Svm
 from svmcv.notes.note import Code, Note
@@ -109,14 +109,16 @@ def _about_workers(deaths: Sequence[tuple[str, str]], refused: Sequence[str]) ->
         yield Note(Code.WORKER_REFUSED, f"These Dask workers were not used: {'; '.join(refused)}.")
 
 
-def no_matrix(shortfall: Shortfall) -> Note:
-    needed = f"{math.ceil(shortfall.needed / 2**30 * 10) / 10:g}G"
-    screened = "--engine screened (which can flip a row on the boundary), or " if shortfall.can_screen else ""
-    sample = min(_USUAL_SAMPLE, shortfall.rows // 2)
+def long_run(run: LongRun) -> Note:
+    fast = "--fast solves the same SVM several times sooner, though a borderline row can flip."
+    if run.memory is None:
+        return Note(Code.LONG_RUN, f"LIBSVM will take a while over this. {fast}")
+    needed = f"{math.ceil(run.memory / 2**30 * 10) / 10:g}G"
+    other = fast if run.can_go_fast else f"In a search, --sample {min(_USUAL_SAMPLE, run.rows // 2)} is quicker."
     return Note(
         Code.NO_MATRIX,
-        f"The kernel matrix of {shortfall.rows:,} rows does not fit the memory limit, so this will be several times "
-        f"slower. --memory {needed} would do. Otherwise try {screened}--sample {sample} in a search.",
+        f"The kernel matrix of {run.rows:,} rows does not fit the memory limit, so this will be several times "
+        f"slower. --memory {needed} would do. {other}",
     )
 
 

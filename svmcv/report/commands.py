@@ -24,6 +24,8 @@ def winner_commands(result: GridResult, best: Cell) -> dict[str, str]:
         unasked = {Scale: not model_options.scale, ScaleTarget: not model_options.scale_target}
         recipe = tuple(step for step in recipe if not unasked.get(type(step)))
     options = [*experiment.source.table_options(), *setting_options(svm, recipe, schema, searched)]
+    if experiment.resources.wants_fast:
+        options.append("--fast")
     if model_options.no_scale:
         options.append("--no-scale")
     if schema.columns and model_options.svm_type is SvmType.C_SVC:

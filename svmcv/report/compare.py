@@ -19,6 +19,7 @@ from svmcv.report.text import (
     place_text,
     score_text,
     share_text,
+    solver_text,
     splits_text,
     spread_text,
     status_text,
@@ -62,9 +63,9 @@ def _show_heading(page: Page, result: CompareResult) -> None:
     page.line(data_text(run.study.summary), "bold")
     if tuned and tuned.space and tuned.inner:
         search = inner_search_text(tuned.space, tuned.inner, tuned.sample)
-        page.line(f"{title}; {splits_text(run)}; in each, the SVMs are tuned by {search}")
+        page.line(f"{title}; {splits_text(run)}{solver_text(run.study)}; in each, the SVMs are tuned by {search}")
     else:
-        page.line(f"{title} with untuned settings; {splits_text(run)}")
+        page.line(f"{title} with untuned settings; {splits_text(run)}{solver_text(run.study)}")
     given = run.study.svm if "gamma" in run.study.experiment.model.given else run.study.svm._replace(gamma=0.0)
     show_recipe(page, run.study.recipe if is_table else ())
     if shared := setting_options(given, () if is_table else run.study.recipe, run.study.data.schema):

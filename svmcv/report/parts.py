@@ -8,7 +8,7 @@ from svmcv.learners.spelling import recipe_text, svm_text
 from svmcv.learners.threshold import Threshold
 from svmcv.recipe.recipe import Recipe
 from svmcv.report.page import Fact, Page
-from svmcv.report.text import data_text, deciding_text, score_text, splits_text
+from svmcv.report.text import data_text, deciding_text, score_text, solver_text, splits_text
 from svmcv.resampling.run import Run
 from svmcv.scoring.copies import Copies
 from svmcv.scoring.metrics import ACCURACY, Metric
@@ -35,7 +35,12 @@ def show_recipe(page: Page, recipe: Recipe) -> None:
 def show_heading(page: Page, run: Run, searched: Collection[str] = (), detail: str = "") -> None:
     page.line(data_text(run.study.summary), "bold")
     show_setting(
-        page, run.study.svm, run.study.recipe, run.study.data.schema, searched, f"; {splits_text(run)}{detail}"
+        page,
+        run.study.svm,
+        run.study.recipe,
+        run.study.data.schema,
+        searched,
+        f"{solver_text(run.study)}; {splits_text(run)}{detail}",
     )
     show_deciding(page, run.study.data.schema, run.scorer.threshold)
 

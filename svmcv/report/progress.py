@@ -1,7 +1,6 @@
 """Progress on stderr, for runs that are long enough to need it: live on a terminal, elsewhere a line now and then."""
 
 import io
-import math
 import sys
 import threading
 import time
@@ -23,25 +22,6 @@ if TYPE_CHECKING:
 
 _DELAY_SECONDS, _FRAME_SECONDS = 0.4, 0.2
 _FIRST_LINE_SECONDS, _LINE_SECONDS = 10.0, 30.0
-_LEAST_SHARE, _LEAST_SECONDS = 0.02, 60.0  # before either is reached, an estimate would be a guess
-_SMOOTHING = 0.15  # the estimate follows a change within about this share of the time so far
-
-
-class Countdown:
-    """The time left. The forecast jumps with every slow cell, so the expected end only drifts towards it."""
-
-    def __init__(self) -> None:
-        self._end: float | None = None
-        self._updated = 0.0
-
-    def seconds_left(self, elapsed: float, share: float) -> float | None:
-        if not 0 < share < 1 or (share < _LEAST_SHARE and elapsed < _LEAST_SECONDS):
-            return None
-        forecast = elapsed / share
-        weight = 1 - math.exp(-(elapsed - self._updated) / (_SMOOTHING * elapsed))
-        self._end = forecast if self._end is None else self._end + weight * (forecast - self._end)
-        self._updated = elapsed
-        return max(self._end - elapsed, (forecast - elapsed) / 4)
 
 
 class ProgressDisplay:
@@ -49,7 +29,6 @@ class ProgressDisplay:
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._countdown = Countdown()
         self._is_live = sys.stderr.isatty()
         self._started = time.monotonic()
         self._due = self._started + (_DELAY_SECONDS if self._is_live else _FIRST_LINE_SECONDS)
@@ -85,11 +64,9 @@ class ProgressDisplay:
             words.append(f"{search.finished:,} of {search.expected:,} cells")
         elif 0 < share < 1:
             words.append(f"{share:.0%}")
-        elif progress.step:
+        if progress.step:
             words.append(progress.step)
         words.append(str(timedelta(seconds=round(elapsed))).removeprefix("0:"))
-        if (left := self._countdown.seconds_left(elapsed, share)) is not None:
-            words.append(f"about {_roughly(left)} left")
         if progress.best is not None and progress.best[0] is not None:
             words.append(f"best {score_text(*progress.best)}")
         return words
@@ -127,13 +104,3 @@ class ProgressDisplay:
             show_map(page, search.space, run.scorer, search.ranking())
             self._map = search.finished, Text.from_ansi(text.getvalue())
         return self._map[1]
-
-
-def _roughly(seconds: float) -> str:
-    """In steps that grow with the time, so that the figure does not flicker."""
-    if seconds < 55:
-        return f"{5 * math.ceil(seconds / 5)} s"
-    minutes = seconds / 60
-    if minutes < 100:
-        return f"{round(minutes) if minutes < 15 else 5 * round(minutes / 5)} min"
-    return f"{min(minutes / 60, 1e6):,.0f} h"

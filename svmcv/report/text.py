@@ -12,6 +12,8 @@ from svmcv.resampling.run import Run
 from svmcv.scoring.assessment import Scores
 from svmcv.scoring.metrics import Metric
 from svmcv.search.space import Point, Space
+from svmcv.settings import EngineName
+from svmcv.study.study import Study
 from svmcv.words import SHOWN_DIGITS, counted, figure_text, number_text
 
 
@@ -87,6 +89,11 @@ def data_text(data: Summary) -> str:
         classes += f" of {data.schema.label}" if classes else f", to predict {data.schema.label}"
     left_out = f"; {counted(data.unlabelled, 'row')} without a label left out" if data.unlabelled else ""
     return f"{data.name}: {counted(data.rows, 'row')}, {counted(data.features, 'feature')}{classes}{left_out}"
+
+
+def solver_text(study: Study) -> str:
+    """What follows the setting in a heading. LIBSVM is the default, and needs no word."""
+    return ", fast solver" if study.engine.used is EngineName.SCREENED else ""
 
 
 def share_text(share: float) -> str:

@@ -7,14 +7,14 @@ from svmcv.report.documents import Document
 from svmcv.report.page import Page
 from svmcv.report.parts import show_deciding, show_setting
 from svmcv.report.show import Report
-from svmcv.report.text import data_text
+from svmcv.report.text import data_text, solver_text
 from svmcv.scoring.selection import selection_shares
 from svmcv.words import counted
 
 
 def show_train(page: Page, result: TrainResult) -> None:
     page.line(data_text(result.study.summary), "bold")
-    show_setting(page, result.study.svm, result.study.recipe, result.study.data.schema)
+    show_setting(page, result.study.svm, result.study.recipe, result.study.data.schema, more=solver_text(result.study))
     show_deciding(page, result.study.data.schema, result.model.threshold)
     vectors = counted(result.model.support_vectors, "support vector")
     page.line(f"Wrote {result.output}, with {vectors}{' and the recipe' if result.study.recipe else ''}.")
@@ -33,6 +33,7 @@ def train_document(result: TrainResult) -> Document:
         "support_vectors": result.model.support_vectors,
         **({"threshold": threshold.value} if threshold else {}),
         **({"selected": selected} if selected else {}),
+        "engine": result.study.engine.used,
     }
 
 

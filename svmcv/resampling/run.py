@@ -97,6 +97,8 @@ def start_run(study: Study, procedures: Sequence[Procedure], notes: Iterable[Not
             ),
         ]
     )
+    for learner in learners:
+        study.engine.expect(learner)
     study.progress.total = sum(procedure.trials(division) for procedure in procedures) * (1 + scoring.permutations)
     last_label = splitter.timeline and last_known_label(data.labels, partitions, splitter.timeline, scorer)
     return Run(study, division, baseline_of_splits(data.labels, partitions, scorer, data.schema), last_label)

@@ -20,7 +20,7 @@ from svmcv.learners.setting import Setting
 from svmcv.notes import data as data_notes
 from svmcv.notes import suitability
 from svmcv.notes.note import Note
-from svmcv.notes.scores import compiling, no_matrix
+from svmcv.notes.scores import compiling, long_run
 from svmcv.progress import Progress
 from svmcv.scoring.scorer import choose_scorer, find_class
 from svmcv.settings import Kernel, SvmType
@@ -97,7 +97,7 @@ class Study(ExitStack):
             resources,
             self.machine,
             self.progress,
-            lambda lack: self.announce([no_matrix(lack)]),
+            lambda run: self.announce([long_run(run)]),
             lambda: self._on_note(compiling()),
         )
         self.callback(engine.close)

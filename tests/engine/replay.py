@@ -12,6 +12,7 @@ from svmcv.engine.tasks import Task
 from svmcv.engine.workers.dispatch import run_queue
 from svmcv.kernels.cache import Layout
 from svmcv.learners.learner import TIMED_OUT, Answer, Mode
+from svmcv.progress import Progress
 from svmcv.recipe.recipe import FittedRecipe
 
 FIVE_FOLDS = Partition.of(np.arange(10), [2] * 5, 1, by_libsvm=True)
@@ -67,11 +68,11 @@ class ReplayPool:
 def replay(svms, cost, plan, cutting, typical=0.01, urgent=()):
     """The pool after the run. Every fold of every setting has been answered exactly once."""
     pool = ReplayPool(cost)
-    queue = Queue([make_task(svm)._replace(plan=plan) for svm in svms], cutting, typical, dear_last=True)
+    queue = Queue([make_task(svm)._replace(plan=plan) for svm in svms], cutting, typical)
     queue.hurry(urgent)
     answered = [
         (piece.number, fold)
-        for piece, _ in run_queue(pool, queue, lambda: None, lambda: None, None)
+        for piece, _ in run_queue(pool, queue, lambda: None, Progress(), None)
         for fold in piece.task.folds
     ]
     assert sorted(answered) == [(number, fold) for number in range(len(svms)) for fold in range(5)]

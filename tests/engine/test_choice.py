@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from svmcv.data.partition import Partition
-from svmcv.engine.plan.choice import Cutting, choose_cutting, choose_engine, native_obstacle
+from svmcv.engine.plan.choice import Cutting, choose_cutting, goes_native
 from svmcv.engine.plan.pilot import measured_support, needs_pilot, pilot_task
 from svmcv.errors import UsageError
 from svmcv.learners.learner import Details, Mode, Solution
@@ -36,7 +36,7 @@ ONE_BY_ONE = PLAIN._replace(partition=Partition.of(np.arange(9), [1] * 9, 1, by_
     ],
 )
 def test_the_native_call_runs_whatever_it_can_express(task, requested, engine):
-    assert choose_engine(requested, native_obstacle(task, requested)) is engine
+    assert goes_native(task, requested) is (engine is NATIVE)
 
 
 @pytest.mark.parametrize(
@@ -50,9 +50,9 @@ def test_the_native_call_runs_whatever_it_can_express(task, requested, engine):
     ],
 )
 def test_the_rest_goes_to_the_folds_engine_or_is_refused_by_name(task, named):
-    assert choose_engine(AUTO, native_obstacle(task, AUTO)) is FOLDS
+    assert not goes_native(task, AUTO)
     with pytest.raises(UsageError, match=named):
-        choose_engine(NATIVE, native_obstacle(task, NATIVE))
+        goes_native(task, NATIVE)
 
 
 @pytest.mark.parametrize(

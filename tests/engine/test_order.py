@@ -1,6 +1,7 @@
-"""The order of tasks, the cutting of slow ones, and the cells that need not run."""
+"""What the queue achieves: no waiting cores, few matrices built, and no needless cells."""
 
 import math
+from itertools import groupby
 
 import pytest
 from hypothesis import given, settings
@@ -24,22 +25,27 @@ def places(pool):
     return [(math.log2(start.task.learner.c), math.log2(start.task.learner.gamma)) for start in pool.starts]
 
 
-def test_the_cheap_cells_run_matrix_by_matrix_from_the_middle_gamma_and_the_dear_ones_last():
-    cheap, dear = ([(c, g) for g in (-2, 0, -4) for c in costs] for costs in ((0, 2, 4, 6), (8, 10)))
-    assert places(replay(GRID, steady(1), Plan(1), NEVER)) == cheap + dear
+def growing(svm, fold):
+    """As in a real grid, the slowest cell takes a hundred times as long as the quickest."""
+    return svm.c**0.6 * svm.gamma**0.2 * (1 + fold / 10), None
 
 
-def test_urgent_cells_come_first():
-    assert places(replay(GRID, steady(1), Plan(1), NEVER, urgent=[5, 13]))[:3] == [(10, -4), (2, 0), (0, -2)]
+def test_urgent_cells_are_the_first_to_finish():
+    assert set(places(replay(GRID, steady(1), Plan(1), NEVER, urgent=[5, 13, 4]))[:3]) == {(10, -4), (8, -4), (2, 0)}
 
 
-def test_among_urgent_cells_a_worker_prefers_the_matrix_that_it_has():
-    assert places(replay(GRID, steady(1), Plan(1), NEVER, urgent=[5, 13, 4]))[:3] == [(10, -4), (8, -4), (2, 0)]
+@pytest.mark.parametrize("workers", [1, 2, 3])
+def test_each_matrix_is_built_about_once(workers):
+    starts = replay(GRID, steady(1), Plan(workers, precompute=True), NEVER).starts
+    gammas = [[start.task.learner.gamma for start in starts if start.worker == worker] for worker in range(workers)]
+    assert sum(len(list(groupby(own))) for own in gammas) <= 3 + workers - 1
 
 
-def test_each_worker_stays_with_its_own_matrix():
-    starts = replay(GRID, steady(1), Plan(2, precompute=True), NEVER).starts[:8]
-    assert len({(start.worker, start.task.learner.gamma) for start in starts}) == 2
+@pytest.mark.parametrize("workers", [2, 4, 16, 64])
+def test_the_cores_stay_busy_until_near_the_end(workers):
+    cells = [Svm(c=2.0**c, gamma=2.0**g) for g in range(-9, 1) for c in range(11)]
+    folds = [growing(svm, fold)[0] for svm in cells for fold in range(5)]
+    assert replay(cells, growing, Plan(workers, True), USUAL, typical=5).now < 1.25 * max(sum(folds) / workers, *folds)
 
 
 def test_once_two_costs_take_the_same_path_the_larger_ones_do_not_run():
@@ -59,12 +65,6 @@ def test_once_two_costs_take_the_same_path_the_larger_ones_do_not_run():
 def test_a_lone_native_call_gives_way_to_its_folds_if_it_is_slow(fold_seconds, typical, modes, seconds):
     pool = replay(GRID[:1], steady(fold_seconds), Plan(5), USUAL, typical)
     assert ([start.task.mode for start in pool.starts], pool.now) == (modes, seconds)
-
-
-def test_a_slow_cell_stays_whole_while_the_other_cores_have_work():
-    starts = replay(GRID, steady(1), Plan(2), USUAL, typical=5).starts
-    assert {start.task.mode for start in starts[:10]} == {Mode.NATIVE}
-    assert starts[-1].task.mode is Mode.FOLDS
 
 
 @settings(max_examples=60)

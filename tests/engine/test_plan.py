@@ -12,7 +12,7 @@ GB = 1024 * MB
 PROCESS = 25 * MB  # less than any Python process with numpy takes
 
 
-def grid(rows, features=100, gammas=10, costs=11, scalings=1, winner_first=False):
+def grid(rows, features=100, gammas=10, costs=11, scalings=1):
     """A search over dense rows, with five folds."""
     entries = rows * features
     return Load(
@@ -30,7 +30,6 @@ def grid(rows, features=100, gammas=10, costs=11, scalings=1, winner_first=False
         data_bytes=12 * entries,
         task_bytes=18 * entries,
         vector_bytes=16 * entries,
-        winner_first=winner_first,
     )
 
 
@@ -102,6 +101,8 @@ def test_distances_are_kept_when_they_are_dear_and_used_again(features, gammas, 
     assert make_plan(grid(5000, features, gammas), Machine(2, 16 * GB, True)).keep_distances == kept
 
 
-@pytest.mark.parametrize(("rows", "cores", "held"), [(2000, 8, 10), (2000, 2, 0), (8000, 8, 0)])
-def test_many_cores_share_small_matrices_when_the_order_comes_back_to_them(rows, cores, held):
-    assert make_plan(grid(rows, winner_first=True), Machine(cores, 16 * GB, True)).shared == held
+def test_one_training_does_without_a_huge_matrix_where_threads_can_share_the_kernel():
+    one = grid(32_000, features=14, gammas=1, costs=1)._replace(trainings=1, pieces=1, own_cost=78, product_cost=9)
+    machine = Machine(2, 64 * GB, True)
+    assert not make_plan(one._replace(threads=2), machine).precompute
+    assert make_plan(one._replace(trainings=10, pieces=10), machine).precompute

@@ -19,7 +19,7 @@ SPLITS = [
     "--holdout 3 --repeats 12",
     "--time rows -k 2",
 ]
-LEARNERS = ["", "--balanced", "-b 1", "--balanced -b 1", "-w1 1.3", "-s nu-svc -n 0.3"]
+LEARNERS = ["", "--balanced", "-b 1", "--balanced -b 1", "-w1 1.3", "-s nu-svc -n 0.3", "--fast -c 8", "--fast -b 1"]
 CHANCE = {"balanced-accuracy": 0.5, "auc": 0.5}
 # The mean of eight sets varies by about 0.04, and a leak adds 0.15 to 0.5.
 MARGIN = {"balanced-accuracy": 0.11, "auc": 0.13}
@@ -143,6 +143,7 @@ def grouped_noise(path, kind, seed):
     [
         ("classes", "cv -k 3 --select 1"),
         ("classes", "cv --loo"),
+        ("classes", "cv --fast"),
         ("classes", "cv -k 2 --repeats 2"),
         ("classes", "grid --log2c -1,3,4 --log2g 0 -k 2"),
         ("skewed", "cv --holdout 0.4 --metric auc"),
@@ -164,6 +165,13 @@ def test_p_values_are_uniform(tmp_path, kind, command):
         [result(name, path, *options, "--permutations", 9, "-j", 1)["permutations"]["p_value"] for path in files]
     )
     assert 0.39 < p_values.mean() < 0.78 and np.count_nonzero(p_values <= 0.1) <= 5
+
+
+@pytest.mark.parametrize("options", ["-c 0.01 -g 1e-5", "-c 1000 -g 1e-7", "-c 100 -e 0.5", "-c 100 -e 0.5 --loo"])
+@pytest.mark.parametrize("metric", ["balanced-accuracy", "auc"])
+def test_a_fold_that_starts_from_the_solution_on_all_rows_keeps_nothing_of_its_test_rows(noise, options, metric):
+    """These settings make the stopping test so loose that a start could survive it."""
+    assert_at_chance([each["score"] for each in scores(noise, "cv", f"--fast {options} --metric {metric}")], metric)
 
 
 @pytest.mark.parametrize(("sizes", "folds"), [((29, 31), 20), ((13, 17), 10), ((16, 17), 5)])

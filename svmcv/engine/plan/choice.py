@@ -10,6 +10,7 @@ from svmcv.engine.plan.memory import Load, own_seconds
 from svmcv.engine.tasks import Task
 from svmcv.errors import UsageError
 from svmcv.learners.fast import scope
+from svmcv.learners.learner import Learner
 from svmcv.learners.libsvm.svm import Svm
 from svmcv.settings import EngineName
 
@@ -44,10 +45,12 @@ def native_obstacle(task: Task, requested: EngineName) -> str | None:
     return task.learner.native_obstacle()
 
 
-def choose_engine(requested: EngineName, obstacle: str | None) -> EngineName:
+def goes_native(task: Task, requested: EngineName) -> bool:
+    """Whether the task is one call of svm_cross_validation."""
+    obstacle = native_obstacle(task, requested)
     if requested is EngineName.NATIVE and obstacle:
         raise UsageError(f"--engine native cannot be combined with {obstacle}. Leave out --engine.")
-    return EngineName.FOLDS if obstacle or requested is EngineName.FOLDS else EngineName.NATIVE
+    return not obstacle and requested is not EngineName.FOLDS
 
 
 def reported_engine(so_far: EngineName, used: EngineName) -> EngineName:
@@ -55,9 +58,16 @@ def reported_engine(so_far: EngineName, used: EngineName) -> EngineName:
     return max(so_far, used, key=(EngineName.NATIVE, EngineName.FOLDS, EngineName.PAIRS, EngineName.SCREENED).index)
 
 
-def fast_obstacle(task: Task) -> str | None:
-    """What keeps the fast solver from running this task, as the user would name it."""
-    return scope.obstacle(task.learner) if isinstance(task.learner, Svm) else task.learner.describe()
+def goes_fast(svm: Learner, requested: EngineName, rows: int, classes: int) -> bool:
+    """Whether the fast solver takes this learner, given that it is wanted."""
+    if not isinstance(svm, Svm):
+        return False
+    obstacle = scope.obstacle(svm)
+    if requested is not EngineName.SCREENED:
+        return not obstacle and not (svm.classifies and scope.is_slower(rows, classes))
+    if obstacle:
+        raise UsageError(f"--engine screened cannot solve {obstacle}. With --fast, LIBSVM solves what it cannot.")
+    return True
 
 
 def pairs_pay(tasks: Sequence[Task], load: Load, requested: EngineName) -> bool:

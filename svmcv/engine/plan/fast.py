@@ -1,9 +1,11 @@
 """The plan for the fast solver: each ladder of C goes to one worker, and spare cores become its threads."""
 
+import math
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 
+from svmcv.engine.plan.ladder import ladders_of
 from svmcv.engine.plan.memory import MB, Load, room_and_need
 from svmcv.engine.plan.order import Piece
 from svmcv.engine.tasks import Plan, Task
@@ -25,12 +27,8 @@ class LadderQueue:
     def __init__(
         self, tasks: Sequence[Task], load: Load, machine: Machine, urgent: Iterable[int], *, cheap_first: bool
     ) -> None:
-        by_ladder: dict[object, list[int]] = {}
-        for number in dict.fromkeys([*urgent, *range(len(tasks))]):
-            by_ladder.setdefault((tasks[number].rung or [number])[0], []).append(number)
-        ladders = [
-            sorted(numbers, key=lambda number: (tasks[number].rung or (0, 0))[1]) for numbers in by_ladder.values()
-        ]
+        urgency = {number: place for place, number in reversed(list(enumerate(urgent)))}
+        ladders = sorted(ladders_of(tasks), key=lambda ladder: min(urgency.get(number, math.inf) for number in ladder))
         # Ladders on the same prepared rows follow each other, and so share their distances.
         views = {view: place for place, view in enumerate(dict.fromkeys(task.view for task in tasks))}
         if cheap_first:

@@ -14,13 +14,13 @@ from svmcv.words import size_text
 MB = 1 << 20
 _LOOKUP = 8.0  # reading a precomputed value, and the solver's own work on it
 _FILL = 7.0  # exp, and writing a value into the matrix
+_FRESH_MEMORY = 12.0  # the system's time to find and clear room for a value, which a virtual machine makes long
+_MEMORY_AT_HAND = 2048 * MB  # less than this is usually found at once
 _GATHER = 1.5  # reading a kept distance
 _PROBLEM_SECONDS = 2e-5  # setting up the solver for one pair of classes
 _FORK_SECONDS = 0.01
 _FREE_SECONDS = 0.05
 _TASKS_A_WAVE = 8  # for each worker
-_HELD_BYTES = 1024 * MB  # of matrices that are held only to spare building them again
-_FEW_CORES = 4  # so few workers build their matrices again sooner than the system clears memory for them all
 _PARENT_BYTES = 110 * MB
 _SMALL_BYTES = 40 * MB
 _FORKED_BYTES = 30 * MB
@@ -45,7 +45,7 @@ class Load(NamedTuple):
     task_bytes: int  # what a worker needs besides matrices and LIBSVM's cache
     vector_bytes: int  # what building a matrix needs
     pairs: int = 1  # of classes, each of which is a problem of its own in every training
-    winner_first: bool = False  # the promising tasks go first and the slow ones last, so each matrix is needed again
+    threads: int = 1  # among which LIBSVM shares the kernel values that it computes itself
 
 
 def make_plan(load: Load, machine: Machine) -> Plan:
@@ -53,8 +53,6 @@ def make_plan(load: Load, machine: Machine) -> Plan:
     options = [_own_kernels(load, machine)]
     keep = load.reuses_distances and load.product_cost > 2 * _GATHER
     if load.matrices and _matrix_pays(load, keep):
-        if load.winner_first and machine.cores > _FEW_CORES and (plan := _all_held(load, machine, keep)):
-            return plan
         fitting = [
             option
             for keeping in {keep, False}
@@ -92,6 +90,12 @@ def require_room(load: Load, machine: Machine) -> None:
         )
 
 
+def expected_seconds(load: Load, machine: Machine) -> float:
+    """The whole work on one core, under its plan."""
+    has_matrix = make_plan(load, machine).precompute
+    return solve_seconds(load) + load.matrices * build_seconds(load) if has_matrix else own_seconds(load)
+
+
 def solve_seconds(load: Load) -> float:
     """The solver's time on one core over a precomputed matrix. Hard settings take far longer."""
     return _seconds(load, load.trainings * load.support * _LOOKUP) + load.trainings * load.pairs * _PROBLEM_SECONDS
@@ -113,7 +117,10 @@ def own_seconds(load: Load) -> float:
 
 def _matrix_pays(load: Load, keep: bool) -> bool:
     build = build_seconds(load, keep)
-    return build < _FREE_SECONDS or solve_seconds(load) + load.matrices * build < own_seconds(load)
+    fresh = _seconds(load, _FRESH_MEMORY) if 8 * load.rows**2 > _MEMORY_AT_HAND else 0
+    return (
+        build < _FREE_SECONDS or solve_seconds(load) + load.matrices * build + fresh < own_seconds(load) / load.threads
+    )
 
 
 def room_and_need(load: Load, machine: Machine) -> tuple[int, int]:
@@ -143,16 +150,6 @@ def _distances(load: Load, keep: bool) -> tuple[int, float]:
     """The bytes and the seconds that keeping distances takes."""
     values = load.versions * load.all_rows**2 if keep else 0
     return 8 * values, values * load.product_cost / 2 * 1e-9
-
-
-def _all_held(load: Load, machine: Machine, keep: bool) -> Plan | None:
-    """The parent builds every matrix once, if they are small enough to leave room for every core."""
-    (room, each), matrices = room_and_need(load, machine), 8 * load.rows**2 * load.matrices
-    room -= matrices + _distances(load, keep)[0] + load.vector_bytes
-    workers = _workers(load, machine, room, each + _cache_bytes(load))
-    if machine.can_share and matrices <= _HELD_BYTES and workers == min(machine.cores, load.pieces):
-        return Plan(workers, True, load.matrices, load.versions if keep else 0)
-    return None
 
 
 def _private(load: Load, machine: Machine, keep: bool) -> tuple[float, Plan] | None:

@@ -54,12 +54,13 @@ def run_queue(
         while running:
             tick()
             for slot, answer in pool.collect():
-                progress.step = answer if isinstance(answer, str) else ""
                 if isinstance(answer, str):
+                    progress.step = answer
                     continue
                 if answer.error:
                     raise answer.error
                 piece = running.pop(slot)
+                progress.step = "" if piece.task.ladder else progress.step
                 if answer.verdict.died:
                     on_death(piece.task, answer.verdict.reason)
                     deaths[piece.number, piece.task.folds] += 1

@@ -6,7 +6,7 @@ kernel and the solutions from one rung to the next.
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, repeat
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from svmcv.kernels.features import Features
 from svmcv.kernels.products import map_threads, strips
 from svmcv.learners.fast import probabilities
 from svmcv.learners.fast.dual import Dual
-from svmcv.learners.fast.kernel import StoredKernel
+from svmcv.learners.fast.kernel import ComputedKernel, StoredKernel
 from svmcv.learners.fast.pair import Pair
 from svmcv.learners.fast.store import Geometry, KernelStore
 from svmcv.learners.fast.working_set import BeyondPrecision
@@ -98,6 +98,10 @@ class _Solved:
         self.biases, self.sigmoids = np.zeros((classes, classes)), np.zeros((classes, classes, 2))
 
 
+def _meets_a_bound(fold: _Fold, solved: _Solved, cost: float) -> bool:
+    return bool((np.abs(solved.coefficients).max(axis=0) > 0.999 * cost * fold.weights).any())
+
+
 class _Ladder:
     def __init__(self, svm: Svm, lesson: Lesson, geometry_of: Callable[[Features, Ints, KernelKind], Geometry]) -> None:
         assert svm.kernel_function and lesson.ladder
@@ -129,12 +133,16 @@ class _Ladder:
         self._known_pairs: dict[Classes, Pair] = {}
         self._known_folds: dict[int, _Fold] = {}
         self._capped = False
+        self._final: Answer | None = None  # once no coefficient meets its bound, a larger C changes nothing
 
     @cached_property
     def draws(self) -> list[int]:
         return draws_before(self.lesson.partition, self.lesson.labels)
 
     def solve(self, cost: float) -> Answer:
+        if self._final:
+            return self._final
+        is_bounded = self.svm.probability
         predictions, fits, self._capped = list[Predictions](), list[Fit](), False
         for some in strips(len(self._numbers), self._at_a_time):
             folds = [self._known_folds.get(number) or _Fold(self, number) for number in self._numbers[some]]
@@ -144,9 +152,12 @@ class _Ladder:
             predictions += map_threads(
                 lambda pair: self._predict(*pair), zip(folds, solved, strict=True), self.lesson.threads
             )
+            is_bounded = is_bounded or any(map(_meets_a_bound, folds, solved, repeat(cost)))
             if self.lesson.mode is Mode.FIT:
                 fits += map(self._model, folds, solved)
-        return Answer(Verdict(capped=self._capped), Predictions.join(predictions), tuple(fits))
+        answer = Answer(Verdict(capped=self._capped), Predictions.join(predictions), tuple(fits))
+        self._final = None if is_bounded or self._capped else answer
+        return answer
 
     def _solve_pairs(self, cost: float, folds: Sequence[_Fold]) -> list[_Solved]:
         """The threads take a pair each or, if there is only one, share that."""
@@ -218,7 +229,7 @@ class _Ladder:
             if isinstance(kernel, StoredKernel) and not kernel.is_full
             else min(threads, len(folds), self._store.most_at_once)
         )
-        if at_once > 1:
+        if isinstance(kernel, ComputedKernel):
             kernel = self._store.of_classes(classes, threads // at_once)
         map_threads(lambda each: solve_fold(*each), zip(folds, into, strict=True), at_once)
         self._capped |= pair.capped

@@ -26,7 +26,7 @@ from ..table import Table
 from . import grid
 
 SETS = grid.SETS[1:]
-MANY_CORES = (16, 64)
+MANY_CORES = (2, 16, 64)
 SVMS = [Svm(c=cost, gamma=gamma) for cost, gamma in Work().cells]
 
 
@@ -43,7 +43,7 @@ def run(bench: Bench, table: Table, sets: list[str]) -> None:
         slowest = max(cost(start.task.learner, fold)[0] for start in alone.starts for fold in start.task.folds)
         cells: dict[str, object] = {"one core": alone.now, "slowest fold": slowest}
         for cores in MANY_CORES:
-            plan = make_plan(load._replace(winner_first=True), Machine(cores, 64 << 30, can_share=True))
+            plan = make_plan(load, Machine(cores, 64 << 30, can_share=True))
             cutting = choose_cutting(EngineName.AUTO, cores, in_search=True)
             pool = replay(SVMS, cost, plan, cutting, typical, _climb_starts())
             work = sum(cost(start.task.learner, fold)[0] for start in pool.starts for fold in start.task.folds)
@@ -62,7 +62,7 @@ def _record(bench: Bench, name: str) -> tuple[dict, object]:
     data = read_dataset(bench.file(name))
     partition = replay_folds(np.arange(len(data)), data.labels, 5, 1, stratified=True)
     runner, recorded = Runner(data, Resources(), Machine(CORES, 8 << 30, can_share=True), Progress()), {}
-    wholes = [make_task(svm, partition) for svm in SVMS]
+    wholes = [make_task(svm, partition)._replace(labels=data.labels) for svm in SVMS]
     tasks = [task._replace(folds=(fold,), mode=Mode.FOLDS) for task in wholes for fold in range(5)]
     with closing(runner.pool):
         for piece, answer in runner.run(runner.line_up(tasks)):
