@@ -72,6 +72,13 @@ def test_a_pandas_index_is_no_feature_and_none_after_a_split(tmp_path, name):
     assert result("cv", tmp_path / "train")["data"]["columns"] == ["x", "grade"]
 
 
+def test_long_columns_of_strings_and_ids_keep_their_rows(tmp_path):
+    kinds = [None if row % 7 == 0 else f"k{row // 1000}" for row in range(60_000)]
+    ids = [f"row{row:0100}" for row in range(60_000)]
+    data = read(tmp_path, parquet(id=ids, kind=kinds, label=[0, 1] * 30_000))
+    assert (cells_of(data)["kind"], data.ids.tolist()) == (kinds, ids)
+
+
 def test_nested_columns_are_left_out_with_a_note():
     content = parquet(x=noise(10), tags=[[1, 2]] * 10, place=[{"town": "Bern"}] * 10, label=["a", "b"] * 5)
     found = result("cv", "-", input=content)

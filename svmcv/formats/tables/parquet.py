@@ -84,10 +84,8 @@ class ParquetTable(Table):
         file = pyarrow.parquet.ParquetFile(
             self._content, metadata=self._metadata, read_dictionary=strings, buffer_size=1 << 16, pre_buffer=False
         )
-        line = 1
-        for batch in file.iter_batches(
-            max(_BATCH_BYTES // max(row_bytes, 1), _FEWEST_ROWS), columns=names, use_threads=False
-        ):
+        line, rows = 1, max(_BATCH_BYTES // max(row_bytes, 1), _FEWEST_ROWS)
+        for batch in filter(len, file.iter_batches(rows, columns=names, use_threads=False)):
             yield line, batch
             line += len(batch)
 
@@ -151,7 +149,9 @@ def _as_cells(column: Any) -> Cells:
     indices = as_matrix(pyarrow.RecordBatch.from_arrays([column.indices], ["indices"]))[:, 0]
     places = np.fmin(indices, len(column.dictionary)).astype(np.intp)
     used = np.flatnonzero(np.bincount(places))
-    distinct = [_text(column.dictionary[at].as_py()) if at < len(column.dictionary) else "" for at in used.tolist()]
+    first = int(used[0])
+    values = [*column.dictionary[first : int(used[-1]) + 1].to_pylist(), None]
+    distinct = [_text(values[place]) for place in (used - first).tolist()]
     codes = np.zeros(len(column.dictionary) + 1, np.int32)
     codes[used] = np.arange(len(used))
     return Cells(distinct, codes[places])
