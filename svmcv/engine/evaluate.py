@@ -240,9 +240,7 @@ class Engine:
 
     def _tell_if_long(self, task: Task, load: Load, memory: int | None, batches: float) -> None:
         """`batches` is about how many like this one the run has."""
-        can_go_fast = not self._resources.wants_fast and choice.goes_fast(
-            task, EngineName.AUTO, len(self._data.classes)
-        )
+        can_go_fast = not self._resources.wants_fast and self._suits_fast(task.learner)
         is_long = batches * expected_seconds(load, self.runner.pool.machine) > _LONG_SECONDS
         if self._on_long_run and is_long and (memory or can_go_fast):
             self._on_long_run(LongRun(load.rows, memory, can_go_fast))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from svmcv.errors import SvmcvError, UsageError
 from svmcv.formats.source import Source
 from svmcv.jobs.observer import Observer
-from svmcv.models.test_file import TestResult, read_test_rows, score_on_test_rows
+from svmcv.models.held_out import TestResult, read_test_rows, score_on_test_rows
 from svmcv.models.train import Trained, fit_model
 from svmcv.notes import search as search_notes
 from svmcv.notes.note import Code, Note

@@ -63,15 +63,15 @@ def predict(request: PredictRequest, write: Callable[[Shape, Dataset, Prediction
     if request.probability:
         require_probabilities(model)
     estimates = bool(request.probability) and not svm_type.regresses
-    scorer = _scorer(request.scoring, model, estimates=estimates)
+    by_probability = estimates or (request.probability is None and model.svm.classifies and model.svm.probability)
+    scorer = _scorer(request.scoring, model, estimates=by_probability)
     model = model._replace(threshold=scorer.threshold or model.threshold)
     classes = classes_of(model)
     # A threshold is on values that are high for its positive class, so that class comes first.
     is_reversed = model.threshold is not None and model.threshold.positive != classes[0]
     shape = Shape(svm_type, classes[::-1] if is_reversed else classes, model.schema, estimates, request.decision_values)
-    probability = None if request.probability is None else estimates
     applier = Applier(
-        model, machine, probability=probability, all_pairs=shape.decisions or scorer.details.needs_all_pairs
+        model, machine, probability=by_probability, all_pairs=shape.decisions or scorer.details.needs_all_pairs
     )
     watch = new_rows.RowWatch(model)
     numbering = Numbering.of_model(model, trusted=request.trust_indices)
@@ -103,7 +103,7 @@ def predict(request: PredictRequest, write: Callable[[Shape, Dataset, Prediction
         notes += watch.wild_rows()
     if keeper.tally.rows:
         notes += watch.training_rows()
-    if probability is not False and not model.threshold:
+    if by_probability and not model.threshold:
         notes += undone_weights(model.svm)
     first, last = numbering.span
     summary = Summary(block.name, rows, last + 1 - first, len(labels) or None, block.schema)

@@ -43,6 +43,7 @@ def train_model(request: TrainRequest, observer: Observer) -> TrainResult:
                 *study.setting_notes(),
                 *data_notes.positive_by_default(study.data, scoring, scorer),
                 *data_notes.quantities_as_classes(study.data, study.svm.svm_type),
+                *study.leak_notes(),
             ]
         )
         threshold = _tuned_threshold(study) if scorer.tunes_threshold else scorer.threshold and scorer.threshold.value

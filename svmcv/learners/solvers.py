@@ -35,7 +35,7 @@ def learn(learner: Learner, lesson: Lesson) -> Answer:
     if isinstance(learner, ScikitModel):
         return learner.learn(lesson)
     assert isinstance(learner, Svm)
-    return (lesson.ladder and _fast_solver().solve(learner, lesson)) or solve(learner, lesson)
+    return (lesson.ladder and _fast_solver().solve(learner, lesson, lesson.ladder)) or solve(learner, lesson)
 
 
 @cache

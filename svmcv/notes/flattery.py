@@ -4,6 +4,7 @@ Both rest on one measure: put the rows in some order, and see how often neighbou
 meaningless order they differ as often as any two rows do.
 """
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -15,8 +16,9 @@ from svmcv.notes.note import Code, Note
 from svmcv.words import listed
 
 _SAMPLE_ROWS = 400
-_FEWEST_CHANGES = 20  # that chance would give; with fewer, luck can explain anything
+_FEWEST_CHANGES = 20  # along a series, that chance would give; with fewer, luck can explain anything
 _LEAK, _LEAK_OF_QUANTITIES, _FOLLOWING = 0.04, 0.005, 0.45  # as shares of what chance would give
+_UNLIKELY = 14  # the logarithm of the odds against any column sorting the labels by luck
 _MOSTLY_TIED = 0.9
 _RUNS_A_CLASS = 3  # a few files that are each sorted by class may have been joined
 _MOST_CELLS = 1 << 22
@@ -32,18 +34,24 @@ class Series(NamedTuple):
 def telling_columns(data: Dataset, *, regression: bool) -> Iterator[Note]:
     """A column that alone decides the label has most likely been made from it, or after it."""
     sample = data.take(_balanced_sample(data.labels, regression=regression))
+    if not regression and 4 * len(sample.classes) > len(sample):
+        return
     if len(sample) * len(sample.used) > _MOST_CELLS and not sample.is_full:
         return
     table, labels = sample.table if data.schema.columns else sample.compact(), sample.labels
-    if not isinstance(table, np.ndarray) or _chance(labels, regression) * len(labels) < _FEWEST_CHANGES:
+    if not isinstance(table, np.ndarray) or _log_orders(labels) < _UNLIKELY + math.log(table.shape[1]):
         return
+    if regression:  # by ranks, since a long tail would outweigh all else
+        labels = np.searchsorted(np.sort(labels), labels).astype(float)
     table = np.nan_to_num(table.T, nan=np.inf)
     orders = np.argsort(table, axis=1, kind="stable")
     ordered = np.take_along_axis(table, orders, axis=1)
     # Among categories, only neighbours of one category count.
     tied = ordered[:, 1:] == ordered[:, :-1]
     counted = tied | (tied.mean(axis=1, keepdims=True) < _MOSTLY_TIED)
-    unlikeness = _unlikeness(labels[orders], counted, regression) / _chance(labels, regression)
+    # A number that decides among many classes must still pass from each class to the next.
+    unavoidable = 0 if regression else (len(sample.classes) - 1) / len(labels) * counted.all(axis=1)
+    unlikeness = (_unlikeness(labels[orders], counted, regression) - unavoidable) / _chance(labels, regression)
     telling = np.flatnonzero(unlikeness < (_LEAK_OF_QUANTITIES if regression else _LEAK)).tolist()
     columns = data.schema.columns
     if names := [columns[place].name if columns else f"feature {sample.used.indices[place]}" for place in telling]:
@@ -95,6 +103,12 @@ def _chance(labels: Floats, regression: bool) -> float:
     """The same for any two rows."""
     shares = np.unique(labels, return_counts=True)[1] / len(labels)
     return float(len(shares) > 1) if regression else float(1 - shares @ shares)
+
+
+def _log_orders(labels: Floats) -> float:
+    """The logarithm of the odds against a random order of these labels being sorted."""
+    sizes = np.unique(labels, return_counts=True)[1].tolist()
+    return math.lgamma(len(labels) + 1) - sum(math.lgamma(size + 1) for size in sizes)
 
 
 def _balanced_sample(labels: Floats, *, regression: bool) -> Ints:

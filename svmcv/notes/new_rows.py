@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -18,8 +19,10 @@ from svmcv.words import counted
 
 _SAMPLE = 1 << 16
 _FEWEST_VECTORS = 5
-_COMPARED_ROWS = 1000
-_WILD = 3  # times the widest range of the support vectors
+_ENOUGH_VECTORS = 20
+_COMPARED_ROWS = 500  # beyond which ever fewer are
+_MANY_TRAINING_ROWS = 0.25
+_WILD = 3  # times the support vectors' range
 
 
 def out_of_range(model: Model, rows: Dataset) -> Iterator[Note]:
@@ -65,22 +68,30 @@ class RowWatch:
     def __init__(self, model: Model) -> None:
         self._model = model
         self._is_blind = model.svm.kernel is Kernel.PRECOMPUTED or len(model.vectors) < _FEWEST_VECTORS
-        self._first_rows: list[Dataset] = []
         self._wild: list[tuple[int, int]] = []  # the line and the feature of the first wild value
-        self._wild_count = 0
-        self._ranges = measure_ranges(model.vectors)
+        self._wild_count = self._compared = self._vectors_seen = 0
+        self._features, lows, highs = measure_ranges(model.vectors)
+        # The support vectors show too little of a feature that few of them have, so the widest range stands in.
+        have = np.bincount(self._features.positions(model.vectors.indices), minlength=len(lows))
+        is_known = (2 * have > len(model.vectors)) & (highs > lows) & (have > _ENOUGH_VECTORS)
+        reach = _WILD * np.where(is_known, highs - lows, (highs - lows).max(initial=0) or np.inf)
+        self._lows, self._highs = np.append(lows - reach, -np.inf), np.append(highs + reach, np.inf)
+
+    @cached_property
+    def _single_vectors(self) -> Signatures:
+        """Those that have no copy. A row that repeats in training is likely to come again."""
+        signatures, counts = np.unique(_signatures_as_stored(self._model.vectors), return_counts=True)
+        return np.asarray(signatures[counts == 1])
 
     def add(self, rows: Dataset) -> None:
         if self._is_blind:
             return
-        if (room := _COMPARED_ROWS - sum(map(len, self._first_rows))) > 0:
-            self._first_rows.append(rows.take(np.arange(min(room, len(rows)))))
-        features, lows, highs = self._ranges
-        reach = _WILD * (highs - lows).max(initial=0)
-        if not reach or np.abs(rows.values).max(initial=0) <= reach - np.abs([lows, highs]).min(axis=0).max():
-            return
-        places = features.positions(rows.indices)
-        is_wild = (places >= 0) & ((rows.values < lows[places] - reach) | (rows.values > highs[places] + reach))
+        if not np.isnan(rows.labels).all():
+            sample = rows.take(np.arange(0, len(rows), 1 + (self._compared + len(rows)) // _COMPARED_ROWS))
+            self._compared += len(sample)
+            self._vectors_seen += int(np.isin(_signatures_as_stored(sample), self._single_vectors).sum())
+        places = self._features.positions(rows.indices)
+        is_wild = (rows.values < self._lows[places]) | (rows.values > self._highs[places])
         if is_wild.any():
             lines = rows.lines[rows.owners()[is_wild]]
             self._wild = self._wild or [(int(lines[0]), int(rows.indices[is_wild.argmax()]))]
@@ -98,17 +109,15 @@ class RowWatch:
 
     def training_rows(self) -> Iterator[Note]:
         """Among the training rows themselves, support vectors turn up as often as they did in training."""
-        if not self._first_rows:
+        if self._vectors_seen < _FEWEST_VECTORS:
             return
-        signatures, counts = np.unique(_signatures_as_stored(self._model.vectors), return_counts=True)
-        single = signatures[counts == 1]  # a row that repeats in training is likely to come again
-        are_vectors = np.concatenate([np.isin(_signatures_as_stored(rows), single) for rows in self._first_rows])
-        usual = len(single) / (self._model.rows or len(self._model.vectors))
-        if are_vectors.mean() > usual / 2 and np.count_nonzero(are_vectors) >= _FEWEST_VECTORS:
+        usual = len(self._single_vectors) / (self._model.rows or len(self._model.vectors))
+        if (share := self._vectors_seen / self._compared / usual) > _MANY_TRAINING_ROWS:
             yield Note(
                 Code.TEST_OVERLAP,
-                "Most of these rows seem to be the model's own training rows, so this score says little about new "
-                "rows. For one that does, use `svmcv cv`, or set rows aside with `svmcv split`.",
+                f"{'Most' if share > 0.6 else 'Many'} of these rows seem to be the model's own training rows, so this "
+                "score says little about new rows. For one that does, use `svmcv cv`, or set rows aside with "
+                "`svmcv split`.",
             )
 
 

@@ -112,5 +112,5 @@ def too_costly_to_rebalance(cause: str | None, resampling: Resampling, imbalance
 def cannot_pool(option: str) -> UsageError:
     return UsageError(
         f"{option} needs folds that hold both classes. These folds differ in their settings or their sizes, so their "
-        "decision values cannot be ranked together. Use a smaller -k in place of --loo, or --metric balanced-accuracy."
+        "decision values cannot be ranked together. Use -k with fewer folds, or --metric balanced-accuracy."
     )

@@ -48,7 +48,9 @@ def show_totals(page: Page, run: Run, assessment: Assessment, evidence: Evidence
     scores = assessment.scores()
     if not assessment.pooled.rows:
         return
-    name = findings.metric_title(assessment, metric) + (" so far" if run.ending.interrupted else "")
+    name = findings.metric_title(assessment, metric) + (
+        " so far" if run.ending.interrupted and not run.ending.has_scored else ""
+    )
     facts = [(name, score_text(scores.score, metric), findings.how_pooled(assessment, metric))]
     facts += [*findings.interval_facts(evidence, metric), *copies_facts(evidence.copies, metric)]
     if 1 < len(scores.folds) < assessment.pooled.rows and scores.defined:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from svmcv.jobs.grid import GridResult
-from svmcv.models.test_file import TestResult
+from svmcv.models.held_out import TestResult
 from svmcv.report import documents, findings
 from svmcv.report.commands import winner_commands
 from svmcv.report.delimited import Records, whole_run

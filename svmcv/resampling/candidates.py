@@ -42,9 +42,11 @@ def standardise_target(study: Study) -> None:
 
 
 def has_default_parameters(candidate: Candidate, study: Study) -> bool:
-    """Whether it is an SVM whose C, ν and γ nobody has chosen."""
-    given = candidate.options.over(study.experiment.model).given if candidate.options else None
-    return given is not None and not {"c", "nu", "gamma"}.intersection(given)
+    """Whether it is an SVM with the default C, ν and γ."""
+    if candidate.options is None:
+        return False
+    options, default = candidate.options.over(study.experiment.model), Svm()
+    return options.c in (None, default.c) and options.nu in (None, default.nu) and options.gamma is None
 
 
 def about_candidates(named: Sequence[Candidate], study: Study, procedures: Sequence[Procedure]) -> Iterator[Note]:

@@ -107,9 +107,9 @@ def _rebalanced_if_needed(division: Division, *, lenient: bool) -> Division:
     resampling, learners, partitions = division.resampling, division.learners, division.partitions
     demanded = resampling.rebalance or division.pooled_ranking is not None
     causes = [division.pooled_ranking, *(learner.reads_class_counts for learner in learners)]
-    is_svm_trains = partitions[0].by_libsvm and "--balanced" not in causes
+    matches_svm_train = partitions[0].by_libsvm and "--balanced" not in causes
     is_one_class = division.splitter.data.schema.normal is not None  # its labels do not depend on the counts
-    if not demanded and (is_one_class or (is_svm_trains and is_stratified_k_fold(division.labels, partitions[0]))):
+    if not demanded and (is_one_class or (matches_svm_train and is_stratified_k_fold(division.labels, partitions[0]))):
         return division
     imbalance = measure_imbalance(division.splitter.with_similar(resampling, partitions), division.labels)
     cause = next(filter(None, causes), "--threshold tune" if division.scorer.tunes_threshold else None)
@@ -117,7 +117,7 @@ def _rebalanced_if_needed(division: Division, *, lenient: bool) -> Division:
         imbalance,
         demanded=demanded,
         reads_counts=cause is not None,
-        is_svm_trains=is_svm_trains,
+        matches_svm_train=matches_svm_train,
         several_kinds=len({type(learner) for learner in learners}) > 1,
     )
     if imbalance.is_costly and need is Need.REQUIRED and not lenient:

@@ -35,12 +35,13 @@ def gather_evidence(study: Study, real: Resampled) -> tuple[Evidence, Ending]:
             evidence = evidence._replace(permutations=permutations)
         # The best score of a search is optimistic, so an interval around it would mislead.
         if scoring.interval and real.procedure.inner is not None and not ending.stops_the_run:
-            splitter, seed = division.splitter, division.resampling.seed
             evidence = evidence._replace(
-                intervals=bootstrap_intervals(assessment, splitter.groups, splitter.timeline, seed)
+                intervals=bootstrap_intervals(
+                    assessment, division.splitter, len(division.rows), division.resampling.seed
+                )
             )
     except KeyboardInterrupt:
-        ending = Ending(interrupted=True)
+        ending = Ending(interrupted=True, has_scored=True)
     return evidence, ending
 
 
@@ -54,7 +55,7 @@ def _against_shuffles(study: Study, real: Resampled) -> tuple[Permutations | Non
         study.progress.stage = "shuffles"
         results = resample(study, [(real.procedure, each) for each in batch if each], is_auxiliary=True)
         if stopped := [each.ending for each in results if each.ending.stops_the_run]:
-            return None, stopped[0]
+            return None, stopped[0]._replace(has_scored=True)
         scores += [each.scores for each in results]
         scores += [Scores(verdict=failure("its rows cannot be split").verdict)] * (len(batch) - len(results))
     return Permutations.against(real.scores.score, scores, real.division.scorer.metric), real.ending

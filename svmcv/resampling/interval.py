@@ -16,6 +16,7 @@ from svmcv.scoring.assessment import Assessment
 from svmcv.scoring.metrics import Metric, mean_of_defined
 from svmcv.scoring.tally import Tally
 from svmcv.splits.forward import Timeline
+from svmcv.splits.splitter import Splitter
 from svmcv.words import counted
 
 Interval = tuple[float, float]
@@ -33,25 +34,31 @@ class Intervals(NamedTuple):
     units: str | None = None  # what was resampled in place of rows, such as "12 groups"
 
 
-def bootstrap_intervals(assessment: Assessment, groups: Ints | None, timeline: Timeline | None, seed: int) -> Intervals:
-    """The 95% interval of each metric. With repeats, a row that is drawn brings all of its predictions."""
+def bootstrap_intervals(assessment: Assessment, splitter: Splitter, final_rows: int, seed: int) -> Intervals:
+    """The 95% interval of each metric, for a model that is trained on `final_rows` rows.
+
+    The `splitter` has the tested rows' groups or times. With repeats, a row that is drawn brings all its predictions.
+    """
     metrics = assessment.scorer.metrics
     if not assessment.pooled.rows:
         return Intervals(dict.fromkeys((metric.name for metric in metrics), None))
-    tested = assessment.joined()
+    tested, groups, timeline = assessment.joined(), splitter.groups, splitter.timeline
     units, noun = tested.rows, None
     if groups is not None:
         units, noun = groups[tested.rows], "group"
     elif timeline:
         units, noun = _periods(tested, timeline, regression=assessment.pooled.regression), "period"
     bootstrap = _Bootstrap(assessment, units, seed)
+    if bootstrap.units < 2:
+        return Intervals(dict.fromkeys((metric.name for metric in metrics), None))
+    growth = final_rows / np.mean([fold.train_rows for fold in assessment.tested])
     tail = _TAIL_ACROSS_FOLDS if len(assessment.tested) > assessment.tested[-1].repeat else _TAIL
     scores = np.array([bootstrap.draw() for _ in range(RESAMPLES)], float)
     intervals = {metric.name: _interval(scores[:, 0, n], scores[:, 1, n], tail) for n, metric in enumerate(metrics)}
     for metric in metrics:
         score = assessment.scores(metric).score
         if _is_unbounded(metric) and score is not None and (interval := intervals[metric.name]):
-            intervals[metric.name] = _widened(interval, score, bootstrap.units, metric)
+            intervals[metric.name] = _widened(interval, score, bootstrap.units, growth, metric)
     return Intervals(intervals, noun and counted(bootstrap.units, noun))
 
 
@@ -78,14 +85,20 @@ def _correlation_time(series: Floats) -> float:
     return float(1 + 2 * positive.sum() / covariances[0]) if covariances[0] > 0 else 1.0
 
 
-def _widened(interval: Interval, score: float, units: int, metric: Metric) -> Interval | None:
-    """Resamples of a few rows or groups vary too little. This allows for that, as Student's t does for a mean."""
+def _widened(interval: Interval, score: float, units: int, growth: float, metric: Metric) -> Interval:
+    """An error's interval, with two allowances.
+
+    Resamples of a few rows or groups vary too little, which Student's t makes up for. And the final model has `growth`
+    times the folds' training rows, so the better end reaches that much further.
+    """
     from scipy.special import ndtri, stdtrit
 
-    if units < 2:
-        return None
     factor = float(stdtrit(units - 1, _TAIL) / ndtri(_TAIL)) * math.sqrt(units / (units - 1))
-    low, high = (score + factor * (end - score) for end in interval)
+    factors = (factor * min(growth, 2), factor)
+    low, high = (
+        score + each * (end - score)
+        for end, each in zip(interval, factors if metric.minimised else factors[::-1], strict=True)
+    )
     return (max(low, 0), high) if metric.minimised else (low, min(high, 1))
 
 

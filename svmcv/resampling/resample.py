@@ -30,6 +30,7 @@ class Ending(NamedTuple):
     interrupted: bool = False
     failure: str | None = None  # the run ends in this error, after showing what it has
     out_of_time: bool = False  # a search was cut short, and all else goes on as usual
+    has_scored: bool = False  # only the evidence for the score is missing
 
     @property
     def is_whole(self) -> bool:

@@ -61,7 +61,12 @@ class Run(NamedTuple):
     def ended(self, ending: Ending, notes: Iterable[Note], finished: str) -> "Run":
         """With the notes that follow the result. `finished` says how far it came, such as "3 of 5 folds"."""
         late = [*notes, *score_notes.about_engine(self.study.engine)]
-        late += [score_notes.interrupted(finished)] if ending.interrupted else []
+        if ending.interrupted:
+            late.append(
+                score_notes.interrupted(
+                    "the scoring, before the shuffles or the interval" if ending.has_scored else finished
+                )
+            )
         return self._replace(notes=tuple(dict.fromkeys([*self.study.notes, *late])), ending=ending)
 
 
@@ -81,6 +86,7 @@ def start_run(study: Study, procedures: Sequence[Procedure], notes: Iterable[Not
         raise split_notes.cannot_pool(division.pooled_ranking)
     if splitter.stratified and scorer.metric is not ACCURACY:
         split_notes.require_two_tested_classes(data, partitions, scorer.metric.name)
+    keeps_neighbours_apart = resampling.time or resampling.groups or (resampling.holdout and not resampling.shuffle)
     study.announce(
         [
             *notes,
@@ -89,10 +95,10 @@ def start_run(study: Study, procedures: Sequence[Procedure], notes: Iterable[Not
             *data_notes.about_groups(data, resampling.groups, splitter.groups),
             *split_notes.about_splits(data, resampling, partitions, classifies=study.svm.classifies),
             *([split_notes.rebalanced_by_itself(division.cause, division.with_outliers)] if division.cause else []),
-            *(() if study.has_kernel_rows else flattery.telling_columns(data, regression=scorer.metric.regression)),
+            *study.leak_notes(),
             *(
                 ()
-                if resampling.time or resampling.groups
+                if keeps_neighbours_apart
                 else flattery.time_order(data, study.copy_of, regression=scorer.metric.regression)
             ),
         ]

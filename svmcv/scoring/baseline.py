@@ -1,11 +1,12 @@
 """Baselines: the scores of ignoring the features. Like any model, they learn from training rows alone."""
 
 from collections.abc import Iterable, Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
 
-from svmcv.data.dataset import Floats
+from svmcv.data.dataset import Floats, count_labels
 from svmcv.data.partition import Partition
 from svmcv.data.schema import Schema
 from svmcv.engine.outcome import TestedFold
@@ -32,12 +33,17 @@ class Baseline(NamedTuple):
 def baseline_of_splits(labels: Floats, partitions: Sequence[Partition], scorer: Scorer, schema: Schema) -> Baseline:
     """The score of a constant on these splits.
 
-    Where every row is tested, the commonest class is that of all training sets together. A fold's own would be the
-    class that it does not test, so that the baseline of leave-one-out would be 0% on two equal classes.
+    A fold's own commonest class tends to be the one that it does not test, so that the baseline of leave-one-out would
+    be 0% on two equal classes. So one class serves all folds, unless they only test the last rows by their accuracy.
     """
     tests_all = len(partitions[0].tested) == len(partitions[0].order)
-    if tests_all and scorer.metric.counts_classes:
-        return baseline([(labels[each.order], labels[each.tested]) for each in partitions], scorer, schema)
+    if scorer.metric.counts_classes and (tests_all or not scorer.metric.is_mean_of_rows):
+        trained = (each.order if tests_all else each.train(each.folds - 1) for each in partitions)
+        return baseline(
+            [(labels[rows], labels[each.tested]) for rows, each in zip(trained, partitions, strict=True)],
+            scorer,
+            schema,
+        )
     splits = ((labels[each.train(f)], labels[each.test(f)]) for each in partitions for f in range(each.folds))
     return baseline(splits, scorer, schema)
 
@@ -65,18 +71,27 @@ def baseline(splits: Iterable[tuple[Floats, Floats]], scorer: Scorer, schema: Sc
 def last_known_label(
     labels: Floats, partitions: Sequence[Partition], timeline: Timeline, scorer: Scorer
 ) -> Baseline | None:
-    """The score of repeating the latest label that is known at each test row's time."""
+    """The score of repeating the latest label that is known at each test row's time.
+
+    Where several rows share that time, it is their commonest class or their mean.
+    """
     scorer = scorer.for_choosing()._replace(threshold=None)
     if scorer.metric.needs_probabilities:
         return None
     [partition], order = partitions, timeline.in_order(np.arange(len(labels)))
-    folds = []
+    moments = np.split(labels[order], 1 + np.flatnonzero(np.diff(timeline.earlier[order])))
+    usual = [each[0] if len(each) == 1 else _usual_label(each, scorer) for each in moments]
+    in_order, folds = np.repeat(usual, list(map(len, moments))), []
     for fold in range(partition.folds):
         rows = partition.test(fold)
-        latest = labels[order[timeline.known_at(order, rows) - 1]]
+        latest = in_order[timeline.known_at(order, rows) - 1]
         found = Predictions.of(latest)._replace(decisions=1.0 * (latest[:, None] == scorer.details.decisions))
         folds.append(TestedFold(1, fold + 1, 0, rows, labels[rows], found))
     return Baseline("repeating the last known label", assess(folds, scorer).scores().score)
+
+
+def _usual_label(labels: Floats, scorer: Scorer) -> float:
+    return float(labels.mean()) if scorer.metric.regression else max(count_labels(labels).items(), key=itemgetter(1))[0]
 
 
 def _best_constant(labels: Floats, scorer: Scorer) -> float:

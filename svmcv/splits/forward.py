@@ -39,15 +39,18 @@ class Timeline(NamedTuple):
         order = self.in_order(rows)
         changes = 1 + np.flatnonzero(np.diff(self.earlier[order]))
         if len(changes) < folds:
+            among = "the rows have" if len(rows) == len(self.earlier) else "a training set that is split again has"
             raise UsageError(
-                f"--time: {counted(len(changes) + 1, 'different time')} cannot fill a first training set and "
-                f"{counted(folds, 'test block')}. Use fewer folds (in a nested search, --inner)."
+                f"--time: {among} {counted(len(changes) + 1, 'different time')}, which cannot fill a first training "
+                f"set and {counted(folds, 'test block')}. Use fewer folds, or a finer time."
             )
-        wanted = len(order) - max(size, 1) * np.arange(folds, 0, -1)
-        nearest = np.searchsorted((changes[1:] + changes[:-1]) / 2, wanted)
-        # Where many rows share a time, two blocks would start at the same change.
-        steps = np.arange(folds)
-        starts = changes[np.minimum(np.maximum.accumulate(nearest - steps), len(changes) - folds) + steps]
+        # Each block starts at the change of time that is nearest to an even share of the rows that are left.
+        starts, wanted, lowest = np.zeros(folds, np.int64), len(order) - max(size, 1) * folds, 0
+        for fold in range(folds):
+            possible = changes[lowest : len(changes) - (folds - 1 - fold)]
+            lowest += 1 + (nearest := int(np.abs(possible - wanted).argmin()))
+            starts[fold] = possible[nearest]
+            wanted = int(starts[fold] + (len(order) - starts[fold]) // (folds - fold))
         training_ends = self.known_at(order, order[starts])
         if not training_ends[0]:
             raise UsageError(

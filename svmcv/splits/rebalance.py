@@ -41,17 +41,17 @@ class Need(Enum):
 
 
 def need_to_rebalance(
-    imbalance: Imbalance, *, demanded: bool, reads_counts: bool, is_svm_trains: bool, several_kinds: bool
+    imbalance: Imbalance, *, demanded: bool, reads_counts: bool, matches_svm_train: bool, several_kinds: bool
 ) -> Need:
     """Whether these splits must be rebalanced.
 
-    `reads_counts` says that some learner weights or calibrates by the class counts, and `is_svm_trains` that
+    `reads_counts` says that some learner weights or calibrates by the class counts, and `matches_svm_train` that
     svm-train -v could do the same run, whose numbers are then kept unless they clearly mislead.
     """
     if demanded or (reads_counts and imbalance.clearly_leaks):
         return Need.REQUIRED
     if reads_counts:
-        return Need.IF_CHEAP if imbalance.leak > _SLIGHT_LEAK and not is_svm_trains else Need.NONE
+        return Need.IF_CHEAP if imbalance.leak > _SLIGHT_LEAK and not matches_svm_train else Need.NONE
     # The counts push some kinds of model further below chance than others, which would look like a real difference.
     return Need.IF_CHEAP if several_kinds and imbalance.clearly_leaks else Need.NONE
 

@@ -101,7 +101,7 @@ class Splitter(NamedTuple):
 
     def _folds(self, resampling: Resampling, rows: Ints, groups: Ints, seed: int) -> Partition:
         if self.timeline:
-            # Inner folds have few rows, so there the gap does not come out of the first block alone.
+            # Inner folds and samples have few rows, so there the gap does not come out of the first block alone.
             usable = len(rows) - (self.timeline.gap if len(rows) < len(self.data) else 0)
             return self.timeline.partition(rows, resampling.folds, usable // (resampling.folds + 1), seed)
         most = int(groups.max()) + 1

@@ -18,7 +18,7 @@ from svmcv.formats.source import ROWS, read_rows
 from svmcv.formats.svmlight.precomputed import kernel_rows
 from svmcv.learners.setting import Setting
 from svmcv.notes import data as data_notes
-from svmcv.notes import suitability
+from svmcv.notes import flattery, suitability
 from svmcv.notes.note import Note
 from svmcv.notes.scores import compiling, long_run
 from svmcv.progress import Progress
@@ -109,6 +109,11 @@ class Study(ExitStack):
             if note not in self.notes:
                 self.notes.append(note)
                 self._on_note(note)
+
+    def leak_notes(self) -> Iterable[Note]:
+        return (
+            () if self.has_kernel_rows else flattery.telling_columns(self.data, regression=self.svm.svm_type.regresses)
+        )
 
     def setting_notes(self, searched: Collection[str] = ()) -> list[Note]:
         """On the data and the setting. `searched` names the parameters that will vary."""

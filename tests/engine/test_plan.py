@@ -55,7 +55,6 @@ def bytes_needed(load, machine, plan):
         st.integers(1, 12),
         st.integers(1, 12),
         st.sampled_from([1, 5]),
-        st.booleans(),
     ),
     machine=st.builds(
         Machine, st.sampled_from([1, 2, 64]), st.integers(52, 78).map(lambda n: int(2 ** (n / 2))), st.booleans()

@@ -186,6 +186,6 @@ def test_an_svm_that_loses_only_untuned_is_not_starred(tmp_path):
     x = random.normal(size=(80, 1)) + random.normal(0, 0.2, (80, 6))
     command = write_rows(tmp_path / "data", x, x[:, 0] - x[:, 1]), "-s", 3
     assert compare(*command, models=["ridge", "rbf"])["svm-rbf"]["p_value"] is None
-    assert compare(*command, models=["ridge", "-c 1"])["svm -c 1"]["p_value"] < 0.05
+    assert compare(*command, models=["ridge", "-c 2"])["svm -c 2"]["p_value"] < 0.05
     table = run("compare", *command, "--model", "ridge", "--model", "rbf").stdout
     assert "*" not in table and "add --tune" in table

@@ -31,7 +31,8 @@ def test_the_model_remembers_the_normal_label_and_scores_new_rows_by_it(tmp_path
     run("train", WINE, "--normal", 3, "-n", 0.2, "--scale", "-e", 1e-7, "-o", tmp_path / "model")
     found, (x, y) = result("predict", tmp_path / "model", WINE, "--decision-values"), load(WINE)
     assert np.ravel(found["decisions"]) == pytest.approx(detector().fit(x[y == 3]).decision_function(x), abs=1e-4)
-    assert found["score"] == np.mean((np.array(found["predictions"]) == 1) == (y == 3)) and not found["notes"]
+    assert found["score"] == np.mean((np.array(found["predictions"]) == 1) == (y == 3))
+    assert [note["code"] for note in found["notes"]] == ["test-overlap"]
 
 
 @pytest.mark.parametrize("command", ["grid", "nested"])

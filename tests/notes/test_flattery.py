@@ -23,8 +23,19 @@ def table(path, **columns):
         (np.where(LEFT, SIZE.round(3), "").astype(str), LEFT * 1),
         (np.where(LEFT, 0.1, 3) * RANDOM.uniform(1, 2, 3000), LEFT * 1),
         (np.exp(SIZE).round(4), SIZE.round(3)),
+        (1.2 * np.exp(2 * SIZE), np.exp(2 * SIZE)),
+        (np.arange(3000) % 30 + RANDOM.random(3000), [f"class{n % 30}" for n in range(3000)]),
+        (SIZE.argsort() < 9, 1 * (SIZE.argsort() < 9)),
     ],
-    ids=["a reason", "a refund", "a weight", "the target in other units"],
+    ids=[
+        "a reason",
+        "a refund",
+        "a weight",
+        "the target in other units",
+        "a long tail",
+        "many classes",
+        "few positives",
+    ],
 )
 def test_a_column_that_gives_the_label_away_is_named(tmp_path, column, label):
     path = table(tmp_path / "rows.csv", noise=RANDOM.random(3000).round(3), culprit=column, label=label)
@@ -57,5 +68,8 @@ def test_predict_knows_its_training_rows_and_a_wild_one(tmp_path, options):
     run("train", train, "-o", model, *options)
     assert note_codes(result("predict", model, train)) == ["test-overlap"]
     assert note_codes(result("predict", model, fresh)) == []
+    assert note_codes(result("predict", model, "-", input=fresh.read_text() * 3 + train.read_text())) == [
+        "test-overlap"
+    ]
     [note] = result("predict", model, "-", input=fresh.read_text() + "1 1:0.2 2:-300 3:1\n")["notes"]
     assert note["code"] == "out-of-range" and "line 101, feature 2" in note["message"]

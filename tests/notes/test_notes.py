@@ -23,7 +23,7 @@ def files(tmp_path_factory):
         "commented": folder / "commented",
         "rare": write_rows(folder / "rare", *blobs((20, 20, 3), (1, 2, 3), apart=3)),
         "easy": write_rows(folder / "easy", *blobs((10, 10), apart=4)),
-        "skewed": write_rows(folder / "skewed", *blobs((95, 5), apart=4)),
+        "skewed": write_rows(folder / "skewed", *blobs((95, 5), apart=2.5)),
         "dollars": write_rows(folder / "dollars", x, (1e5 * x[:, 0]).round()),
         "hard": write_rows(folder / "hard", np.round(x * 1e4), y),
     }

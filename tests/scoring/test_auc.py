@@ -32,7 +32,7 @@ def test_folds_of_one_row_are_pooled_on_rebalanced_splits(tmp_path):
 
 
 def test_nested_does_not_pool_the_decision_values_of_different_settings(data):
-    assert "smaller -k" in refusal("nested", data, "--loo", "--metric", "auc")
+    assert "fewer folds" in refusal("nested", data, "--loo", "--metric", "auc")
 
 
 def test_a_journal_that_holds_pooled_scores_resumes_with_the_means(tmp_path):

@@ -143,3 +143,13 @@ def test_the_printed_commands_and_the_journal_know_the_time(tmp_path):
 )
 def test_what_cannot_respect_the_order_is_refused(rows, options, words):
     assert words in refusal("cv", rows, *options.split())
+
+
+def test_many_rows_of_one_time_leave_even_blocks_and_baselines_that_ignore_their_order(tmp_path):
+    times, (x, y) = np.concatenate([np.zeros(200, int), 1 + np.arange(100) // 4]), blobs((150, 150))
+    found = []
+    for order in (np.arange(300), np.random.default_rng(0).permutation(300)):
+        path = write(tmp_path / "t.csv", "t,x,label\n" + "".join(f"{times[n]},{x[n, 0]},{y[n]}\n" for n in order))
+        found.append(result("cv", path, "--time", "t", "--metric", "balanced-accuracy"))
+    assert [fold["test_rows"] for fold in found[0]["folds"]] == [20] * 5 and found[0]["baseline"] == 0.5
+    assert found[0]["last_label_baseline"] == found[1]["last_label_baseline"]

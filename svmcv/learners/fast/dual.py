@@ -47,8 +47,8 @@ class Dual:
             self.residuals[rows],
         )
 
-    def decisions(self, rows: Ints | slice) -> Floats:
-        return self.targets[rows] - self.residuals[rows] + self.bias
+    def decisions(self) -> Floats:
+        return self.targets - self.residuals + self.bias
 
     def near(self, solved: "Dual") -> Floats:
         """Coefficients that are allowed here, and differ from those of a similar, solved problem in few rows."""

@@ -1,45 +1,95 @@
 """One pair of classes, or a regression, solved on many training sets. Each starts as near its solution as it can."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Sequence
+
+import numpy as np
 
 from svmcv.data.dataset import Floats
-from svmcv.learners.fast import smo, working_set
+from svmcv.learners.fast import probabilities, smo, working_set
 from svmcv.learners.fast.dual import Dual
+from svmcv.learners.fast.folds import Classes, Fold, SolvedFold, SortedRows
 from svmcv.learners.fast.kernel import Kernel
+
+_ALL_ROWS = -1  # in place of a fold's number
 
 
 class Pair:
-    """With `remembers`, it keeps each solution as the start for the same training set at a larger C."""
+    """With `remembers`, it keeps each fold's solution as the start for the next, larger, C."""
 
-    def __init__(self, targets: Floats, epsilon: float | None, tolerance: float, *, remembers: bool) -> None:
-        self.targets = targets
+    def __init__(
+        self, rows: SortedRows, classes: Classes, on_gap: Callable[[Classes, float], None], *, remembers: bool
+    ) -> None:
         self.capped = False  # some solving has reached the limit on steps
-        self._epsilon = epsilon
-        self._tolerance = tolerance
+        self._svm = rows.svm
+        self._classes = classes
+        self._on_gap = lambda gap: on_gap(classes, gap)
+        self._spans = [rows.span(rank) for rank in classes]
+        self._places = np.concatenate([np.arange(span.start, span.stop) for span in self._spans])
+        is_first = rows.ranks[self._places] == classes[0]
+        self._targets = np.where(is_first, 1.0, -1.0) if rows.svm.classifies else rows.labels
         self._remembers = remembers
-        self._solved: dict[Hashable, tuple[float, Dual]] = {}  # each with its C
+        self._solutions: dict[int, tuple[float, Dual]] = {}  # by fold, each with its C
 
-    def solve(
-        self,
-        kernel: Kernel,
-        name: Hashable,
-        cost: float,
-        weights: Callable[[], Floats],
-        similar: Dual | None,
-        on_gap: Callable[[float], None],
-    ) -> Dual:
-        """Solve the training set that has this `name`, in which each row's C is `cost` times its weight.
+    def solve_on_all_rows(self, kernel: Kernel, cost: float, folds: Sequence[Fold]) -> Dual:
+        """A start for these folds, each of which lacks only a few of the rows."""
+        return self._climbed(kernel, cost, _ALL_ROWS, np.max([fold.weights[self._places] for fold in folds], axis=0))
 
-        It starts from its own solution at a smaller C, or else from a `similar` solution, or else from zero.
-        """
-        if known := self._solved.get(name):
-            last_cost, dual = known
-            smo.raise_cost(dual.coefficients, dual.residuals, dual.lower, dual.upper, self.targets, cost / last_cost)
+    def solve_fold(self, kernel: Kernel, cost: float, solved: SolvedFold, similar: Dual | None) -> None:
+        """Fill in this pair's part of `solved`. It starts from the `similar` solution, if there is one."""
+        fold, one, other = solved.fold, self._classes[0], self._classes[-1]
+        if not fold.classes.issuperset(self._classes):
+            return
+        weights = fold.weights[self._places]
+        if similar:
+            dual = self._solved(kernel, cost * weights, similar)
         else:
-            dual = Dual.at_zero(self.targets, cost * weights(), self._epsilon)
-            if similar:
-                working_set.start_at(dual.near(similar), dual, similar, kernel)
-        self.capped |= working_set.solve(dual, kernel, self._tolerance, on_gap) <= 0
-        if self._remembers and not similar:
-            self._solved[name] = cost, dual
+            dual = self._climbed(kernel, cost, fold.number, weights)
+
+        first, size = self._spans[0], self._spans[0].stop - self._spans[0].start
+        for table, values in ((solved.coefficients, dual.coefficients), (solved.decisions, dual.decisions())):
+            table[other, first] = values[:size]
+            if self._svm.classifies:
+                np.negative(values[size:], out=table[one, self._spans[1]])
+        solved.biases[other, one] = -dual.bias
+        solved.biases[one, other] = dual.bias
+        if fold.inner_tests:
+            self._fit_probabilities(kernel, cost * weights, dual, solved)
+
+    def _climbed(self, kernel: Kernel, cost: float, fold: int, weights: Floats) -> Dual:
+        """The solution, from this fold's own at a smaller C if that is known."""
+        if fold in self._solutions:
+            last_cost, dual = self._solutions[fold]
+            smo.raise_cost(dual.coefficients, dual.residuals, dual.lower, dual.upper, self._targets, cost / last_cost)
+            self._improve(dual, kernel)
+        else:
+            dual = self._solved(kernel, cost * weights, None)
+        if self._remembers:
+            self._solutions[fold] = cost, dual
         return dual
+
+    def _solved(self, kernel: Kernel, costs: Floats, similar: Dual | None) -> Dual:
+        dual = Dual.at_zero(self._targets, costs, None if self._svm.classifies else self._svm.p)
+        if similar:
+            working_set.start_near(similar, dual, kernel)
+        self._improve(dual, kernel)
+        return dual
+
+    def _improve(self, dual: Dual, kernel: Kernel) -> None:
+        if working_set.solve(dual, kernel, self._svm.tolerance, self._on_gap) <= 0:
+            self.capped = True
+
+    def _fit_probabilities(self, kernel: Kernel, costs: Floats, dual: Dual, solved: SolvedFold) -> None:
+        held_out = np.zeros(len(costs))  # each training row's decision value, from a solution without it
+        for places in solved.fold.inner_tests[self._classes]:
+            test, inner_costs = np.searchsorted(self._places, places), costs.copy()
+            inner_costs[test] = 0
+            if self._svm.classifies and len(sides := set(self._targets[inner_costs > 0].tolist())) < 2:
+                held_out[test] = sum(sides)  # as in LIBSVM, where a class has no row left
+            else:
+                held_out[test] = self._solved(kernel, inner_costs, dual).decisions()[test]
+        held_out, targets = held_out[costs > 0], self._targets[costs > 0]
+        if self._svm.classifies:
+            a, b = probabilities.fit_sigmoid(held_out, targets > 0)
+            solved.sigmoids[self._classes], solved.sigmoids[self._classes[::-1]] = (a, b), (a, -b)
+        else:
+            solved.sigmoids[0, 0] = probabilities.laplace_scale(held_out - targets)

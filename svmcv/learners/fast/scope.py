@@ -1,4 +1,4 @@
-"""What the fast solver can solve, and the memory that it needs. This module does not load numba."""
+"""What the fast solver can solve. This module does not load numba."""
 
 from svmcv.learners.libsvm.svm import Svm
 from svmcv.settings import Kernel, SvmType
@@ -20,8 +20,3 @@ def obstacle(svm: Svm) -> str | None:
 def is_slower(rows: int, classes: int) -> bool:
     """Whether there are so many tiny pairs of classes that LIBSVM has solved one before Python has set it up."""
     return classes > _MANY_CLASSES and rows < _SMALL_CLASS * classes
-
-
-def working_bytes(rows: int, entries: int, features: int) -> int:
-    """What a worker needs beside stored kernel values and the solutions that it keeps."""
-    return min(40 * entries, 8 * rows * features) + 200 * rows + (30 << 20)

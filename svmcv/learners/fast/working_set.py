@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from svmcv.data.dataset import Floats, Ints
+from svmcv.data.dataset import Ints
 from svmcv.learners.fast import smo
 from svmcv.learners.fast.dual import Dual
 from svmcv.learners.fast.kernel import ComputedKernel, Kernel
@@ -60,11 +60,11 @@ def solve(
         most_steps -= steps
 
 
-def start_at(coefficients: Floats, dual: Dual, solved: Dual, kernel: Kernel) -> None:
-    """Give the dual these coefficients. Its residuals follow from those of a `solved` one on the same rows."""
-    dual.coefficients, dual.residuals = coefficients, solved.residuals.copy()
-    moved = np.flatnonzero(coefficients != solved.coefficients)
-    kernel.subtract(dual.residuals, moved, (coefficients - solved.coefficients)[moved])
+def start_near(solved: Dual, dual: Dual, kernel: Kernel) -> None:
+    """Move the dual as near to the solution of a similar one, on the same rows, as its bounds allow."""
+    dual.coefficients, dual.residuals = dual.near(solved), solved.residuals.copy()
+    moved = np.flatnonzero(dual.coefficients != solved.coefficients)
+    kernel.subtract(dual.residuals, moved, (dual.coefficients - solved.coefficients)[moved])
 
 
 def _solve_only(

@@ -13,7 +13,6 @@ class Case(NamedTuple):
     megabytes: int
     target: float
     trains: bool = False
-    screened: bool = False
     against_ample: bool = False
 
 
@@ -22,7 +21,6 @@ SETS = {
     "fashion10k": Case("fashion10k", FASHION, 800, 3, against_ample=True),
     "fashion60k": Case("fashion60k", FASHION._replace(folds=5), 4096, 3),
     "train-fashion60k": Case("fashion60k", FASHION, 4096, 3, trains=True),
-    "a9a": Case("a9a", Work.cv(0, -5), 4096, 1, screened=True, against_ample=True),
 }
 
 
@@ -34,7 +32,7 @@ def run(bench: Bench, table: Table, sets: list[str]) -> None:
         command = (
             ["train", path, *case.work.setting, "-o"] if case.trains else [*case.work.svmcv(path), "--predictions"]
         )
-        limits = "--memory", f"{case.megabytes}M", *(["--engine", "screened"] if case.screened else [])
+        limits = "--memory", f"{case.megabytes}M"
         ours = bench.svmcv(*command, files[0], *limits, memory=True)
         peer = bench.peer(
             ours, script("sklearn_train" if case.trains else "sklearn_cells", path, case.work.dumps(), "intelex")

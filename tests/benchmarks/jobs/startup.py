@@ -15,4 +15,4 @@ def run(bench: Bench, table: Table, sets: list[str]) -> None:
     imports = bench.peer(ours, [sys.executable, "-c", IMPORTS])
     ratio = speedup(imports, ours)
     table.add(name, {"svmcv": ours, "imports": imports, "svmcv / imports": ratio})
-    table.target("at most 1.5× the imports", [ratio.value <= 1.5 if ratio else None])
+    table.target("at most 1.3× the imports", [ratio.value <= 1.3 if ratio else None])

@@ -28,6 +28,7 @@ from svmcv.scoring.baseline import baseline
 from svmcv.scoring.copies import score_without_copies
 from svmcv.settings import Kernel
 from svmcv.splits.forward import Timeline
+from svmcv.splits.splitter import Splitter
 from svmcv.study.study import Study
 
 _MOSTLY = 0.5
@@ -108,6 +109,10 @@ def score_on_test_rows(trained: Trained, test: TestRows, study: Study) -> TestRe
     trivial = baseline([(study.data.labels, rows.labels)], scorer, rows.schema)
     evidence, resampling = Evidence(copies), study.experiment.resampling
     if study.experiment.scoring.interval:
-        timeline = Timeline.of(np.arange(len(rows)), 0) if resampling.time else None
-        evidence = evidence._replace(intervals=bootstrap_intervals(assessment, test.groups, timeline, resampling.seed))
+        splitter = Splitter(
+            rows, False, test.groups, timeline=Timeline.of(np.arange(len(rows)), 0) if resampling.time else None
+        )
+        evidence = evidence._replace(
+            intervals=bootstrap_intervals(assessment, splitter, len(study.data), resampling.seed)
+        )
     return TestResult(rows, assessment, trivial.score, evidence, tuple(notes))

@@ -1,0 +1,66 @@
+"""From a solved fold to its predictions, and to LIBSVM's kind of model."""
+
+import numpy as np
+
+from svmcv.kernels.products import strips
+from svmcv.learners.fast.folds import SolvedFold, SortedRows
+from svmcv.learners.fast.store import KernelStore
+from svmcv.learners.learner import Fit, Predictions, Solution
+from svmcv.learners.libsvm.assembly import assemble
+from svmcv.learners.libsvm.voter import Voter
+from svmcv.settings import Kernel
+
+
+def predictions_of(solved: SolvedFold, rows: SortedRows, store: KernelStore) -> Predictions:
+    """For the fold's test rows.
+
+    The solver has kept their decision values in the pairs of their own classes. A class that wins all its duels has the
+    most votes that there can be, so only the rows whose class has lost one need the other pairs.
+    """
+    svm, details, fold = rows.svm, rows.lesson.details, solved.fold
+    if not svm.classifies:
+        return Predictions.of(solved.decisions[0, fold.test])
+    labels, ranks = rows.labels[fold.test], rows.ranks[fold.test]
+    is_open = np.count_nonzero(solved.decisions[:, fold.test] > 0, axis=0) < max(len(fold.order) - 1, 1)
+    is_open |= bool(details) or svm.probability
+    if not is_open.any():
+        return Predictions.of(labels)
+
+    solution, support = _assembled(solved, rows)
+    voter = Voter(svm, solution, probability=bool(fold.inner_tests), all_pairs=details.needs_all_pairs)
+    if len(rows.classes) == len(fold.order) == 2:
+        values = solved.decisions[1 - ranks, fold.test] * np.where(ranks == fold.order[0], 1, -1)
+        return details.taken_from(voter.from_decisions(values[:, None]), solution.labels)
+    open_rows = fold.test[is_open]
+    votes = (
+        voter.from_kernel(store.values(open_rows[part], support)) for part in strips(len(open_rows), voter.strip_rows)
+    )
+    found = Predictions.join([details.taken_from(each, solution.labels) for each in votes])
+    labels[is_open] = found.labels
+    return found._replace(labels=labels) if details else Predictions.of(labels)
+
+
+def model_of(solved: SolvedFold, rows: SortedRows, store: KernelStore) -> Fit:
+    if rows.svm.kernel is Kernel.LINEAR:
+        # It was solved around the rows' centre m, and w · (x − m) + b = w · x + (b − w · m).
+        shares = np.add.reduceat(
+            solved.coefficients * store.points.along_centre(rows.numbers), rows.bounds[:-1], axis=1
+        )
+        solved.biases -= shares.T - shares if rows.svm.classifies else shares
+    solution, support = _assembled(solved, rows)
+    return Fit(solution, rows.numbers[support])
+
+
+def _assembled(solved: SolvedFold, rows: SortedRows) -> Fit:
+    """The fold's model, with places for its support vectors."""
+    fold = solved.fold
+    if rows.svm.classifies:
+        sigmoids = solved.sigmoids if fold.inner_tests else None
+        return assemble(rows.classes, fold.order, fold.train, rows.ranks, solved.coefficients, -solved.biases, sigmoids)
+    support = fold.train[solved.coefficients[0, fold.train] != 0]
+    no_classes, nothing = np.zeros(0, np.intc), np.zeros(0)
+    scale = solved.sigmoids[0, 0, :1] if fold.inner_tests else nothing
+    solution = Solution(
+        solved.coefficients[:, support], -solved.biases[0], no_classes, no_classes, scale, nothing, nothing
+    )
+    return Fit(solution, support)
