@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from svmcv.cli import options, records
-from svmcv.cli.command import Command, record, with_options
+from svmcv.cli.command import Command, Section, record, with_options
 from svmcv.cli.delivery import Delivery, NoteTeller, check_files
 from svmcv.errors import TableError
 from svmcv.jobs.check import CheckRequest, check_file
@@ -17,13 +17,15 @@ from svmcv.words import counted
 @with_options(
     [
         options.LABEL,
+        options.ID,
+        options.DROP,
+        options.CATEGORICAL,
         options.formats("json", "csv", "tsv", "markdown"),
         options.TYPE,
         options.KERNEL,
-        options.MEMORY,
-        options.QUIET,
     ],
     options.TABLES,
+    Section("Running", [options.MEMORY, options.QUIET]),
 )
 def check(**given: Any) -> None:
     """List a file's faulty lines, and describe the rest.

@@ -1,11 +1,11 @@
 """How a subcommand is declared, and how click's values become typed records."""
 
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import groupby
 from typing import Any, NamedTuple, TypeVar
 
 import click
-from click_option_group import OptionGroup
 
 from svmcv.cli.habits import refuse_libsvm_order, respell
 from svmcv.report.streams import as_shown
@@ -13,6 +13,10 @@ from svmcv.report.streams import as_shown
 Given = Mapping[str, Any]  # click's values by name; None for an option that was not given
 Record = TypeVar("Record", bound=NamedTuple)
 Function = Callable[..., Any]
+
+NO_SECTION = "Options"  # the title above the options that are in no section
+_HELP_ALL = "--help-all"
+_NAMES_WIDTH = 21
 
 
 class Option(NamedTuple):
@@ -59,23 +63,67 @@ def record(kind: type[Record], given: Given, **more: Any) -> Record:
     return make(**values)
 
 
+class ListedOption(click.Option):
+    """An option that knows where the help lists it."""
+
+    def __init__(self, *names: Any, section: str, rank: int | None, **details: Any) -> None:
+        super().__init__(*names, **details)
+        self.section = section
+        self.rank = rank  # its place in the short help, if it has one
+
+
 def with_options(first: Sequence[Option], *sections: Section) -> Callable[[Function], Function]:
-    """`first` are the few that most people need. --help shows them on top, and not again in their sections."""
+    """Give a command its options.
+
+    `first` are the dozen that most people need, which --help shows. --help-all shows the `sections`, below those of
+    `first` that are in none.
+    """
+    own = [option for option in first if not any(option in section.options for section in sections)]
 
     def decorate(function: Function) -> Function:
-        for title, options in reversed(sections):
-            group = OptionGroup(f"\n{title}")
-            for names, details in reversed([option for option in options if option not in first]):
-                function = group.option(*names.split(), **details)(function)
-        for names, details in reversed(first):
-            function = click.option(*names.split(), **details)(function)
+        for title, options in reversed([Section(NO_SECTION, own), *sections]):
+            for option in reversed(options):
+                place = {"section": title, "rank": first.index(option) if option in first else None}
+                function = click.option(*option.names.split(), cls=ListedOption, **place, **option.details)(function)
         return function
 
     return decorate
 
 
+def write_options(
+    ctx: click.Context, formatter: click.HelpFormatter, title: str, options: Iterable[click.Option]
+) -> None:
+    """List options under a title. Their texts start in the same column in every list."""
+    rows = filter(None, (option.get_help_record(ctx) for option in options))
+    with formatter.section(title):
+        formatter.write_dl([(names.ljust(_NAMES_WIDTH), text) for names, text in rows], col_max=_NAMES_WIDTH)
+
+
+def _show_all_help(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
+    if wanted and not ctx.resilient_parsing:
+        ctx.meta[_HELP_ALL] = True
+        click.echo(ctx.get_help())
+        ctx.exit()
+
+
 class Command(click.Command):
-    """A subcommand that knows the habits of LIBSVM's programs."""
+    """A subcommand that has a short help and a full one, and knows the habits of LIBSVM's programs."""
+
+    def __init__(self, *arguments: Any, **details: Any) -> None:
+        super().__init__(*arguments, **details)
+        self.options = [parameter for parameter in self.params if isinstance(parameter, ListedOption)]
+        if self.add_help_option:
+            click.help_option(_HELP_ALL, callback=_show_all_help, help="Show every option.")(self)
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        if ctx.meta.get(_HELP_ALL):
+            for title, options in groupby(self.options, lambda option: option.section):
+                write_options(ctx, formatter, title, options)
+            return
+        first = {option.rank: option for option in self.options if option.rank is not None}
+        write_options(ctx, formatter, NO_SECTION, [first[rank] for rank in sorted(first)])
+        formatter.write_paragraph()
+        formatter.write_text(f"For all {len(self.options)} options, use {_HELP_ALL}.")
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         args = respell(args, self._option_names())

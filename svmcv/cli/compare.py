@@ -34,6 +34,7 @@ _TUNING = Section("Search, for --tune", [options.INNER, *options.SEARCH.options]
 @with_options(
     [
         options.LABEL,
+        options.DROP,
         repeatable(
             "--model models",
             values.TEXT,
@@ -42,7 +43,11 @@ _TUNING = Section("Search, for --tune", [options.INNER, *options.SEARCH.options]
         ),
         flag("--tune", "Tune each SVM inside each fold, as nested does."),
         options.SPLIT["folds"],
+        options.SPLIT["groups"],
+        options.TYPE,
         options.SCALE,
+        options.METRIC,
+        options.PLOT,
         options.formats("json", "csv", "tsv", "markdown"),
     ],
     options.TABLES,

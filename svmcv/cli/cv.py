@@ -14,10 +14,16 @@ from svmcv.report.cv import REPORT
 @with_options(
     [
         options.LABEL,
+        options.DROP,
         options.SPLIT["folds"],
+        options.SPLIT["groups"],
+        options.TYPE,
+        options.KERNEL,
         options.COST,
         options.GAMMA,
         options.SCALE,
+        options.METRIC,
+        options.CONFUSION,
         options.formats("json", "csv", "tsv", "markdown", "libsvm"),
     ],
     options.TABLES,

@@ -20,10 +20,16 @@ from svmcv.settings import PlotKind
 @with_options(
     [
         options.LABEL,
+        options.SPLIT["folds"],
+        options.TYPE,
+        options.SCALE,
+        options.LOG2C,
+        options.LOG2G,
+        options.STRATEGY,
+        options.FAST,
         valued("--refit", values.FILE, "Train the winner on all rows, and write it here.", "MODEL"),
         valued("--test", values.FILE, "Score the refitted winner on these rows.", "FILE"),
-        options.SCALE,
-        options.STRATEGY,
+        options.PLOT,
         options.formats("json", "csv", "tsv", "markdown", "libsvm"),
     ],
     options.TABLES.plus(valued("--test-sheet", click.STRING, "The sheet of the workbook for --test.", "NAME")),

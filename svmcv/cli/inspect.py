@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from svmcv.cli import options, values
-from svmcv.cli.command import Command, record, valued, with_options
+from svmcv.cli.command import Command, Section, record, valued, with_options
 from svmcv.cli.delivery import Delivery, check_files
 from svmcv.formats.outputs import BARE_MODEL, STANDARD_OUTPUT, Output
 from svmcv.jobs.inspect import InspectRequest, inspect_model
@@ -17,9 +17,8 @@ from svmcv.report.show import show
     [
         valued("--libsvm", values.FILE, "Write the bare LIBSVM model, for rows from `scale -r MODEL`.", "FILE"),
         options.formats("json", "csv", "tsv", "markdown"),
-        options.MEMORY,
-        options.FORCE,
-    ]
+    ],
+    Section("Running", [options.MEMORY, options.FORCE]),
 )
 def inspect(**given: Any) -> None:
     """Show what a model holds.

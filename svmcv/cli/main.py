@@ -58,7 +58,12 @@ def _show_version(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
         ctx.exit()
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "terminal_width": 79})
+@click.group(
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "terminal_width": 79},
+    epilog="After a command, --help shows its main options. For all, use --help-all.",
+)
+@click.help_option("--help-all", hidden=True)
 @click.option(
     "--version",
     is_flag=True,

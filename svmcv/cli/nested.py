@@ -14,10 +14,16 @@ from svmcv.report.nested import REPORT
 @with_options(
     [
         options.LABEL,
+        options.DROP,
         options.SPLIT["folds"],
+        options.SPLIT["groups"],
         options.INNER,
+        options.TYPE,
         options.SCALE,
         options.STRATEGY,
+        options.METRIC,
+        options.INTERVAL,
+        options.FAST,
         options.formats("json", "csv", "tsv", "markdown", "libsvm"),
     ],
     options.TABLES,

@@ -21,6 +21,7 @@ def formats(*forms: str) -> Option:
 
 LABEL = valued("--label", click.STRING, "A table's column to predict (default: label, class, target or y).", "COL")
 ID = valued("--id", click.STRING, "The column that names the rows. It is carried along, and not learned from.", "COL")
+DROP = repeatable("--drop", values.TEXT, "Leave these columns out.", "COL,...")
 CATEGORICAL = repeatable("--categorical", values.TEXT, "Take these columns as categories, as written.", "COL,...")
 # How a file is written, which every command that reads a table can be told.
 WRITING = [
@@ -37,7 +38,7 @@ TABLES = Section(
     [
         LABEL,
         ID,
-        repeatable("--drop", values.TEXT, "Leave these columns out.", "COL,..."),
+        DROP,
         CATEGORICAL,
         repeatable("--numeric", values.TEXT, "Take these columns as numbers, even if they look like ids.", "COL,..."),
         repeatable("--text", values.TEXT, "Take these columns as free text, and learn from their words.", "COL,..."),
@@ -56,8 +57,16 @@ KERNEL = valued(
     values.numbered(Kernel, poly=Kernel.POLYNOMIAL),
     "0 linear, 1 polynomial, 2 rbf (default), 3 sigmoid, 4 precomputed.",
 )
-COST = valued("-c --cost c", values.POSITIVE, "C, the price of an error (default 1). Powers work: 2^5.")
-GAMMA = valued("-g --gamma", values.POSITIVE, "γ, how local the kernel is (default 1 / features).")
+COST = valued(
+    "-c --cost c",
+    values.POSITIVE,
+    "C, the price of an error (default 1). Powers work: 2^5, or 2**5 in Windows' cmd, which drops a ^.",
+)
+GAMMA = valued(
+    "-g --gamma", values.POSITIVE, "γ, how local the kernel is (default 1 / features), such as 0.125, 2^-3 or 2**-3."
+)
+PROBABILITY = valued("-b --probability", values.SWITCH, "Estimate probabilities (default 0).")
+BALANCED = flag("--balanced", "Weight each class inversely to its share of each training set.")
 MODEL = Section(
     "Model, as in svm-train",
     [
@@ -71,9 +80,9 @@ MODEL = Section(
         valued("-p --epsilon p", values.number("0 or more", lambda p: p >= 0), "ε of epsilon-svr (default 0.1)."),
         valued("-e --tolerance", values.POSITIVE, "The stopping tolerance (default 0.001)."),
         valued("--shrinking", values.SWITCH, "Shrinking (default 1). Also -h 0."),
-        valued("-b --probability", values.SWITCH, "Estimate probabilities (default 0)."),
+        PROBABILITY,
         repeatable("--weight weights", values.WEIGHT, "Multiply C for one class. Also -w1 10."),
-        flag("--balanced", "Weight each class inversely to its share of each training set."),
+        BALANCED,
     ],
 )
 

@@ -27,6 +27,8 @@ from svmcv.settings import Resources
             "1 adds each class's probability. 0 predicts by votes, even if the model was trained with -b 1.",
         ),
         flag("--decision-values", "Add the decision value for each pair of classes."),
+        options.METRIC,
+        options.CONFUSION,
     ],
     options.NEW_TABLES,
     Section(

@@ -10,6 +10,8 @@ from svmcv.formats.outputs import Output
 from svmcv.jobs.split import SplitRequest, split_file
 from svmcv.report.stderr import tell
 
+_SEED = valued("--seed", values.whole(0), "The seed (default 1).")
+
 
 @click.command(cls=Command)
 @options.DATA
@@ -19,6 +21,9 @@ from svmcv.report.stderr import tell
         valued("--train", values.FILE, "Write the training rows here; - for stdout.", "FILE"),
         valued("--test", values.FILE, "Write the test rows here; - for stdout.", "FILE"),
         valued("--test-size holdout", values.SHARE, "A share (default 0.25), or a number of rows.", default=["0.25"]),
+        options.SPLIT["groups"],
+        options.SPLIT["time"],
+        _SEED,
     ],
     options.TABLES,
     Section(
@@ -29,7 +34,7 @@ from svmcv.report.stderr import tell
             options.SPLIT["time"],
             options.SPLIT["gap"],
             options.SPLIT["stratify"],
-            valued("--seed", values.whole(0), "The seed (default 1)."),
+            _SEED,
         ],
     ),
     Section("Running", [options.MEMORY, options.FORCE, options.QUIET]),

@@ -17,10 +17,16 @@ from svmcv.settings import EngineName
 @with_options(
     [
         options.LABEL,
+        options.DROP,
         valued("-o --output", values.FILE, "The model file; - for stdout.", "MODEL", required=True),
+        options.TYPE,
+        options.KERNEL,
         options.COST,
         options.GAMMA,
+        options.PROBABILITY,
+        options.BALANCED,
         options.SCALE,
+        options.FAST,
         options.formats("json"),
     ],
     options.TABLES,

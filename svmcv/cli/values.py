@@ -161,7 +161,7 @@ def _size(text: str) -> int:
 
 NULL = "null"
 ANY_NUMBER = number("a number", lambda _: True)
-POSITIVE = number("a number above 0, such as 0.5 or 2^-3", lambda value: value > 0)
+POSITIVE = number("a number above 0, such as 0.5, 2^-3 or 2**-3", lambda value: value > 0)
 SWITCH = Parsed("0|1", "0 or 1", {"0": False, "1": True}.__getitem__, ("0", "1"))
 SCALE = Parsed("low,high", "lower,upper with lower below upper, such as 0,1", _scale)
 WEIGHT = Parsed("label=w", "a label and a weight above 0, as in -w1 10", _weight)

@@ -1,7 +1,6 @@
-"""The process as a shell sees it: help, completion, exit statuses, pipes, and what it loads."""
+"""The process as a shell sees it: completion, exit statuses, pipes, and what it loads."""
 
 import os
-import re
 import subprocess
 import sys
 
@@ -10,7 +9,6 @@ import pytest
 from svmcv import __version__
 from tests.support import IRIS, PENGUINS, SMALL_GRID, SVMCV, result, run, spawn
 
-COMMANDS = ["cv", "grid", "nested", "compare", "train", "predict", "inspect", "scale", "split", "check"]
 HEAVY = {
     "scipy",
     "sklearn",
@@ -23,22 +21,6 @@ HEAVY = {
     "pandas",
     "python_calamine",
 }
-
-
-def test_help_lists_every_command():
-    assert re.findall(r"^  (\w+)  ", run("--help").stdout.partition("Commands:")[2], re.MULTILINE) == COMMANDS
-
-
-@pytest.mark.parametrize("command", COMMANDS)
-def test_each_command_has_help_with_examples_within_80_columns(command):
-    text = run(command, "--help").stdout
-    assert text == run(command, "-h").stdout
-    assert f"svmcv {command} " in text.partition("Examples:")[2]
-    assert [line for line in text.splitlines() if len(line) > 80] == []
-
-
-def test_a_bare_h_is_help_even_before_a_file():
-    assert run("cv", "-h", IRIS).stdout.startswith("Usage: svmcv cv")
 
 
 def test_version_names_svmcv_and_libsvm():
@@ -80,7 +62,9 @@ def closed_pipe():
     os.close(writer)
 
 
-@pytest.mark.parametrize("arguments", [["cv", IRIS], ["cv", IRIS, "-f", "json"], ["cv", "--help"], ["--help"]])
+@pytest.mark.parametrize(
+    "arguments", [["cv", IRIS], ["cv", IRIS, "-f", "json"], ["cv", "--help"], ["cv", "--help-all"], ["--help"]]
+)
 def test_a_closed_pipe_ends_quietly(closed_pipe, arguments):
     assert spawn(*arguments, capture_output=False, stdout=closed_pipe, stderr=subprocess.PIPE).stderr == ""
 
@@ -102,6 +86,9 @@ def test_a_full_disk_under_stdout_is_an_error():
     [
         ("gr", ["plain,grid"]),
         ("cv --hold", ["plain,--holdout"]),
+        ("cv --sched", ["plain,--scheduler"]),
+        ("cv --help-", ["plain,--help-all"]),
+        ("cv --help-all --hold", ["plain,--holdout"]),
         ("cv -t p", ["plain,polynomial", "plain,precomputed"]),
     ],
 )
@@ -138,7 +125,7 @@ def test_a_closed_stdout_is_an_error_without_a_traceback():
 
 
 @pytest.mark.parametrize("encoding", ["ascii", "cp1252"])
-@pytest.mark.parametrize("arguments", [["grid", IRIS], ["cv", IRIS], ["grid", "--help"]])
+@pytest.mark.parametrize("arguments", [["grid", IRIS], ["cv", IRIS], ["grid", "--help"], ["grid", "--help-all"]])
 def test_symbols_that_a_terminal_lacks_are_spelled_out(encoding, arguments):
     done = spawn(*arguments, env=os.environ | {"PYTHONIOENCODING": encoding}, encoding=encoding)
     assert "gamma" in done.stdout and "?" not in done.stdout + done.stderr and "\\" not in done.stdout + done.stderr

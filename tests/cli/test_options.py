@@ -21,7 +21,7 @@ def test_the_defaults_are_those_of_svm_train():
     ("spellings", "key", "value"),
     [
         ("-c 32|-c32|-c 2^5|-c 2**5|--cost=3.2e1", "c", 32),
-        ("-g 0.125|-g 2^-3|--gamma 2^−3", "gamma", 0.125),
+        ("-g 0.125|-g 2^-3|-g 2**-3|--gamma 2^−3", "gamma", 0.125),
         ("-r -4|-r -2^2|--coef0=-4", "coef0", -4),
         ("-t 1|-t poly|--kernel POLYNOMIAL", "kernel", "polynomial"),
         ("-s 3|-s epsilon-svr|--svm-type EPSILON_SVR", "svm_type", "epsilon-svr"),
@@ -32,7 +32,7 @@ def test_the_defaults_are_those_of_svm_train():
         ("-h 0|--shrinking 0", "shrinking", False),
         ("-h 1", "shrinking", True),
         ("-b 1|--probability 1", "probability", True),
-        ("-w1 8|-w+1 2^3|--weight 1=8", "weights", {"1": 8}),
+        ("-w1 8|-w+1 2^3|-w1 2**3|--weight 1=8", "weights", {"1": 8}),
         ("-w1 2 -w3 0.5|-w3 0.5 --weight 1=2", "weights", {"1": 2, "3": 0.5}),
         ("--scale|--scale-range -1,1", "scale", [-1, 1]),
         ("--scale-range 0,1|--scale --scale-range 0,1", "scale", [0, 1]),
@@ -41,6 +41,11 @@ def test_the_defaults_are_those_of_svm_train():
 def test_model_options_in_every_spelling(spellings, key, value):
     for spelling in spellings.split("|"):
         assert result("cv", IRIS, *spelling.split())["settings"][key] == value, spelling
+
+
+@pytest.mark.parametrize("line", ["--holdout 2^-2", "--scale-range -2^1,2^1", "--threshold 2^-1", "-s 1 -n 2^-2"])
+def test_a_power_takes_two_stars_in_place_of_the_caret(line):
+    assert result("cv", CANCER, *line.replace("^", "**").split()) == result("cv", CANCER, *line.split())
 
 
 @pytest.mark.parametrize("spelling", ["-k 3", "-v 3", "-v3", "--folds 3"])
