@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Collection, Sequence
 
 from svmcv.errors import UsageError
-from svmcv.words import dash_problem
+from svmcv.words import command_text, dash_problem
 
 _GRID_PY = {
     "-out": "For the lines of grid.py's output file, add --format libsvm and redirect them: > FILE.",
@@ -41,6 +41,16 @@ def respell(words: Sequence[str], options: Collection[str]) -> list[str]:
         else:
             spelled.append(word)
     return spelled + rest
+
+
+def refuse_file_as_command(words: Sequence[str], commands: Collection[str]) -> None:
+    """svm-train and grid.py take a file and no command. Say which command to put before it."""
+    path, *rest = words
+    if path in commands or not os.path.isfile(path):
+        return
+    if rest and rest[0] in commands:
+        raise UsageError(f"the command comes before the file: {command_text(['svmcv', rest[0], path, *rest[1:]])}")
+    raise UsageError(f"a command comes before the file. Try: {command_text(['svmcv', 'fit', *words])}")
 
 
 def refuse_libsvm_order(command: str, files: Sequence[str]) -> None:

@@ -11,6 +11,7 @@ import numpy as np
 
 from svmcv import __version__
 from svmcv.cli.command import Command
+from svmcv.cli.habits import refuse_file_as_command
 from svmcv.errors import INTERRUPTED, SvmcvError, TableError
 from svmcv.learners.libsvm.library import keep_freed_memory, libsvm_version
 from svmcv.report.stderr import tell
@@ -36,6 +37,8 @@ class _Commands(click.Group):
                 at for at in places if (found := self.get_command(ctx, args[at])) and found.files(args[:at]) == []
             )
             args.insert(0, args.pop(next(fitting, places[0])))
+        if args and not ctx.resilient_parsing:
+            refuse_file_as_command(args, COMMANDS)
         try:
             return super().parse_args(ctx, args)
         except BrokenPipeError:

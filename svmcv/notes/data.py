@@ -59,12 +59,8 @@ def about_reading(data: Dataset) -> Iterator[Note]:
             "prediction for a row of missing values.",
         )
     if ids := data.remarks.ids:
-        taken = f"{ids[0]} is taken for an id" if len(ids) == 1 else f"{listed(ids)} are taken for ids"
-        yield Note(
-            Code.ID_COLUMN,
-            f"In {data.name}, {taken} and not learned from. Confirm that with --id or --drop; if rows share an id, "
-            "use --groups; for a feature, use --numeric or --categorical.",
-        )
+        role, keeps = ("an id", "it") if len(ids) == 1 else ("ids", "one")
+        yield Note(Code.ID_COLUMN, f"Left out as {role}: {listed(ids)}. --numeric or --categorical keeps {keeps}.")
     for field, (code, message) in _ABOUT_COLUMNS.items():
         if names := getattr(data.remarks, field):
             yield Note(code, f"In {data.name}, {message.format(listed(list(map(shortened, names))))}")

@@ -31,6 +31,7 @@ class Code(StrEnum):
     COPIES = "copies"
     BELOW_CHANCE = "below-chance"
     BASELINE = "baseline"
+    UNTUNED = "untuned"
     ITERATION_LIMIT = "iteration-limit"
     IGNORED_OPTION = "ignored-option"
     EDGE = "edge"

@@ -9,6 +9,7 @@ from svmcv.learners.spelling import plain_values, setting_options
 from svmcv.report import documents, findings
 from svmcv.report.delimited import Records, whole_run
 from svmcv.report.documents import Document
+from svmcv.report.fold_tables import score_is_mean
 from svmcv.report.nested import inner_search_text
 from svmcv.report.page import Page, Title
 from svmcv.report.parts import baseline_facts, show_data, show_deciding, show_recipe
@@ -64,7 +65,7 @@ def _show_heading(page: Page, result: CompareResult) -> None:
         search = inner_search_text(tuned.space, tuned.inner, tuned.sample)
         page.line(f"{title}; {splits_text(run)}{solver_text(run.study)}; in each, the SVMs are tuned by {search}")
     else:
-        page.line(f"{title} with untuned settings; {splits_text(run)}{solver_text(run.study)}")
+        page.line(f"{title}; {splits_text(run)}{solver_text(run.study)}")
     given = run.study.svm if "gamma" in run.study.experiment.model.given else run.study.svm._replace(gamma=0.0)
     show_recipe(page, run.study.recipe if is_table else ())
     if shared := setting_options(given, () if is_table else run.study.recipe, run.study.data.schema):
@@ -88,15 +89,20 @@ def _columns(result: CompareResult) -> dict[Title, list[str]]:
             )
         )
 
+    score_title = "k-fold", "pooled" if scorer.pools(metric) else "mean"
     columns: dict[Title, list[str]] = {
         "model": column(lambda each: each.name),
         (share_text(result.holdout), "hold-out"): column(lambda each: status_text(each.holdout, metric)),
-        ("k-fold", "pooled" if scorer.pools(metric) else "mean"): column(lambda each: status_text(each.scores, metric)),
+        score_title: column(lambda each: status_text(each.scores, metric)),
         ("k-fold", "mean ± sd"): column(lambda each: spread_text(each.scores, metric)),
         ("p against", "the best"): column(lambda each: _against_best(each, is_first=each is ranking[0])),
     }
     if not scorer.folds_carry(metric):
-        del columns["k-fold", "mean ± sd"], columns["p against", "the best"]
+        del columns["k-fold", "mean ± sd"]
+    elif all(score_is_mean(each.scores, metric) for each in ranking):
+        del columns[score_title]
+    if not scorer.folds_carry(metric) or len(ranking) == 1:
+        del columns["p against", "the best"]
     if any(each.evidence.copies and each.evidence.copies.moves for each in ranking):
         columns["without", "copies"] = column(
             lambda each: score_text(each.evidence.copies and each.evidence.copies.score_without, metric)

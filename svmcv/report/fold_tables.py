@@ -1,17 +1,17 @@
 """The tables of `cv` and `nested`: a line for each fold, and then the scores of the whole run."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from svmcv.report import findings
 from svmcv.report.delimited import Records, whole_run
 from svmcv.report.documents import Document
 from svmcv.report.page import Fact, Page
 from svmcv.report.parts import baseline_facts, copies_facts, show_confusion
-from svmcv.report.text import fold_titles, score_text, spread_text
+from svmcv.report.text import fold_titles, score_text, spread_text, status_text
 from svmcv.resampling.evidence import Evidence
 from svmcv.resampling.run import Run
-from svmcv.scoring.assessment import Assessment
-from svmcv.scoring.metrics import ACCURACY
+from svmcv.scoring.assessment import Assessment, Scores
+from svmcv.scoring.metrics import ACCURACY, Metric
 from svmcv.words import counted, figure_text
 
 _MAX_FOLDS = 30
@@ -22,7 +22,8 @@ def show_folds(page: Page, run: Run, assessment: Assessment, more: Columns, pref
     folds = assessment.tested
     if len(folds) > _MAX_FOLDS:
         page.line(f"{len(folds):,} folds are too many to list; --format csv has them all.")
-    if not 0 < len(folds) <= _MAX_FOLDS:
+    is_only_the_total = run.division.folds == 1 and not more
+    if is_only_the_total or not 0 < len(folds) <= _MAX_FOLDS:
         return
     columns: Columns = {}
     if run.study.experiment.resampling.repeats > 1:
@@ -54,7 +55,7 @@ def show_totals(page: Page, run: Run, assessment: Assessment, evidence: Evidence
     facts = [(name, score_text(scores.score, metric), findings.how_pooled(assessment, metric))]
     facts += [*findings.interval_facts(evidence, metric), *copies_facts(evidence.copies, metric)]
     if 1 < len(scores.folds) < assessment.pooled.rows and scores.defined:
-        facts.append(("Mean ± sd", spread_text(scores, metric), f"over {counted(len(scores.defined), 'fold')}"))
+        facts += _spread_facts(scores, metric)
         if len(scores.folds) > _MAX_FOLDS:
             low, high = (score_text(pick(scores.defined), metric) for pick in (min, max))
             facts.append(("Range", f"{low} to {high}", ""))
@@ -64,6 +65,20 @@ def show_totals(page: Page, run: Run, assessment: Assessment, evidence: Evidence
     findings.show_selected(page, findings.selected_in(assessment, run.study.data.schema))
     if run.study.experiment.scoring.confusion:
         show_confusion(page, assessment.pooled, run.study.data.schema)
+
+
+def _spread_facts(scores: Scores, metric: Metric) -> Iterator[Fact]:
+    """How the folds' scores vary. Their mean is shown only where it reads otherwise than the score."""
+    spread, folds = spread_text(scores, metric), counted(len(scores.defined), "fold")
+    if not score_is_mean(scores, metric):
+        yield "Mean ± sd", spread, f"over {folds}"
+    elif scores.std is not None:
+        yield "Spread", spread[spread.index("±") :], f"the sd of {folds}"
+
+
+def score_is_mean(scores: Scores, metric: Metric) -> bool:
+    """Whether the score and the folds' mean read alike, so that one can stand for both."""
+    return scores.mean is not None and score_text(scores.mean, metric) == status_text(scores, metric)
 
 
 def fold_records(document: Document) -> Records:

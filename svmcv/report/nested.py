@@ -5,10 +5,11 @@ from svmcv.report import classic, documents
 from svmcv.report.documents import Document
 from svmcv.report.findings import finding_keys
 from svmcv.report.fold_tables import Columns, fold_records, show_folds, show_totals
-from svmcv.report.page import Page
+from svmcv.report.page import Fact, Page
 from svmcv.report.parts import show_heading
 from svmcv.report.show import Report
 from svmcv.report.text import score_text
+from svmcv.scoring.metrics import Metric
 from svmcv.search.space import Space
 from svmcv.words import number_text
 
@@ -28,12 +29,17 @@ def show_nested(page: Page, result: NestedResult) -> None:
     }
     chosen["inner"] = [score_text(cell.scores.score, metric) if cell else "" for cell in result.winners]
     show_folds(page, result.run, result.assessment, chosen, "outer ")
-    optimism = score_text(result.optimism, metric, unit=False)
-    facts = [
-        ("Inner scores", score_text(result.inner_mean, metric), "the mean of the searches' best"),
-        ("Optimism", f"{optimism} points" if metric.percentage else optimism, "how much better they looked"),
-    ]
+    facts = [("Inner scores", score_text(result.inner_mean, metric), "the mean of the searches' best")]
+    if result.optimism is not None:
+        facts.append(_optimism_fact(result.optimism, metric))
     show_totals(page, result.run, result.assessment, result.evidence, facts)
+
+
+def _optimism_fact(optimism: float, metric: Metric) -> Fact:
+    amount = score_text(optimism, metric, unit=False)
+    if optimism < 0 or amount == score_text(0, metric, unit=False):
+        return "Optimism", "none", "they looked no better than the outer score"
+    return "Optimism", f"{amount} points" if metric.percentage else amount, "how much better they looked"
 
 
 def nested_document(result: NestedResult) -> Document:

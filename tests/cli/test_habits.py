@@ -35,3 +35,22 @@ def test_a_value_named_like_a_command_is_not_the_command(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copy(IRIS, "train")
     assert result("--test", "train", "grid", IRIS, *SMALL_GRID)["test"]["name"] == "train"
+
+
+@pytest.mark.parametrize(
+    ("words", "suggestion"),
+    [
+        (["data.csv"], "svmcv fit data.csv"),
+        (["data.csv", "--label", "train"], "svmcv fit data.csv --label train"),
+        (["data.csv", "cv", "-k", 3], "svmcv cv data.csv -k 3"),
+    ],
+)
+def test_a_file_in_the_commands_place_is_answered_with_a_command(tmp_path, words, suggestion):
+    (tmp_path / "data.csv").touch()
+    assert refusal(*words, cwd=tmp_path).endswith(f": {suggestion}")
+
+
+def test_a_file_named_like_a_command_does_not_hide_it_and_a_mistyped_command_is_no_file(tmp_path):
+    (tmp_path / "cv").touch()
+    assert result("cv", IRIS, cwd=tmp_path)["command"] == "cv"
+    assert "No such command" in refusal("vc", IRIS, cwd=tmp_path)

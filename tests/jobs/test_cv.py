@@ -9,7 +9,7 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.svm import SVC
 
 from tests.samples import blobs, load, write_rows
-from tests.support import CANCER, IRIS, SMALL_GRID, predicted, records, refusal, result, run
+from tests.support import CANCER, IRIS, PENGUINS, SMALL_GRID, note_codes, predicted, records, refusal, result, run
 
 
 def test_predictions_list_every_row_once_in_the_order_of_the_file(tmp_path):
@@ -93,3 +93,20 @@ def test_under_b_1_the_predictions_have_each_class_s_probability(tmp_path, path)
     assert (
         found["folds"] == result("cv", path, "-b", 1, "--predictions", tmp_path / "out", "--engine", "native")["folds"]
     )
+
+
+def test_a_bare_run_on_a_table_names_its_id_and_says_that_it_is_untuned_in_a_line_each():
+    arguments = "cv", PENGUINS, "--label", "sex"
+    assert note_codes(result(*arguments)) == ["id-column", "untuned"]
+    about_id, untuned = lines = run(*arguments).stderr.splitlines()
+    assert "an id: id." in about_id and "untuned" in untuned and "`svmcv fit`" in untuned
+    assert max(map(len, lines)) <= 80
+
+
+@pytest.mark.parametrize("options", ["-c 1", "-g 0.5", "-s nu-svc -n 0.3"])
+def test_a_chosen_setting_is_not_called_untuned(options):
+    assert note_codes(result("cv", PENGUINS, "--label", "sex", "--id", "id", *options.split())) == []
+
+
+def test_an_svmlight_file_is_not_called_untuned():
+    assert note_codes(result("cv", IRIS)) == []

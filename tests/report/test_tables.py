@@ -48,6 +48,29 @@ def test_cv_shows_each_fold_the_pooled_score_the_spread_and_the_baseline():
     assert starts[2] == "Baseline 62.74% always predicting -1"
 
 
+@pytest.mark.parametrize("arguments", [[IRIS], [CANCER, "--metric", "auc"]], ids=["equal folds", "averaged"])
+def test_a_mean_that_equals_the_score_is_not_said_again(arguments):
+    found, lines = result("cv", *arguments), table("cv", *arguments).splitlines()
+    sd = f"{100 * found['std']:.2f}" if found["metric"] == "accuracy" else f"{found['std']:.4f}"
+    assert " ".join(lines[-2].split()) == f"Spread ± {sd} the sd of 5 folds"
+
+
+def test_a_hold_out_has_its_score_once():
+    text = table("cv", IRIS, "--holdout", 0.3)
+    assert text.count("97.78%") == 1 and "44 of 45 rows" in text
+
+
+def test_the_words_for_the_optimism_follow_its_sign():
+    signs = set()
+    for seed in range(1, 9):
+        arguments = "nested", IRIS, "--log2c", "0,1", "--log2g", -2, "-k", 3, "--seed", seed
+        optimism = round(100 * result(*arguments)["optimism"], 2)
+        [line] = [" ".join(line[1:]) for line in words(table(*arguments)) if line[:1] == ["Optimism"]]
+        assert line.startswith(f"{optimism:.2f} points how much better" if optimism > 0 else "none they looked no")
+        signs.add(optimism > 0)
+    assert signs == {True, False}
+
+
 def test_many_folds_are_summarised():
     text = table("cv", IRIS, "--loo")
     assert len(text.splitlines()) < 15
@@ -106,8 +129,20 @@ def test_an_errors_deviation_ends_where_its_mean_does(folds, shown):
 def test_compare_cuts_no_number_beside_a_long_name(large_errors):
     long = "-t polynomial -d 2 -r 1 -c 2^10 -g 0.125 -e 0.0001 --scale-range 0,1"
     arguments = "compare", large_errors, "-s", 3, "--model", long, "--model", "rbf"
-    scores = [model[key] for model in result(*arguments)["models"] for key in ("holdout", "score", "mean", "std")]
+    scores = [model[key] for model in result(*arguments)["models"] for key in ("holdout", "score", "std")]
     assert_shown(table(*arguments), scores)
+
+
+def test_compare_shows_the_pooled_scores_only_where_they_differ_from_the_means():
+    models = "--model", "rbf", "--model", "linear"
+    equal, unequal = table("compare", IRIS, *models), table("compare", IRIS, *models, "-k", 7)
+    assert "pooled" not in equal and "96.67% ± 4.71" in equal
+    assert ["model", "hold-out", "pooled", "mean", "±", "sd", "the", "best"] in words(unequal)
+
+
+def test_compare_tests_no_lone_model_and_says_once_that_it_is_untuned():
+    text = table("compare", IRIS, "--model", "rbf")
+    assert "svm-rbf" in text and "p against" not in text and text.count("untuned") == 1
 
 
 def test_the_confusion_matrix_has_actual_classes_down_with_precision_and_recall():
