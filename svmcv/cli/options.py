@@ -83,6 +83,13 @@ RECIPE = Section(
     [
         SCALE,
         valued("--scale-range", values.SCALE, "Scale to this range; 0,1 keeps rows sparse."),
+        valued(
+            "--scaler",
+            click.Choice(["range", "standard", "robust"]),
+            "range is --scale. standard gives each number a variance of 1, and robust first shortens its tails.",
+            "NAME",
+        ),
+        flag("--relevance", "Weight each feature by how much it matters."),
         flag("--scale-target", "Standardise a regression's target (the default for tables). Scores keep its units."),
         flag("--no-scale", "Leave a table's features and target as they are, and the target in compare."),
         valued("--select", values.whole(1), "Keep this many features, the best by F-test."),

@@ -19,7 +19,14 @@ def source_from(given: Given) -> Source:
 
 
 def model_from(given: Given) -> ModelOptions:
-    return record(ModelOptions, given, scale=given["scale_range"] or (Scale() if given["scaled"] else None))
+    scale = given["scale_range"] or (Scale() if given["scaled"] or given["scaler"] == "range" else None)
+    if given["scaler"] not in (None, "range"):
+        from svmcv.recipe.standardise import Standardise
+
+        if scale:
+            raise UsageError(f"--scaler {given['scaler']} cannot be combined with --scale or --scale-range.")
+        scale = Standardise(robust=given["scaler"] == "robust")
+    return record(ModelOptions, given, scale=scale)
 
 
 def resampling_from(given: Given) -> Resampling:

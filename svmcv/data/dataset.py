@@ -129,6 +129,15 @@ class Dataset:
         table.ravel()[np.repeat(shape[1] * np.arange(len(self)), self.sizes) + positions] = self.values
         return table
 
+    def variances(self) -> Floats:
+        """Of each used feature. Twice their sum is the mean squared distance between two rows."""
+        positions, width = self.used.positions(self.indices), len(self.used)
+        means = np.bincount(positions, self.values, width) / len(self)
+        zeros = len(self) - np.bincount(positions, minlength=width)
+        return np.asarray(
+            (np.bincount(positions, (self.values - means[positions]) ** 2, width) + zeros * means**2) / len(self)
+        )
+
     def with_table(self, table: Floats) -> "Dataset":
         rows, width = table.shape
         return self.with_entries(
@@ -275,6 +284,14 @@ def count_labels(labels: Floats) -> dict[float, int]:
     """The number of rows with each label, by ascending label."""
     distinct, counts = np.unique(labels, return_counts=True)
     return dict(zip(distinct.tolist(), counts.tolist(), strict=True))
+
+
+def ranks_within_classes(labels: Floats) -> Ints:
+    """For each row, how many earlier rows have its label."""
+    _, codes, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+    ranks = np.empty(len(labels), np.int64)
+    ranks[np.argsort(codes, kind="stable")] = spans(0 * sizes, sizes)
+    return ranks
 
 
 def first_seen_codes(values: NDArray[Any]) -> Ints:

@@ -9,7 +9,8 @@ import numpy as np
 
 from svmcv.data.dataset import MAX_INDEX, Dataset, FeatureSet
 from svmcv.errors import DataError
-from svmcv.recipe.scale import Interval, Ranges, Scale, Scaling, refuse_overflow, stretch
+from svmcv.recipe.scale import Interval, Scale, Scaling, stretch
+from svmcv.recipe.scaler import Ranges, refuse_overflow
 
 
 class RangeFile(NamedTuple):

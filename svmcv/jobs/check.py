@@ -18,7 +18,7 @@ from svmcv.formats.text import too_large
 from svmcv.notes.data import about_reading, unscaled
 from svmcv.notes.note import Note
 from svmcv.notes.suitability import require_class_labels
-from svmcv.recipe.scale import Ranges, measure_ranges
+from svmcv.recipe.scaler import Ranges, measure_ranges
 from svmcv.settings import Kernel, SvmType
 from svmcv.study.study import rows_for_kernel
 

@@ -10,7 +10,7 @@ from svmcv.formats.groups import COPIES
 from svmcv.learners.libsvm.svm import LETTERS, Svm
 from svmcv.notes.note import Code, Note
 from svmcv.recipe.recipe import Recipe, find_step
-from svmcv.recipe.scale import Ranges, Scaling
+from svmcv.recipe.scaler import FittedScaler, Ranges
 from svmcv.recipe.target import ScaleTarget
 from svmcv.scoring.scorer import Scorer, Scoring
 from svmcv.settings import SvmType
@@ -91,7 +91,7 @@ def unscaled(data: Dataset, ranges: Ranges) -> Iterator[Note]:
         )
 
 
-def fills_in(scaling: Scaling, data: Dataset) -> Iterator[Note]:
+def fills_in(scaling: FittedScaler, data: Dataset) -> Iterator[Note]:
     if (entries := scaling.entries(data)) > _DENSE_GROWTH * len(data.values) + 1000:
         yield Note(
             Code.DENSE,

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from svmcv.data.dataset import Dataset, Floats, Ints, Mask
+from svmcv.data.dataset import Dataset, Floats, Ints, Mask, ranks_within_classes
 from svmcv.formats.source import ROWS
 from svmcv.notes.note import Code, Note
 from svmcv.words import listed
@@ -116,7 +116,4 @@ def _balanced_sample(labels: Floats, *, regression: bool) -> Ints:
     rows = np.argsort(np.sin(np.arange(len(labels)) ** 2.0))  # numpy.random is slow to load
     if regression:
         return rows[:_SAMPLE_ROWS]
-    _, codes, sizes = np.unique(labels[rows], return_inverse=True, return_counts=True)
-    ranks = np.empty(len(rows), np.int64)
-    ranks[np.argsort(codes, kind="stable")] = np.arange(len(rows)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
-    return rows[ranks < max(_SAMPLE_ROWS // len(sizes), 2)]
+    return rows[ranks_within_classes(labels[rows]) < max(_SAMPLE_ROWS // len(np.unique(labels)), 2)]

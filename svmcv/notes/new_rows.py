@@ -7,12 +7,13 @@ from functools import cached_property
 import numpy as np
 
 from svmcv.data.copies import Signatures, row_signatures
-from svmcv.data.dataset import Dataset
+from svmcv.data.dataset import Dataset, Mask
 from svmcv.data.schema import Schema
 from svmcv.formats.libsvm_model import VECTOR_DIGITS
 from svmcv.formats.model import Model
 from svmcv.notes.note import Code, Note
-from svmcv.recipe.scale import Scaling, measure_ranges
+from svmcv.recipe.recipe import FittedRecipe
+from svmcv.recipe.scaler import FittedScaler, Ranges, measure_ranges
 from svmcv.scoring.scorer import list_labels
 from svmcv.settings import Kernel
 from svmcv.words import counted
@@ -22,7 +23,7 @@ _FEWEST_VECTORS = 5
 _ENOUGH_VECTORS = 20
 _COMPARED_ROWS = 500  # beyond which ever fewer are
 _MANY_TRAINING_ROWS = 0.25
-_WILD = 3  # times the support vectors' range
+_WILD = 3  # times a feature's range
 
 
 def out_of_range(model: Model, rows: Dataset) -> Iterator[Note]:
@@ -32,7 +33,7 @@ def out_of_range(model: Model, rows: Dataset) -> Iterator[Note]:
     if model.schema.columns:
         yield from _columns_out_of_range(model, rows.take(slice(0, _SAMPLE // len(model.schema.columns) + 1)))
         return
-    if scaling := model.recipe.find(Scaling):
+    if scaling := model.recipe.find(FittedScaler):
         features = scaling.features
         lows = scaling.lows
         highs = scaling.highs
@@ -51,10 +52,10 @@ def out_of_range(model: Model, rows: Dataset) -> Iterator[Note]:
 
 def _columns_out_of_range(model: Model, rows: Dataset) -> Iterator[Note]:
     """A column in other units has most of its values beyond its training range, by more than that is wide."""
-    if not (scaling := model.recipe.find(Scaling)) or len(rows) < _FEWEST_VECTORS:
+    if not (limits := _beyond_training(model, 1)) or len(rows) < _FEWEST_VECTORS:
         return
-    prepared, (lower, upper) = model.recipe.apply(rows), scaling.target
-    far = prepared.indices[np.abs(prepared.values - (lower + upper) / 2) > 1.5 * (upper - lower)]
+    prepared = model.recipe.apply(rows)
+    far = prepared.indices[_are_outside(prepared, limits)]
     if len(far) and (counts := np.bincount(far)).max() > len(rows) / 2:
         name = model.recipe.feature_names(model.schema)(int(counts.argmax()))
         yield Note(
@@ -62,20 +63,44 @@ def _columns_out_of_range(model: Model, rows: Dataset) -> Iterator[Note]:
         )
 
 
+def _beyond_training(model: Model, widths: float) -> Ranges | None:
+    """The training rows' ranges and so many `widths` on each side, as the recipe prepares them. A scaler knows them."""
+    if not (scaler := model.recipe.find(FittedScaler)):
+        return None
+    reach = widths * (scaler.highs - scaler.lows)
+    ends = Dataset.of_table(model.vectors.name, np.zeros(2), np.zeros(2, np.int64), np.zeros((2, 0))).with_entries(
+        np.full(2, len(reach)), np.tile(scaler.indices, 2), np.concatenate((scaler.lows - reach, scaler.highs + reach))
+    )
+    steps = model.recipe.steps
+    return measure_ranges(FittedRecipe.of(steps[steps.index(scaler) :]).apply(ends))
+
+
+def _beyond_vectors(vectors: Dataset, widths: float) -> Ranges:
+    """The same from the support vectors. They show too little of a rare feature, so there the widest range counts."""
+    features, lows, highs = measure_ranges(vectors)
+    have = np.bincount(features.positions(vectors.indices), minlength=len(lows))
+    is_known = (2 * have > len(vectors)) & (highs > lows) & (have > _ENOUGH_VECTORS)
+    reach = widths * np.where(is_known, highs - lows, (highs - lows).max(initial=0) or np.inf)
+    return Ranges(features, lows - reach, highs + reach)
+
+
+def _are_outside(rows: Dataset, limits: Ranges) -> Mask:
+    """For each entry. A feature without limits has none."""
+    places = limits.features.positions(rows.indices)
+    return (rows.values < np.append(limits.lows, -np.inf)[places]) | (
+        rows.values > np.append(limits.highs, np.inf)[places]
+    )
+
+
 class RowWatch:
-    """Holds prepared rows against the model's support vectors, which are all that it knows of its training rows."""
+    """Holds prepared rows against what a model knows of its training rows: their ranges, and its support vectors."""
 
     def __init__(self, model: Model) -> None:
         self._model = model
         self._is_blind = model.svm.kernel is Kernel.PRECOMPUTED or len(model.vectors) < _FEWEST_VECTORS
         self._wild: list[tuple[int, int]] = []  # the line and the feature of the first wild value
         self._wild_count = self._compared = self._vectors_seen = 0
-        self._features, lows, highs = measure_ranges(model.vectors)
-        # The support vectors show too little of a feature that few of them have, so the widest range stands in.
-        have = np.bincount(self._features.positions(model.vectors.indices), minlength=len(lows))
-        is_known = (2 * have > len(model.vectors)) & (highs > lows) & (have > _ENOUGH_VECTORS)
-        reach = _WILD * np.where(is_known, highs - lows, (highs - lows).max(initial=0) or np.inf)
-        self._lows, self._highs = np.append(lows - reach, -np.inf), np.append(highs + reach, np.inf)
+        self._limits = _beyond_training(model, _WILD) or _beyond_vectors(model.vectors, _WILD)
 
     @cached_property
     def _single_vectors(self) -> Signatures:
@@ -91,8 +116,7 @@ class RowWatch:
             sample = rows.take(np.arange(0, len(rows), 1 + (self._compared + len(rows)) // _COMPARED_ROWS))
             self._compared += len(sample)
             self._vectors_seen += int(np.isin(_signatures_as_stored(sample), self._single_vectors).sum())
-        places = self._features.positions(rows.indices)
-        is_wild = (rows.values < self._lows[places]) | (rows.values > self._highs[places])
+        is_wild = _are_outside(rows, self._limits)
         if is_wild.any():
             lines = rows.lines[rows.owners()[is_wild]]
             self._wild = self._wild or [(int(lines[0]), int(rows.indices[is_wild.argmax()]))]

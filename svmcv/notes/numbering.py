@@ -9,7 +9,7 @@ from svmcv.errors import DataError
 from svmcv.formats.model import Model
 from svmcv.formats.svmlight.faults import WEIGHTED_LABEL
 from svmcv.notes.note import Code, Note
-from svmcv.recipe.scale import Scaling
+from svmcv.recipe.scaler import FittedScaler
 from svmcv.settings import Kernel
 
 _SAMPLE_ROWS = 2000
@@ -49,7 +49,7 @@ class Numbering:
         return cls(model.known_span, trusted=trusted, examples=examples, classes=model.solution.labels.tolist())
 
     @classmethod
-    def of_ranges(cls, scaling: Scaling, *, trusted: bool) -> "Numbering":
+    def of_ranges(cls, scaling: FittedScaler, *, trusted: bool) -> "Numbering":
         span = int(scaling.indices.min(initial=1)), int(scaling.indices.max(initial=0))
         remark = " svm-scale saves no range for index 0, so save those of zero-based rows with `svmcv scale -s`."
         return cls(span, trusted=trusted, remark=remark)
@@ -98,7 +98,7 @@ def _training_rows(model: Model) -> Dataset | None:
     steps = model.recipe.for_features.steps
     if not steps:
         return vectors
-    if len(steps) > 1 or not isinstance(steps[0], Scaling) or not len(vectors):
+    if not isinstance(steps[0], FittedScaler) or not len(vectors):
         return None
     empty_row = vectors.take(slice(0, 1)).with_entries(np.zeros(1, np.int64), vectors.indices[:0], vectors.values[:0])
     scaled_zeros = model.recipe.apply(empty_row)

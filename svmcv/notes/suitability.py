@@ -8,6 +8,7 @@ from svmcv.learners.libsvm.svm import Svm
 from svmcv.notes.data import fills_in
 from svmcv.recipe.recipe import Recipe
 from svmcv.recipe.scale import Scaling
+from svmcv.recipe.scaler import FittedScaler
 from svmcv.settings import Kernel, SvmType
 from svmcv.words import listed, number_text, size_text
 
@@ -79,13 +80,12 @@ def require_coherent(svm: Svm, recipe: Recipe) -> None:
         raise UsageError(f"{steps[0].options()[0]} cannot be combined with -t 4: a precomputed kernel has no features.")
 
 
-def require_room_to_scale(scaling: Scaling, data: Dataset, memory: int) -> None:
+def require_room_to_scale(scaling: FittedScaler, data: Dataset, memory: int) -> None:
     entries = scaling.entries(data)
     if any(fills_in(scaling, data)) and (entries > _MAX_FILLED or entries * _SCALED_BYTES > memory):
-        remedy = "Use --scale-range 0,1, which keeps zeros" if scaling.step.lower else "Leave these features unscaled"
         raise DataError(
             f"{data.name}: this scaling would make the sparse rows dense, from {len(data.values):,} entries to "
-            f"{entries:,}. {remedy}."
+            f"{entries:,}. Use --scaler standard, which keeps zeros. For features from 0 up, so does --scale-range 0,1."
         )
     if entries * _SCALED_BYTES > memory:
         raise DataError(

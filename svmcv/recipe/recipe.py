@@ -20,6 +20,8 @@ STEPS = {
     "tfidf": "tfidf",
     "select": "select",
     "scale": "scale",
+    "scaler": "standardise",
+    "relevance": "relevance",
     "scale_target": "target",
 }
 

@@ -11,7 +11,7 @@ from svmcv.notes import scores as score_notes
 from svmcv.notes import splits as split_notes
 from svmcv.notes.note import Note
 from svmcv.recipe.recipe import find_step
-from svmcv.recipe.scale import Scale
+from svmcv.recipe.scaler import Scaler
 from svmcv.resampling.division import Division
 from svmcv.resampling.evidence import Evidence
 from svmcv.resampling.procedure import Procedure
@@ -50,7 +50,7 @@ class Run(NamedTuple):
         """Remark on a score that is no better than ignoring the features, or better than it should be."""
         tallies = [each.assessment.pooled for each in (best, *others) if self.division.leaks]
         below = [note for tally in tallies for note in score_notes.below_chance(tally)]
-        metric, scaled = self.scorer.metric, find_step(self.study.recipe, Scale) is not None
+        metric, scaled = self.scorer.metric, find_step(self.study.recipe, Scaler) is not None
         hardest = min(filter(None, (self.baseline, self.last_label)), key=lambda each: metric.loss(each.score))
         yield from below[:1] or score_notes.against_baseline(
             best.scores.score, hardest, metric, self.study.svm, scaled=scaled

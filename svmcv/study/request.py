@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from svmcv.formats.source import Source
-from svmcv.recipe.scale import Scale
+from svmcv.recipe.scaler import Scaler
 from svmcv.scoring.scorer import Scoring
 from svmcv.settings import Kernel, Resources, SvmType
 from svmcv.splits.options import Resampling
@@ -25,10 +25,11 @@ class ModelOptions(NamedTuple):
     probability: bool | None = None
     weights: tuple[tuple[str, float], ...] | None = None  # by the class as the user named it
     balanced: bool | None = None
-    scale: Scale | None = None
+    scale: Scaler | None = None
     no_scale: bool | None = None
     scale_target: bool | None = None
     select: int | None = None
+    relevance: bool | None = None
 
     @property
     def given(self) -> list[str]:

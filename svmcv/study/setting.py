@@ -9,8 +9,9 @@ from svmcv.notes import data as data_notes
 from svmcv.notes import suitability
 from svmcv.notes.note import Note
 from svmcv.recipe.recipe import Recipe, find_step, recipe_of
-from svmcv.recipe.scale import Scale, measure_ranges
+from svmcv.recipe.scaler import Scaler, measure_ranges
 from svmcv.recipe.select import Select
+from svmcv.recipe.step import Step
 from svmcv.recipe.target import ScaleTarget
 from svmcv.scoring.scorer import find_class
 from svmcv.settings import Kernel, SvmType
@@ -20,10 +21,11 @@ from svmcv.study.request import ModelOptions
 def check_options(options: ModelOptions) -> None:
     """Refuse what is wrong whatever the data."""
     if options.no_scale and options.scale:
-        raise UsageError("--no-scale cannot be combined with --scale or --scale-range.")
-    if options.select and options.svm_type is SvmType.ONE_CLASS:
-        raise UsageError("--select compares features with labels, and a one-class SVM trains on one label alone.")
-    suitability.require_coherent(_svm_as_given(options), recipe_of(options.scale, _selection(options)))
+        raise UsageError("--no-scale cannot be combined with --scale, --scale-range or --scaler.")
+    if options.svm_type is SvmType.ONE_CLASS and (steps := _steps_that_read_labels(options)):
+        option = steps[0].options()[0]
+        raise UsageError(f"{option} compares features with labels, and a one-class SVM trains on one label alone.")
+    suitability.require_coherent(_svm_as_given(options), recipe_of(options.scale, *_steps_that_read_labels(options)))
 
 
 def choose_setting(options: ModelOptions, data: Dataset) -> tuple[Svm, Recipe]:
@@ -57,7 +59,7 @@ def vet_scaling(svm: Svm, recipe: Recipe, data: Dataset, memory: int) -> Iterato
     """Refuse a scaling of svmlight rows that cannot be held, and remark on one that is missing or wasteful."""
     if data.schema.columns:
         return
-    if scale := find_step(recipe, Scale):
+    if scale := find_step(recipe, Scaler):
         if select := find_step(recipe, Select):
             data = select.fit(data).apply(data)
         scaling = scale.fit(data)
@@ -71,8 +73,14 @@ def _svm_as_given(options: ModelOptions) -> Svm:
     return Svm(**{field: getattr(options, field) for field in options.given if field in Svm._fields})
 
 
-def _selection(options: ModelOptions) -> Select | None:
-    return Select(options.select, (options.svm_type or SvmType.C_SVC).classifies) if options.select else None
+def _steps_that_read_labels(options: ModelOptions) -> list[Step]:
+    classifies = (options.svm_type or SvmType.C_SVC).classifies
+    steps: list[Step] = [Select(options.select, classifies)] if options.select else []
+    if options.relevance:
+        from svmcv.recipe.relevance import Relevance
+
+        steps.append(Relevance(classifies))
+    return steps
 
 
 def _recipe(options: ModelOptions, svm_type: SvmType, data: Dataset) -> Recipe:
@@ -80,8 +88,8 @@ def _recipe(options: ModelOptions, svm_type: SvmType, data: Dataset) -> Recipe:
     scales = bool(columns) and not options.no_scale
     target = ScaleTarget() if options.scale_target or (scales and svm_type.regresses) else None
     if not columns:
-        return recipe_of(_selection(options), options.scale, target)
+        return recipe_of(*_steps_that_read_labels(options), options.scale, target)
     from svmcv.recipe.table import column_steps, default_scale
 
     scale = options.scale or (default_scale(data) if scales else None)
-    return recipe_of(*column_steps(data), _selection(options), scale, target)
+    return recipe_of(*column_steps(data), *_steps_that_read_labels(options), scale, target)

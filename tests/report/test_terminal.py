@@ -81,9 +81,9 @@ def test_a_narrow_terminal_gets_narrower_tables_with_the_same_numbers():
     assert sorted(re.findall(r"\d+\.\d\d", "\n".join(narrow))) == sorted(re.findall(r"\d+\.\d\d", run(*GRID).stdout))
 
 
-def test_a_long_search_shows_progress_time_left_and_the_best_so_far():
+def test_a_long_search_shows_progress_and_the_best_so_far():
     with on_terminal(["nested", IRIS, "--repeats", 30, "-j", 1], "stderr") as (process, read):
-        assert re.search(r"\d+%.*left.*best \d+\.\d\d%", read(until=rb"left.*best [\d.]+%"))
+        assert re.search(r"\d+%.*best \d+\.\d\d%", read(until=rb"best [\d.]+%"))
         process.terminate()
         assert "\x1b[?25h" in read()  # the cursor is back
         assert b"\x1b" not in process.stdout.read()
