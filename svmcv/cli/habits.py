@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 from collections.abc import Collection, Sequence
 
 from svmcv.errors import UsageError
@@ -55,7 +54,7 @@ def refuse_file_as_command(words: Sequence[str], commands: Collection[str]) -> N
 
 def refuse_libsvm_order(command: str, files: Sequence[str]) -> None:
     """svm-predict and svm-train name their output as one more file. Say how svmcv spells that."""
-    quoted = list(map(shlex.quote, files))
+    quoted = [command_text([file]) for file in files]
     if command == "predict" and len(files) == 3:
         data, model, output = quoted
         raise UsageError(

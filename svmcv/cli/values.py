@@ -5,10 +5,9 @@ import re
 import sys
 from collections.abc import Callable, Collection
 from enum import StrEnum
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
-from click.shell_completion import CompletionItem
 
 from svmcv.errors import UsageError
 from svmcv.recipe.scale import Scale
@@ -16,6 +15,9 @@ from svmcv.scoring.scorer import TUNE
 from svmcv.search.space import Steps
 from svmcv.settings import Numbered
 from svmcv.words import dash_problem
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
 
 
 class Parsed(click.ParamType):  # type: ignore[type-arg]  # generic only in the newest click
@@ -37,7 +39,9 @@ class Parsed(click.ParamType):  # type: ignore[type-arg]  # generic only in the 
                 self.fail(f"'{value}': {problem}", param, ctx)
             self.fail(f"'{value}' is not {self._expected}.", param, ctx)
 
-    def shell_complete(self, ctx: click.Context, param: click.Parameter, incomplete: str) -> list[CompletionItem]:
+    def shell_complete(self, ctx: click.Context, param: click.Parameter, incomplete: str) -> "list[CompletionItem]":
+        from click.shell_completion import CompletionItem
+
         return [CompletionItem(word) for word in self._words if word.startswith(incomplete)]
 
 

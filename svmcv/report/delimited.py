@@ -1,6 +1,5 @@
 """Results as CSV or TSV: the JSON's main list, a line for each item."""
 
-import csv
 import io
 import math
 import re
@@ -25,6 +24,8 @@ _PIECE_ROWS = 10_000
 
 
 def lines(rows: Iterable[Sequence[object]], delimiter: str) -> str:
+    import csv
+
     text = io.StringIO()
     csv.writer(text, delimiter=delimiter, lineterminator="\n").writerows(map(_field, row) for row in rows)
     return text.getvalue()

@@ -119,6 +119,14 @@ def test_heavy_libraries_are_imported_only_when_used(arguments, expected):
     assert HEAVY & {line.rpartition("|")[2].strip() for line in log.splitlines()} == expected
 
 
+def test_a_plain_cv_loads_nothing_for_tables_searches_or_other_outputs():
+    command = [sys.executable, "-X", "importtime", SVMCV, "cv", IRIS]
+    log = subprocess.run(command, capture_output=True, text=True, check=True, timeout=120).stderr
+    loaded = {line.rpartition("|")[2].strip() for line in log.splitlines()}
+    assert "svmcv.jobs.cv" in loaded
+    assert not loaded & {"csv", "click.shell_completion", "svmcv.formats.tables", "svmcv.search.search"}
+
+
 def test_a_closed_stdout_is_an_error_without_a_traceback():
     done = spawn("cv", IRIS, preexec_fn=lambda: os.close(1), status=1)
     assert done.stderr.startswith("error: standard output is closed")
