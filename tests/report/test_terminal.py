@@ -1,5 +1,6 @@
 """Colour and progress appear on a terminal, and only there."""
 
+import json
 import os
 import re
 import select
@@ -100,7 +101,7 @@ LASTING = "nested", IRIS, "-k", 10, "-j", 1, "--log2c", "1,15,2", "-f", "json"
 
 def test_a_pipe_gets_no_progress_bar():
     done = spawn(*LASTING, env=ENVIRONMENT | {"FORCE_COLOR": "1"})
-    assert all(line.startswith("note: ") for line in done.stderr.splitlines())
+    assert done.stderr.splitlines() == [f"note: {note['message']}" for note in json.loads(done.stdout)["notes"]]
 
 
 def test_quiet_leaves_the_terminal_empty():

@@ -11,7 +11,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 from sklearn.svm import SVC, SVR
 
-from svmcv.kernels.cache import KernelCache
+from svmcv.kernels import cache
+from svmcv.kernels.nodes import KernelMatrix
 from svmcv.scoring.assessment import Scores
 from svmcv.scoring.metrics import METRICS
 from svmcv.scoring.significance import Permutations
@@ -107,16 +108,16 @@ def test_a_search_is_run_again_on_each_shuffle(weak):
 
 @pytest.mark.parametrize(("options", "most"), [([], 1), (["--scale"], 5), (["--loo"], 1)])
 def test_the_kernel_matrix_serves_all_shuffles(tmp_path, monkeypatch, weak, options, most):
-    build, log = KernelCache._build, tmp_path / "builds"
+    log = tmp_path / "builds"  # a file, since the workers build matrices too
 
     def counted(*arguments):
         with log.open("a") as file:
             file.write("x")
-        return build(*arguments)
+        return KernelMatrix(*arguments)
 
-    monkeypatch.setattr(KernelCache, "_build", counted)
+    monkeypatch.setattr(cache, "KernelMatrix", counted)
     result("cv", weak, "--permutations", 30, "-j", 1, *options)
-    assert len(log.read_text()) <= 2 * most
+    assert 1 <= len(log.read_text()) <= 2 * most
 
 
 @settings(max_examples=30)

@@ -4,7 +4,7 @@ import subprocess
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from sklearn import metrics
 
@@ -36,7 +36,8 @@ def test_the_tuned_threshold_is_as_good_as_any(rows, name):
     fold = outcome.TestedFold(1, 1, 0, np.arange(len(labels)), labels, Predictions.of(labels * 0, decisions))
     tuned = with_tuned_threshold(assessment.assess([fold], scorer)).scores()
     best = max(ORACLES[name](labels, decisions > cut) for cut in range(-7, 7))
-    assert ORACLES[name](labels, decisions > tuned.threshold) == pytest.approx(best) or best == 0
+    assume(best > 0)  # scikit-learn gives 0 for an undefined mcc, which cannot win here
+    assert ORACLES[name](labels, decisions > tuned.threshold) == pytest.approx(best)
 
 
 @pytest.mark.parametrize(
@@ -80,7 +81,7 @@ def test_nested_applies_each_inner_winner_s_threshold(tmp_path, rare):
 
 def test_compare_tunes_a_threshold_for_every_kind_of_model(rare):
     models = result("compare", rare, *TUNED, "--model", "rbf", "--model", "logistic")["models"]
-    assert all(model["threshold"] < 0 for model in models)
+    assert [model["threshold"] < 0 for model in models] == [True, True]
     assert result("cv", rare, *TUNED)["score"] in [model["score"] for model in models]
 
 
@@ -122,7 +123,7 @@ def test_a_threshold_is_tuned_for_models_that_are_certain(rare):
     found = result(
         "compare", rare, "--metric", "f1", "--threshold", "tune", "--model", "knn", "--model", "tree", "-k", 2
     )
-    assert all(0 < model["score"] < 1 for model in found["models"])
+    assert [0 < model["score"] < 1 for model in found["models"]] == [True, True]
 
 
 def test_compare_names_the_models_that_a_decision_value_does_not_reach(rare):

@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 
 from svmcv.engine import runner
 from svmcv.learners.libsvm.svm import Svm
+from svmcv.scoring.tuning import assess_outcome
+from svmcv.search import search
 from svmcv.search.refine import refine
-from svmcv.search.search import Search
 from svmcv.search.space import SearchOptions, Steps, choose_space
 from svmcv.search.strategies import full_grid
 from tests.samples import blobs, write_rows
@@ -81,11 +82,13 @@ def test_refining_leaves_the_edge_after_any_search(strategy):
 
 def test_refining_keeps_nu_within_its_bounds():
     found = result("grid", IRIS, "-s", "nu-svc", "--nu-range", "0.1,0.3", "-g", 0.25, "--refine")
-    assert all(0 < cell["nu"] <= 1 for cell in found["cells"])
+    nus = {cell["nu"] for cell in found["cells"]}
+    assert len(nus) > 3 and min(nus) > 0 and max(nus) <= 1
 
 
 def test_nested_refines_in_each_outer_fold():
-    assert all(fold["log2c"] > -3 for fold in result("nested", CANCER, *NARROW, "-k", 2, "--refine")["folds"])
+    first, second = result("nested", CANCER, *NARROW, "-k", 2, "--refine")["folds"]
+    assert first["log2c"] > -3 and second["log2c"] > -3
 
 
 def test_a_sampled_and_refined_search_resumes(tmp_path, calls):
@@ -99,12 +102,16 @@ def test_a_sampled_and_refined_search_resumes(tmp_path, calls):
 @pytest.fixture
 def hasten(monkeypatch):
     """The runner's clock gains a second for each finished cell, so a limit allows a known amount of work."""
-    started, finished, keep = runner.time.monotonic(), [], Search._keep
+    started, finished = runner.time.monotonic(), []
 
     class Clock:
         monotonic = staticmethod(lambda: started + len(finished))
 
-    monkeypatch.setattr(Search, "_keep", lambda *arguments: finished.append(keep(*arguments)))
+    def counted(outcome, scorer):
+        finished.append(outcome)
+        return assess_outcome(outcome, scorer)
+
+    monkeypatch.setattr(search, "assess_outcome", counted)
     monkeypatch.setattr(runner, "time", Clock)
 
 
@@ -143,7 +150,8 @@ def test_a_sample_has_rows_of_every_class(tmp_path, groups):
     options = () if groups is None else ("--groups", "qid")
     found, rows = predicted(tmp_path, "grid", path, "-c", 1, "--log2g", 0, "--sample", 200, *options)
     assert np.bincount(rows["label"].astype(int))[2:].tolist() == [8, 4]
-    assert found["sample"] == 200 or groups is not None
+    # Each of the 12 rare rows may bring its group of 4 on top of the 200.
+    assert found["sample"] == len(rows) and 200 <= len(rows) <= (200 if groups is None else 200 + 12 * 4)
 
 
 def test_a_tie_does_not_draw_the_winner_past_an_edge():
