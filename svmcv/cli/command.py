@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 import click
 
 from svmcv.cli.habits import refuse_libsvm_order, respell
+from svmcv.cli.origin import ARGUMENTS
 from svmcv.report.streams import as_shown
 
 Given = Mapping[str, Any]  # click's values by name; None for an option that was not given
@@ -127,6 +128,7 @@ class Command(click.Command):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         args = respell(args, self._option_names())
+        ctx.meta[ARGUMENTS] = tuple(args)
         if not ctx.resilient_parsing:
             refuse_libsvm_order(str(self.name), self.files(args) or [])
         return super().parse_args(ctx, args)

@@ -25,6 +25,7 @@ _ALIASES = {
     "tree": "decision-tree",
     "bayes": "naive-bayes",
     "forest": "random-forest",
+    "boosting": scikit.BOOSTING,
 }
 _TUNING = Section("Search, for --tune", [options.INNER, *options.SEARCH.options])
 

@@ -5,9 +5,7 @@ import click
 from svmcv.cli import options, records, values
 from svmcv.cli.command import Command, record, valued, with_options
 from svmcv.cli.delivery import Delivery, NoteTeller, check_delivery, deliver, write_reports
-from svmcv.errors import UsageError
 from svmcv.formats.outputs import write_files
-from svmcv.formats.source import Source
 from svmcv.jobs.grid import GridRequest, search_grid
 from svmcv.report.classic import predict_lines
 from svmcv.report.grid import grid_report
@@ -32,7 +30,7 @@ from svmcv.settings import PlotKind
         options.PLOT,
         options.formats("json", "csv", "tsv", "markdown", "libsvm"),
     ],
-    options.TABLES.plus(valued("--test-sheet", click.STRING, "The sheet of the workbook for --test.", "NAME")),
+    options.TABLES.plus(options.TEST_SHEET),
     options.SEARCH.plus(
         valued(
             "--time-limit", values.DURATION, "End the search after 90s, 10m or 2h, say, and go on with the best so far."
@@ -57,7 +55,7 @@ def grid(**given: Any) -> int:
       svmcv grid train.txt --scale --refit model --test test.txt --plot grid.png
       xz -dc data.txt.xz | svmcv grid - --format json | jq .best
     """
-    experiment = records.experiment_from(given)
+    experiment = records.experiment_from(given, keeps_model=bool(given["refit"]))
     delivery = record(Delivery, given)
     scoring = experiment.scoring
     request = GridRequest(
@@ -65,7 +63,7 @@ def grid(**given: Any) -> int:
         records.search_from(given),
         assess=bool(scoring.confusion or delivery.predictions) or scoring.plot_kind is not PlotKind.SCORES,
         refit=bool(delivery.refit),
-        test=_test_source(given["test"], given["test_sheet"], experiment.source),
+        test=records.test_from(given, experiment.source),
         trust_indices=bool(given["trust_indices"]),
     )
     check_delivery(delivery, experiment, journal=request.search.resume, test=given["test"])
@@ -83,11 +81,3 @@ def grid(**given: Any) -> int:
         for line in predict_lines(result.test.assessment.pooled):
             tell(line)
     return status
-
-
-def _test_source(path: str | None, sheet: str | None, training: Source) -> Source | None:
-    if path is None:
-        if sheet is not None:
-            raise UsageError("--test-sheet needs the workbook. Add --test FILE.")
-        return None
-    return training.written_alike(path, sheet)

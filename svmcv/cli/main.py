@@ -18,7 +18,7 @@ from svmcv.report.stderr import tell
 from svmcv.report.streams import open_streams
 from svmcv.words import command_text
 
-COMMANDS = ("cv", "grid", "nested", "compare", "train", "predict", "inspect", "scale", "split", "check")
+COMMANDS = ("fit", "cv", "grid", "nested", "compare", "train", "predict", "inspect", "scale", "split", "check")
 
 
 class _Commands(click.Group):

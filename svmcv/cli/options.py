@@ -45,6 +45,7 @@ TABLES = Section(
         *WRITING,
     ],
 )
+TEST_SHEET = valued("--test-sheet", click.STRING, "The sheet of the workbook for --test.", "NAME")
 NEW_TABLES = Section("Tables", [LABEL, CATEGORICAL, *WRITING])
 
 TYPE = valued(

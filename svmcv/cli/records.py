@@ -2,6 +2,7 @@
 
 from svmcv.cli import values
 from svmcv.cli.command import Given, record
+from svmcv.cli.origin import remembered_command
 from svmcv.errors import UsageError, require_extra
 from svmcv.formats.source import Source
 from svmcv.recipe.scale import Scale
@@ -18,9 +19,15 @@ def source_from(given: Given) -> Source:
     return record(Source, given, header=False if given.get("no_header") else given.get("header"))
 
 
+def test_from(given: Given, training: Source) -> Source | None:
+    if given["test"] is None and given["test_sheet"] is not None:
+        raise UsageError("--test-sheet needs the workbook. Add --test FILE.")
+    return None if given["test"] is None else training.written_alike(given["test"], given["test_sheet"])
+
+
 def model_from(given: Given) -> ModelOptions:
-    scale = given["scale_range"] or (Scale() if given["scaled"] or given["scaler"] == "range" else None)
-    if given["scaler"] not in (None, "range"):
+    scale = given.get("scale_range") or (Scale() if given.get("scaled") or given.get("scaler") == "range" else None)
+    if given.get("scaler") not in (None, "range"):
         from svmcv.recipe.standardise import Standardise
 
         if scale:
@@ -47,10 +54,13 @@ def search_from(given: Given) -> SearchOptions:
     return record(SearchOptions, given, ranges={field: None if s == values.NULL else s for field, s in ranges.items()})
 
 
-def experiment_from(given: Given) -> Experiment:
+def experiment_from(given: Given, *, keeps_model: bool = False) -> Experiment:
     resources = record(Resources, given)
     if resources.fast and resources.engine in (EngineName.NATIVE, EngineName.FOLDS):
         raise UsageError(f"--fast cannot be combined with --engine {resources.engine}, which calls LIBSVM.")
     if resources.scheduler:
         require_extra("cluster", "distributed", "--scheduler")
-    return Experiment(source_from(given), model_from(given), resampling_from(given), scoring_from(given), resources)
+    command = remembered_command() if keeps_model else ""
+    return Experiment(
+        source_from(given), model_from(given), resampling_from(given), scoring_from(given), resources, command
+    )

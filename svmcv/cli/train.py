@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from svmcv.cli import options, records, values
-from svmcv.cli.command import Command, Section, record, valued, with_options
+from svmcv.cli.command import Command, Section, flag, record, valued, with_options
 from svmcv.cli.delivery import Delivery, NoteTeller, check_files, groups_file
 from svmcv.formats.outputs import MODEL, STANDARD_OUTPUT, Output, write_files
 from svmcv.jobs.train import TrainRequest, train_model
@@ -35,6 +35,7 @@ from svmcv.settings import EngineName
     Section(
         "Deciding",
         [
+            flag("--store-probabilities", "Let predict -b 1 work, but decide as without -b. fit trains so."),
             options.THRESHOLD,
             options.POSITIVE,
             options.METRIC,
@@ -73,7 +74,7 @@ def train(**given: Any) -> None:
       svmcv train data.txt -b 1 -o - | svmcv predict - new.txt -b 1
     """
     output = "-" if given["output"] in STANDARD_OUTPUT else given["output"]
-    request = TrainRequest(records.experiment_from(given), output)
+    request = TrainRequest(records.experiment_from(given, keeps_model=True), output)
     delivery = record(Delivery, given)
     check_files(
         delivery,
@@ -83,7 +84,7 @@ def train(**given: Any) -> None:
     teller = NoteTeller(delivery)
     with teller.watching() as observer:
         result = train_model(request, observer)
-    write_files({output: [result.model.text]})
+    write_files({output: [result.trained.text]})
     if output != "-" and not (delivery.quiet and delivery.form == "table"):
         show(REPORT, result, delivery.form)
     teller.tell(*result.notes)

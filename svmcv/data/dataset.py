@@ -45,6 +45,7 @@ class Dataset:
     times: Floats | None = None  # from the column that --time names; only their order matters
     schema: Schema = Schema()
     remarks: Remarks = Remarks()
+    sha256: str | None = None  # of its file, where a model will remember that
     origins: Ints | None = None  # see `feature_places`; None while each column is one feature
 
     @classmethod
@@ -187,6 +188,15 @@ class Dataset:
         remarks = self.remarks._replace(unlabelled=tuple(self.lines[missing].tolist()))
         return replace(self.take(np.flatnonzero(~missing)), remarks=remarks)
 
+    def without_column(self, place: int) -> "Dataset":
+        """A table's rows with one feature less."""
+        columns = self.schema.columns
+        return replace(
+            self.with_table(np.delete(self.table, place, axis=1)),
+            schema=self.schema._replace(columns=columns[:place] + columns[place + 1 :]),
+            remarks=self.remarks._replace(unused=(*self.remarks.unused, columns[place].name)),
+        )
+
     def relabelled(self, labels: Floats) -> "Dataset":
         return replace(self, labels=labels)
 
@@ -240,6 +250,7 @@ def join_rows(name: str, blocks: Iterable[Dataset]) -> Dataset:
         times=np.concatenate(times) if times else None,
         schema=schema._replace(columns=tuple(map(_with_all_texts, *columns))) if len(columns) > 1 else schema,
         remarks=remarks,
+        sha256=None,
         origins=origins,
     )
 

@@ -43,6 +43,7 @@ class Remarks(NamedTuple):
     no_label: tuple[str, ...] = ()  # the words that stood in the place of a label, such as NA
     unused: tuple[str, ...] = ()  # all columns that are neither features nor the label
     ids: tuple[str, ...] = ()  # the columns that were taken for ids
+    repeated_id: str | None = None  # the id that repeats most; without --groups, the rows' qids number its values
     empty: tuple[str, ...] = ()  # those without any value
     codes: tuple[str, ...] = ()  # those whose values hardly repeat
     nested: tuple[str, ...] = ()  # those that hold lists or records

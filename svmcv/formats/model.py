@@ -12,6 +12,7 @@ from svmcv.data.schema import Column, ColumnType, Schema
 from svmcv.errors import DataError
 from svmcv.formats.garbled import with_names_repaired
 from svmcv.formats.libsvm_model import LibsvmModel, libsvm_lines, parse_libsvm
+from svmcv.formats.origin import Origin
 from svmcv.formats.ranges import parse_ranges
 from svmcv.formats.text import as_strings, display_name, read_bytes, unify_line_ends
 from svmcv.learners.learner import Solution
@@ -41,6 +42,7 @@ class Model(NamedTuple):
     schema: Schema = Schema()
     threshold: Threshold | None = None
     rows: int | None = None  # it was trained on; where this is known, so are all of the SVM's parameters
+    origin: Origin | None = None
 
     @property
     def known_span(self) -> tuple[int, int]:
@@ -72,6 +74,7 @@ def format_model(model: Model) -> str:
         "normal": model.schema.normal,
         "recipe": model.recipe.stored(),
         "threshold": model.threshold and model.threshold._asdict(),
+        "origin": model.origin and model.origin._asdict(),
     }
     entries = (f"{key} {json.dumps(value, allow_nan=False)}\n" for key, value in section.items())
     pieces = [opening, guard, *rest, f"{_SECTION} {FORMAT_VERSION}\n", *entries]
@@ -157,6 +160,7 @@ def _with_section(model: Model, section: str) -> Model:
         schema=with_names_repaired(schema) if model.version == 2 else schema,
         threshold=found["threshold"] and Threshold(**found["threshold"]),
         rows=found["rows"],
+        origin=Origin(**found["origin"]) if found.get("origin") else None,
     )
 
 

@@ -37,6 +37,10 @@ PLOT = Kind(
     "a plot that svmcv drew",
     rb"(\x89PNG.*tEXtSoftware\0|%PDF-.*/Creator \(|<\?xml.*<dc:title>)" + PLOT_MARK.encode(),
 )
+REPORT_MARK = (
+    '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n<meta name="generator" content="svmcv">'
+)
+REPORT = Kind("a report that svmcv wrote", re.escape(REPORT_MARK.encode()))
 
 
 class Output(NamedTuple):

@@ -2,6 +2,7 @@
 
 import importlib
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import chain
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,7 @@ from svmcv.data.schema import Schema
 from svmcv.errors import DataError, UsageError
 from svmcv.formats.blocks import gathered, join_blocks
 from svmcv.formats.fault import Fault
+from svmcv.formats.origin import Digest
 from svmcv.formats.sniff import Format, sniff
 from svmcv.formats.source import Source
 from svmcv.formats.svmlight.reader import svmlight_blocks
@@ -21,11 +23,14 @@ if TYPE_CHECKING:
     from svmcv.formats.tables.table import Table
 
 
-def open_rows(source: Source, memory: int, *, model: Schema | None = None) -> "Table | Iterator[str]":
+def open_rows(
+    source: Source, memory: int, *, model: Schema | None = None, digest: Digest | None = None
+) -> "Table | Iterator[str]":
     """A table, or the chunks of an svmlight file. Rows for a `model` are streamed; all others must fit the memory."""
     name = display_name(source.path)
     live = model is not None and is_pipe(source.path)
     rest = read_bytes(source.path, memory, cost=int(model is None), encoding=source.encoding, live=live)
+    rest = digest.watching(rest) if digest else rest
     head = next(rest, b"")
     options = source.table_options()
     form = sniff(head, name, expect_table=bool(options or (model and model.columns)))
@@ -40,17 +45,19 @@ def open_rows(source: Source, memory: int, *, model: Schema | None = None) -> "T
     return table_type(Input(source, memory, model, chunks))
 
 
-def read_rows(source: Source, memory: int, *, default_label: float | None = None) -> Dataset:
+def read_rows(source: Source, memory: int, *, default_label: float | None = None, hashed: bool = False) -> Dataset:
     """All rows that have a label. With a `default_label`, a table needs no column of labels."""
-    opened = open_rows(source, memory)
+    digest = Digest(source.path) if hashed else None
+    opened = open_rows(source, memory, digest=digest)
     if isinstance(opened, Iterator):
-        return read_svmlight(opened, source.path, memory)
-    from svmcv.formats.tables.reader import read_table
+        data = read_svmlight(opened, source.path, memory)
+    else:
+        from svmcv.formats.tables.reader import read_table
 
-    data = read_table(opened, need_label=default_label is None).data
-    return (
-        data.relabelled(np.full(len(data), default_label)) if data.schema.label is None else data.without_unlabelled()
-    )
+        data = read_table(opened, need_label=default_label is None).data
+        has_labels = data.schema.label is not None
+        data = data.without_unlabelled() if has_labels else data.relabelled(np.full(len(data), default_label))
+    return replace(data, sha256=digest.result()) if digest else data
 
 
 def read_svmlight(

@@ -9,7 +9,7 @@ from svmcv.errors import SvmcvError, UsageError
 from svmcv.formats.source import Source
 from svmcv.jobs.observer import Observer
 from svmcv.models.held_out import TestResult, read_test_rows, score_on_test_rows
-from svmcv.models.train import Trained, fit_model
+from svmcv.models.train import Trained, train_on_all_rows
 from svmcv.notes import search as search_notes
 from svmcv.notes.note import Code, Note
 from svmcv.resampling.evidence import Evidence, gather_evidence
@@ -73,7 +73,7 @@ def search_grid(request: GridRequest, observer: Observer) -> GridResult:
         if found.winner and (request.refit or test_rows) and not ending.stops_the_run:
             study.progress.stage = "refitting"
             try:
-                model = fit_model(study, found.winner.svm, found.scores.threshold)
+                model = train_on_all_rows(study, found.chosen, found.scores.threshold)
                 test = test_rows and score_on_test_rows(model, test_rows, study)
             except KeyboardInterrupt:
                 model, ending = None, Ending(interrupted=True)

@@ -12,7 +12,6 @@ from svmcv.resampling.resample import resample
 from svmcv.resampling.run import Run, start_run
 from svmcv.resampling.searching import open_journal, vet_search
 from svmcv.scoring.assessment import Assessment
-from svmcv.scoring.metrics import mean_of_defined
 from svmcv.search.cell import Cell, winner
 from svmcv.search.space import SearchOptions, Space, choose_space
 from svmcv.study.request import Experiment
@@ -34,19 +33,8 @@ class NestedResult(NamedTuple):
     assessment: Assessment
     evidence: Evidence
     winners: Sequence[Cell | None]  # by fold; None for an empty one
-
-    @property
-    def inner_mean(self) -> float | None:
-        return mean_of_defined(cell.scores.score for cell in self.winners if cell)
-
-    @property
-    def optimism(self) -> float | None:
-        """How much better the winners looked inside their searches than they scored outside."""
-        inner = self.inner_mean
-        outer = self.assessment.scores().score
-        if inner is None or outer is None:
-            return None
-        return outer - inner if self.run.scorer.metric.minimised else inner - outer
+    inner_mean: float | None
+    optimism: float | None
 
 
 def nest(request: NestedRequest, observer: Observer) -> NestedResult:
@@ -66,4 +54,6 @@ def nest(request: NestedRequest, observer: Observer) -> NestedResult:
             notes.append(score_notes.iteration_limit("when it refitted a winner"))
         notes += search_notes.about_winners(space, list(filter(None, winners)))
         run = run.ended(ending, notes, f"{len(winners):,} of {counted(run.division.folds, 'outer fold')}")
-        return NestedResult(run, space, inner, search.sample, assessment, evidence, winners)
+        return NestedResult(
+            run, space, inner, search.sample, assessment, evidence, winners, result.inner_mean, result.optimism
+        )

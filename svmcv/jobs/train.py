@@ -6,7 +6,7 @@ import numpy as np
 
 from svmcv.errors import RunError, UsageError
 from svmcv.jobs.observer import Observer
-from svmcv.models.train import Trained, fit_model
+from svmcv.models.train import Trained, train_on_all_rows
 from svmcv.notes import data as data_notes
 from svmcv.notes import scores as score_notes
 from svmcv.notes.note import Note
@@ -25,7 +25,7 @@ class TrainRequest(NamedTuple):
 class TrainResult(NamedTuple):
     study: Study
     output: str
-    model: Trained
+    trained: Trained
     notes: tuple[Note, ...]
 
 
@@ -48,7 +48,7 @@ def train_model(request: TrainRequest, observer: Observer) -> TrainResult:
         )
         threshold = _tuned_threshold(study) if scorer.tunes_threshold else scorer.threshold and scorer.threshold.value
         study.progress.stage = "training"
-        model = fit_model(study, study.svm, threshold)
+        model = train_on_all_rows(study, study.setting, threshold)
         notes = dict.fromkeys([*study.notes, *model.notes, *score_notes.about_engine(study.engine)])
         return TrainResult(study, request.output, model, tuple(notes))
 

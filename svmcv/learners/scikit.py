@@ -17,6 +17,7 @@ class _Estimator(NamedTuple):
     regressor: str | None
 
 
+BOOSTING = "gradient-boosting"
 _ESTIMATORS = {
     "logistic-regression": _Estimator("linear_model", "LogisticRegression", None),
     "ridge-regression": _Estimator("linear_model", None, "Ridge"),
@@ -24,9 +25,11 @@ _ESTIMATORS = {
     "decision-tree": _Estimator("tree", "DecisionTreeClassifier", "DecisionTreeRegressor"),
     "naive-bayes": _Estimator("naive_bayes", "GaussianNB", None),
     "random-forest": _Estimator("ensemble", "RandomForestClassifier", "RandomForestRegressor"),
+    BOOSTING: _Estimator("ensemble", "HistGradientBoostingClassifier", "HistGradientBoostingRegressor"),
 }
 NAMES = tuple(_ESTIMATORS)
 _LIBRARY_BYTES = 150 << 20
+_MOST_DENSE_CELLS = 1 << 24
 
 
 def names_for(*, classifies: bool) -> list[str]:
@@ -70,6 +73,10 @@ class ScikitModel(NamedTuple):
         import sklearn
 
         table, parts = lesson.features().data.compact(), []
+        if self.name == BOOSTING and not isinstance(table, np.ndarray):
+            if table.shape[0] * table.shape[1] > _MOST_DENSE_CELLS:
+                return failure("it needs dense rows, and these are too many or too wide")
+            table = table.toarray()
         with warnings.catch_warnings(action="ignore"), sklearn.config_context(working_memory=32):
             for fold in lesson.folds:
                 train = lesson.partition.train(fold)

@@ -10,6 +10,7 @@ from svmcv.formats.model import Model
 from svmcv.formats.svmlight.precomputed import new_kernel_rows
 from svmcv.learners.learner import Details, Predictions
 from svmcv.learners.libsvm.predict import BlockPredictor
+from svmcv.progress import Progress
 from svmcv.settings import Kernel, Machine, SvmType
 
 
@@ -69,3 +70,10 @@ class Applier:
 
     def for_scoring(self, found: Predictions, details: Details) -> Predictions:
         return details.taken_from(found, self._model.solution.labels)
+
+    def predict_for_scoring(self, rows: Dataset, details: Details, progress: Progress) -> Predictions:
+        parts = []
+        for block in rows.blocks():
+            parts += [self.for_scoring(found, details) for _, found in self.predict(block)]
+            progress.advance()
+        return Predictions.join(parts)

@@ -1,4 +1,4 @@
-"""`grid --test`: the score of the refitted winner on rows that took no part in the search."""
+"""--test: the score of the refitted winner on rows that took no part in the search."""
 
 from typing import NamedTuple
 
@@ -13,7 +13,6 @@ from svmcv.formats.groups import COPIES, QID, read_groups
 from svmcv.formats.model import parse_model
 from svmcv.formats.rows import read_new_rows
 from svmcv.formats.source import Source
-from svmcv.learners.learner import Predictions
 from svmcv.models.apply import Applier, classes_of
 from svmcv.models.train import Trained
 from svmcv.notes import new_rows
@@ -25,7 +24,7 @@ from svmcv.notes.suitability import require_class_labels
 from svmcv.resampling.evidence import Evidence
 from svmcv.resampling.interval import bootstrap_intervals
 from svmcv.scoring.assessment import Assessment, assess
-from svmcv.scoring.baseline import baseline
+from svmcv.scoring.baseline import Baseline, baseline
 from svmcv.scoring.copies import score_without_copies
 from svmcv.settings import Kernel
 from svmcv.splits.forward import Timeline
@@ -45,7 +44,7 @@ class TestRows(NamedTuple):
 class TestResult(NamedTuple):
     data: Dataset
     assessment: Assessment
-    baseline: float | None
+    baseline: Baseline
     evidence: Evidence
     notes: tuple[Note, ...]
 
@@ -94,13 +93,8 @@ def score_on_test_rows(trained: Trained, test: TestRows, study: Study) -> TestRe
     rows = test.data
     scorer = study.scorer
     applier = Applier(model, study.machine, all_pairs=scorer.details.needs_all_pairs)
-    parts = []
-    for block in rows.blocks():
-        parts += [applier.for_scoring(found, scorer.details) for _, found in applier.predict(block)]
-        study.progress.advance()
-    assessment = assess(
-        [TestedFold(1, 1, len(study.data), np.arange(len(rows)), rows.labels, Predictions.join(parts))], scorer
-    )
+    predictions = applier.predict_for_scoring(rows, scorer.details, study.progress)
+    assessment = assess([TestedFold(1, 1, len(study.data), np.arange(len(rows)), rows.labels, predictions)], scorer)
     copies = score_without_copies(assessment, {(1, 1): test.copied})
     notes = [*new_rows.out_of_range(model, rows)]
     if not model.svm.svm_type.regresses:
@@ -116,4 +110,4 @@ def score_on_test_rows(trained: Trained, test: TestRows, study: Study) -> TestRe
         evidence = evidence._replace(
             intervals=bootstrap_intervals(assessment, splitter, len(study.data), resampling.seed)
         )
-    return TestResult(rows, assessment, trivial.score, evidence, tuple(notes))
+    return TestResult(rows, assessment, trivial, evidence, tuple(notes))

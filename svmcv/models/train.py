@@ -1,17 +1,17 @@
-"""A setting, trained on all of a study's rows and written out as a model."""
+"""A setting, trained on a study's rows, as a model that can be applied and written out."""
 
 from typing import NamedTuple
 
 import numpy as np
 
+from svmcv.data.dataset import Ints
 from svmcv.errors import RunError
 from svmcv.formats.model import Model, format_model
+from svmcv.formats.origin import Origin, versions
 from svmcv.learners.libsvm.svm import Svm
 from svmcv.learners.setting import Setting
-from svmcv.learners.threshold import Threshold
 from svmcv.notes import scores as score_notes
 from svmcv.notes.note import Note
-from svmcv.recipe.recipe import FittedRecipe
 from svmcv.settings import Kernel, SvmType
 from svmcv.study.setting import for_any_rows
 from svmcv.study.study import Study
@@ -20,20 +20,38 @@ _TOO_FEW_FOR_DENSITY = "for probabilities LIBSVM needs 5 rows on each side of th
 
 
 class Trained(NamedTuple):
-    text: str  # the model file
-    support_vectors: int
-    recipe: FittedRecipe
-    threshold: Threshold | None
+    model: Model
     notes: tuple[Note, ...]
 
+    @property
+    def text(self) -> str:
+        """The model file."""
+        return format_model(self.model)
 
-def fit_model(study: Study, svm: Svm, threshold_value: float | None) -> Trained:
-    data = study.data
-    threshold = study.scorer.at(threshold_value).threshold
+    def scored(self, metric: str, score: float | None, interval: tuple[float, float] | None) -> "Trained":
+        """With the score that it is to remember."""
+        origin = self.model.origin and self.model.origin._replace(score=score, metric=metric, interval=interval)
+        return self._replace(model=self.model._replace(origin=origin))
+
+
+def train_on_all_rows(study: Study, setting: Setting, threshold_value: float | None) -> Trained:
+    """The model that a command keeps."""
+    data, experiment = study.data, study.experiment
     rows = np.arange(len(data)) if data.schema.normal is None else np.flatnonzero(data.labels > 0)
-    recipe, answer = study.engine.fit(
-        Setting(svm, for_any_rows(study.recipe, data)), rows, study.experiment.resampling.seed
-    )
+    svm = setting.learner
+    assert isinstance(svm, Svm)
+    estimates = svm.probability or bool(experiment.model.store_probabilities)
+    setting = Setting(svm._replace(probability=estimates), for_any_rows(setting.recipe, data))
+    model, notes = train_on(study, setting, rows, threshold_value)
+    origin = Origin(experiment.command, data.sha256, experiment.resampling.seed, versions())
+    return Trained(model._replace(svm=svm, origin=origin), notes)
+
+
+def train_on(study: Study, setting: Setting, rows: Ints, threshold_value: float | None) -> Trained:
+    """The `rows` ascend."""
+    data, svm = study.data, setting.learner
+    assert isinstance(svm, Svm)
+    recipe, answer = study.engine.fit(setting, rows, study.experiment.resampling.seed)
     if not answer.verdict.ok:
         raise RunError(f"the setting {svm.describe()} failed: {answer.verdict.reason}.")
     [(solution, support)] = answer.fits
@@ -43,8 +61,8 @@ def fit_model(study: Study, svm: Svm, threshold_value: float | None) -> Trained:
     if svm.kernel is Kernel.PRECOMPUTED:  # the model keeps only the serial numbers
         firsts = vectors.starts[:-1]
         vectors = vectors.with_entries(np.ones_like(firsts), vectors.indices[firsts], vectors.values[firsts])
+    threshold = study.scorer.at(threshold_value).threshold
     model = Model(
         svm, solution, vectors, span=data.span, recipe=recipe, schema=data.schema, threshold=threshold, rows=len(rows)
     )
-    notes = (score_notes.iteration_limit("for the final model"),) if answer.verdict.capped else ()
-    return Trained(format_model(model), len(vectors), recipe, threshold, notes)
+    return Trained(model, (score_notes.iteration_limit("for the final model"),) if answer.verdict.capped else ())

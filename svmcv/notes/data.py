@@ -8,6 +8,7 @@ from svmcv.data.dataset import Dataset, Ints
 from svmcv.data.labels import FEW_CLASSES, look_like_classes
 from svmcv.formats.groups import COPIES
 from svmcv.learners.libsvm.svm import LETTERS, Svm
+from svmcv.notes.flattery import find_subjects
 from svmcv.notes.note import Code, Note
 from svmcv.recipe.recipe import Recipe, find_step
 from svmcv.recipe.scaler import FittedScaler, Ranges
@@ -18,8 +19,6 @@ from svmcv.words import figure_text, listed, shortened
 
 _DENSE_GROWTH = 10
 _POSITIVE_NAMES = ("1", "+", "y", "yes", "true", "pos", "positive")
-_REPEATING = 0.9  # distinct ids, as a share of the rows
-_FEWEST_SUBJECTS = 10
 _SKEWED = 0.9  # the commonest class's share
 # A prediction is a sum of terms of at most C, and errors below ε or near the tolerance count for nothing.
 _WIDE_TARGET, _NARROW_TARGET, _USEFUL_COST = 30, 2, 32
@@ -180,14 +179,7 @@ def one_class_labels(data: Dataset, svm_type: SvmType) -> Iterator[Note]:
 
 def about_groups(data: Dataset, source: str | None, groups: Ints | None) -> Iterator[Note]:
     if groups is None:
-        qids = data.qids[~np.isnan(data.qids)].tolist()
-        if 1 < (distinct := len(set(qids))) < len(qids):
-            yield Note(
-                Code.UNUSED_QID,
-                f"The rows have {distinct:,} qids, but the splits put rows with one qid on both sides. "
-                "If such rows belong together, add --groups qid.",
-            )
-        for name in _subject_columns(data):
+        for name, *_ in find_subjects(data):
             yield Note(
                 Code.UNUSED_QID,
                 f"Rows with the same {name} fall on both sides of the splits. If they belong together, as one "
@@ -196,15 +188,3 @@ def about_groups(data: Dataset, source: str | None, groups: Ints | None) -> Iter
     elif groups.max() == len(groups) - 1:
         remedy = "No two rows have the same features." if source == COPIES else "Give only the group's name."
         yield Note(Code.LONE_GROUPS, f"Every row is a group of its own, so --groups keeps nothing together. {remedy}")
-
-
-def _subject_columns(data: Dataset) -> Iterator[str]:
-    """An id that repeats, and any column with many categories of which each has only one label."""
-    if data.ids is not None and data.schema.id and 1 < len(set(data.ids.tolist())) <= _REPEATING * len(data):
-        yield data.schema.id
-    for place, column in enumerate(data.schema.columns):
-        if _FEWEST_SUBJECTS <= len(column.categories or ()) <= len(data) / 2:
-            categories = np.nan_to_num(data.table[:, place], nan=-1)
-            _, firsts, codes = np.unique(categories, return_index=True, return_inverse=True)
-            if (data.labels == data.labels[firsts][codes]).all():
-                yield column.name

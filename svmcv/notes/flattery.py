@@ -1,6 +1,6 @@
 """Signs, in the data alone, that a score will be higher than new rows can bear out.
 
-Both rest on one measure: put the rows in some order, and see how often neighbours have different labels. In a
+Most rest on one measure: put the rows in some order, and see how often neighbours have different labels. In a
 meaningless order they differ as often as any two rows do.
 """
 
@@ -10,7 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from svmcv.data.dataset import Dataset, Floats, Ints, Mask, ranks_within_classes
+from svmcv.data.dataset import Dataset, Floats, Ints, Mask, first_seen_codes, ranks_within_classes
+from svmcv.data.schema import ColumnType
+from svmcv.formats.groups import QID
 from svmcv.formats.source import ROWS
 from svmcv.notes.note import Code, Note
 from svmcv.words import listed
@@ -22,13 +24,24 @@ _UNLIKELY = 14  # the logarithm of the odds against any column sorting the label
 _MOSTLY_TIED = 0.9
 _RUNS_A_CLASS = 3  # a few files that are each sorted by class may have been joined
 _MOST_CELLS = 1 << 22
+_REPEATING = 0.9  # distinct ids, as a share of the rows
+_FEWEST_SUBJECTS = 10
+_MANY_COPIES, _FEWEST_ORIGINALS = 0.05, 50
 
 
 class Series(NamedTuple):
     """An order of the rows in which labels follow their neighbours."""
 
     time: str  # as --time would name it
-    unlikeness: float
+    place: int | None  # of its column, unless it is the file's own order
+
+
+class Subjects(NamedTuple):
+    """Rows that seem to belong together, as one patient's do."""
+
+    name: str  # as --groups would name it
+    codes: Ints
+    place: int | None = None  # of its column, if that is a feature
 
 
 def telling_columns(data: Dataset, *, regression: bool) -> Iterator[Note]:
@@ -52,6 +65,7 @@ def telling_columns(data: Dataset, *, regression: bool) -> Iterator[Note]:
     # A number that decides among many classes must still pass from each class to the next.
     unavoidable = 0 if regression else (len(sample.classes) - 1) / len(labels) * counted.all(axis=1)
     unlikeness = (_unlikeness(labels[orders], counted, regression) - unavoidable) / _chance(labels, regression)
+    unlikeness[data.places_of(ColumnType.TEXT)] = np.inf  # its numbers are only keys
     telling = np.flatnonzero(unlikeness < (_LEAK_OF_QUANTITIES if regression else _LEAK)).tolist()
     columns = data.schema.columns
     if names := [columns[place].name if columns else f"feature {sample.used.indices[place]}" for place in telling]:
@@ -75,21 +89,56 @@ def time_order(data: Dataset, copy_of: Ints, *, regression: bool) -> Iterator[No
 
 
 def find_series(data: Dataset, copy_of: Ints, *, regression: bool) -> Series | None:
-    """The order in time, if any, in which labels follow their neighbours. A file sorted by its labels has none."""
-    labels, steps = data.labels, np.diff(data.labels)
-    if regression:
-        is_sorted = (steps >= 0).all() or (steps <= 0).all()
-    else:
-        is_sorted = np.count_nonzero(steps) < _RUNS_A_CLASS * len(data.classes)
-    orders = {} if is_sorted else {ROWS: np.arange(len(data))}
-    chance = _chance(labels, regression)
+    """The order in time, if any, in which labels follow their neighbours. One that merely sorts them is none."""
+    chance = _chance(data.labels, regression)
     if chance * len(data) < _FEWEST_CHANGES:
         return None
-    found = (
-        Series(time, float(_unlikeness(labels[order], np.diff(copy_of[order]) != 0, regression)) / chance)
-        for time, order in orders.items()
-    )
-    return next((series for series in found if series.unlikeness < _FOLLOWING), None)
+    for series, order in _orders_in_time(data):
+        labels, steps = data.labels[order], np.diff(data.labels[order])
+        if regression:
+            is_sorted = (steps >= 0).all() or (steps <= 0).all()
+        else:
+            is_sorted = np.count_nonzero(steps) < _RUNS_A_CLASS * len(data.classes)
+        if not is_sorted and _unlikeness(labels, np.diff(copy_of[order]) != 0, regression) < _FOLLOWING * chance:
+            return series
+    return None
+
+
+def _orders_in_time(data: Dataset) -> Iterator[tuple[Series, Ints]]:
+    """By each column of dates, whatever the file's order is, and then by that order."""
+    for place in data.places_of(ColumnType.DATE).tolist():
+        rows = _scrambled(len(data))
+        rows = rows[~np.isnan(data.table[rows, place])]
+        if 2 * len(rows) > len(data):
+            yield (
+                Series(data.schema.columns[place].name, place),
+                rows[np.argsort(data.table[rows, place], kind="stable")],
+            )
+    yield Series(ROWS, None), np.arange(len(data))
+
+
+def find_subjects(data: Dataset) -> Iterator[Subjects]:
+    """Qids or ids that repeat, and any column with many categories of which each has only one label."""
+    name = data.remarks.repeated_id if data.schema.columns else QID
+    if name and not np.isnan(data.qids).any():
+        codes = first_seen_codes(data.qids)
+        if 0 < codes.max() < _REPEATING * len(data):
+            yield Subjects(name, codes)
+    for place, column in enumerate(data.schema.columns):
+        if _FEWEST_SUBJECTS <= len(column.categories or ()) <= len(data) / 2:
+            categories = np.nan_to_num(data.table[:, place], nan=-1)
+            _, firsts, codes = np.unique(categories, return_index=True, return_inverse=True)
+            if (data.labels == data.labels[firsts][codes]).all():
+                yield Subjects(column.name, codes, place)
+
+
+def has_made_copies(labels: Floats, copy_of: Ints, *, regression: bool) -> bool:
+    """Whether many rows have been copied. Rows that are alike by chance often differ in their labels; these do not."""
+    order = np.argsort(copy_of, kind="stable")
+    are_copies = np.diff(copy_of[order]) == 0
+    if are_copies.sum() < _MANY_COPIES * len(labels) or copy_of.max() < _FEWEST_ORIGINALS:
+        return False
+    return bool(_unlikeness(labels[order], are_copies, regression) < _LEAK * _chance(labels, regression))
 
 
 def _unlikeness(labels: Floats, counted: Mask, regression: bool) -> Floats:
@@ -111,9 +160,13 @@ def _log_orders(labels: Floats) -> float:
     return math.lgamma(len(labels) + 1) - sum(math.lgamma(size + 1) for size in sizes)
 
 
+def _scrambled(count: int) -> Ints:
+    return np.argsort(np.sin(np.arange(count) ** 2.0))  # numpy.random is slow to load
+
+
 def _balanced_sample(labels: Floats, *, regression: bool) -> Ints:
     """A few hundred rows in a scrambled order, with as many of each class as it can give."""
-    rows = np.argsort(np.sin(np.arange(len(labels)) ** 2.0))  # numpy.random is slow to load
+    rows = _scrambled(len(labels))
     if regression:
         return rows[:_SAMPLE_ROWS]
-    return rows[ranks_within_classes(labels[rows]) < max(_SAMPLE_ROWS // len(np.unique(labels)), 2)]
+    return rows[ranks_within_classes(labels[rows]) < max(_SAMPLE_ROWS // len(set(labels.tolist())), 2)]

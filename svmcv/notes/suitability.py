@@ -34,13 +34,14 @@ def require_class_labels(data: Dataset) -> None:
 
 
 def svm_type_for(data: Dataset) -> SvmType:
-    """The kind of SVM that a table's labels call for, where they leave no doubt."""
+    """The kind of SVM that the labels call for, where they leave no doubt."""
     if are_surely_classes(data):
         return SvmType.C_SVC
     if are_surely_quantities(data):
         return SvmType.EPSILON_SVR
+    holder = f"the column {data.schema.label}" if data.schema.columns else f"the label of {data.name}"
     raise UsageError(
-        f"the column {data.schema.label} has {len(data.classes):,} different whole numbers, which could be "
+        f"{holder} has {len(data.classes):,} different whole numbers, which could be "
         "quantities or classes. Add -s epsilon-svr for regression, or -s c-svc for classes."
     )
 

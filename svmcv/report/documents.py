@@ -1,15 +1,12 @@
 """The parts that several commands' JSON objects share. docs/output.md lists the keys."""
 
-import sys
 from collections.abc import Iterable
 from typing import Any
 
-import numpy as np
-
-from svmcv import __version__
 from svmcv.data.schema import Schema
 from svmcv.data.summary import Summary
-from svmcv.learners.libsvm.library import libsvm_version
+from svmcv.formats.origin import versions
+from svmcv.learners.libsvm.svm import Svm
 from svmcv.learners.spelling import plain_values
 from svmcv.learners.threshold import Threshold
 from svmcv.notes.note import Note
@@ -25,9 +22,7 @@ Document = dict[str, Any]
 
 
 def opening(command: str) -> Document:
-    python = ".".join(map(str, sys.version_info[:3]))
-    versions = {"svmcv": __version__, "libsvm": libsvm_version(), "numpy": np.__version__, "python": python}
-    return {"schema": 1, "command": command, "versions": versions | {"platform": sys.platform}}
+    return {"schema": 1, "command": command, "versions": versions()}
 
 
 def subject(data: Summary, notes: Iterable[Note]) -> Document:
@@ -104,8 +99,12 @@ def coordinates(space: Space, cell: Cell | None) -> Document:
     place: Document = dict.fromkeys(["log2c", "log2g", *(axis.key for axis in space.axes)])
     if cell:
         place |= {axis.key: at for axis, at in zip(space.axes, cell.point, strict=True)}
-        place |= {field: getattr(cell.svm, field) for field in ("c", "gamma", "nu", "p") if cell.svm.uses(field)}
+        place |= parameters(cell.svm)
     return place
+
+
+def parameters(svm: Svm) -> Document:
+    return {field: getattr(svm, field) for field in ("c", "gamma", "nu", "p") if svm.uses(field)}
 
 
 def confusion_matrix(tally: Tally, schema: Schema) -> Document:

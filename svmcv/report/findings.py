@@ -36,7 +36,7 @@ def interval_text(interval: Interval | None, metric: Metric) -> str:
 def interval_facts(evidence: Evidence, metric: Metric) -> Iterator[Fact]:
     if evidence.intervals:
         how = f"by bootstrap of {evidence.intervals.units}" if evidence.intervals.units else "by bootstrap"
-        yield "95% interval", interval_text(evidence.intervals.by_metric[metric.name], metric), how
+        yield "95% interval", interval_text(evidence.interval(metric), metric), how
 
 
 def other_metric_facts(assessment: Assessment, evidence: Evidence, prefix: str = "") -> Iterator[Fact]:
@@ -44,7 +44,7 @@ def other_metric_facts(assessment: Assessment, evidence: Evidence, prefix: str =
         title = f"{prefix} {assessment.scorer.title(metric)}" if prefix else metric_title(assessment, metric)
         remark = "" if assessment.scorer.pools(metric) else how_pooled(assessment, metric)
         if evidence.intervals:
-            remark = f"95% interval {interval_text(evidence.intervals.by_metric[metric.name], metric)}"
+            remark = f"95% interval {interval_text(evidence.interval(metric), metric)}"
         yield title, score_text(assessment.scores(metric).score, metric), remark
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from svmcv.jobs.grid import GridResult
+from svmcv.learners.setting import Setting
 from svmcv.models.held_out import TestResult
 from svmcv.report import documents, findings
 from svmcv.report.commands import winner_commands
@@ -68,7 +69,7 @@ def show_grid(page: Page, result: GridResult, top: int, model_path: str | None) 
         page.line("The winner in the test")
         show_confusion(page, result.test.assessment.pooled, result.test.data.schema)
     page.line()
-    commands = winner_commands(result, best)
+    commands = _commands(result, best)
     again = f"score the winner {'on all rows' if is_sampled else 'again'}"
     if result.model and model_path:
         page.line(f"The model in {model_path} is the winner, trained on all rows. To {again}:")
@@ -79,13 +80,18 @@ def show_grid(page: Page, result: GridResult, top: int, model_path: str | None) 
         page.line(command, "bold", wrap=False)
 
 
+def _commands(result: GridResult, best: Cell) -> dict[str, str]:
+    winner = Setting(best.svm, result.run.study.recipe)
+    return winner_commands(result.run, winner, best.scores.threshold, result.space.fields)
+
+
 def _test_facts(test: TestResult) -> Iterator[Fact]:
     metric = test.assessment.scorer.metric
     rows = f"on {counted(len(test.data), 'row')} of {test.data.name}"
     yield f"Test {metric.name}", score_text(test.assessment.scores().score, metric), rows
     yield from findings.interval_facts(test.evidence, metric)
     yield from copies_facts(test.evidence.copies, metric)
-    yield "Test baseline", score_text(test.baseline, metric), ""
+    yield "Test baseline", score_text(test.baseline.score, metric), ""
     yield from findings.other_metric_facts(test.assessment, test.evidence, "Test")
 
 
@@ -109,7 +115,7 @@ def _show_best_cells(page: Page, space: Space, run: Run, cells: Sequence[Cell]) 
     page.table(list(columns), list(zip(*columns.values(), strict=True)), fixed=len(space.axes))
 
 
-def _cell(space: Space, cell: Cell) -> Document:
+def cell_document(space: Space, cell: Cell) -> Document:
     verdict = cell.scores.verdict
     state = {"status": verdict.status, "reason": verdict.reason or None, "iteration_limit": verdict.capped}
     return (
@@ -121,26 +127,30 @@ def _cell(space: Space, cell: Cell) -> Document:
     )
 
 
+def test_document(run: Run, test: TestResult) -> Document:
+    return {
+        "name": test.data.name,
+        "rows": len(test.data),
+        "score": test.assessment.scores().score,
+        "baseline": test.baseline.score,
+        **documents.confusion_if_asked(run, test.assessment, test.data.schema),
+        **documents.copies_keys(test.evidence.copies),
+        **findings.finding_keys(test.assessment, test.evidence, run.study.data.schema),
+    }
+
+
 def grid_document(result: GridResult) -> Document:
     run = result.run
     space = result.space
     best = result.best
     document = documents.scored("grid", run, space) | {
-        "cells": [_cell(space, cell) for cell in sorted(result.ranking, key=lambda cell: cell.point)],
-        "best": best and _cell(space, best),
-        "commands": best and winner_commands(result, best),
+        "cells": [cell_document(space, cell) for cell in sorted(result.ranking, key=lambda cell: cell.point)],
+        "best": best and cell_document(space, best),
+        "commands": best and _commands(result, best),
         **documents.confusion_if_asked(run, result.assessment, run.study.data.schema),
     }
     if test := result.test:
-        document["test"] = {
-            "name": test.data.name,
-            "rows": len(test.data),
-            "score": test.assessment.scores().score,
-            "baseline": test.baseline,
-            **documents.confusion_if_asked(run, test.assessment, test.data.schema),
-            **documents.copies_keys(test.evidence.copies),
-            **findings.finding_keys(test.assessment, test.evidence, run.study.data.schema),
-        }
+        document["test"] = test_document(run, test)
     found: Document = {"scores": best and {run.scorer.metric.name: best.scores.score}}
     if best and best.scores.threshold is not None:
         found["threshold"] = best.scores.threshold

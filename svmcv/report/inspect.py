@@ -3,15 +3,19 @@
 from collections.abc import Iterator
 
 from svmcv.formats.model import Model
+from svmcv.formats.origin import Origin
 from svmcv.jobs.inspect import InspectResult
 from svmcv.learners.libsvm.svm import SYMBOLS
 from svmcv.learners.spelling import plain_values, svm_text
 from svmcv.report import documents
 from svmcv.report.delimited import Records
 from svmcv.report.documents import Document
+from svmcv.report.findings import interval_text
 from svmcv.report.page import Page
 from svmcv.report.parts import show_deciding, show_recipe
 from svmcv.report.show import Report
+from svmcv.report.text import score_text
+from svmcv.scoring.metrics import METRICS
 from svmcv.scoring.selection import selection_shares
 from svmcv.words import counted, figure_text, listed
 
@@ -38,6 +42,8 @@ def show_inspect(page: Page, result: InspectResult) -> None:
         page.line("It needs `svmcv predict`. For svm-predict, write the bare model with --libsvm.")
     else:
         page.line("It takes rows as they are, so svm-predict runs it too.")
+    if model.origin:
+        _show_origin(page, model.origin)
     _show_classes(page, model)
     if result.weights:
         rows = [[str(feature), figure_text(weight)] for feature, weight in result.weights[:_MAX_WEIGHTS]]
@@ -47,6 +53,18 @@ def show_inspect(page: Page, result: InspectResult) -> None:
     if result.libsvm:
         page.line()
         page.line(" ".join([f"Wrote {result.libsvm}.", *_about_export(model, result.name)]))
+
+
+def _show_origin(page: Page, origin: Origin) -> None:
+    page.line()
+    if origin.metric in METRICS:
+        metric = METRICS[origin.metric]
+        interval = f" (95% interval {interval_text(origin.interval, metric)})" if origin.interval else ""
+        page.line(f"{metric.title} to expect on new rows: {score_text(origin.score, metric)}{interval}")
+    versions = origin.versions
+    page.line(f"Made by svmcv {versions['svmcv']} (LIBSVM {versions['libsvm']}), with seed {origin.seed}:")
+    page.line(origin.command, wrap=False)
+    page.line(f"Data SHA-256: {origin.data_sha256}", wrap=False)
 
 
 def _about_export(model: Model, name: str) -> Iterator[str]:
@@ -104,6 +122,7 @@ def inspect_document(result: InspectResult) -> Document:
         "threshold": model.threshold and model.threshold.value,
         "weights": None if result.weights is None else [weight._asdict() for weight in result.weights],
         "selected": [each._asdict() for each in selection_shares([model.recipe], model.schema)] or None,
+        "origin": model.origin and model.origin._asdict(),
     }
 
 

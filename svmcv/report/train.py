@@ -15,14 +15,14 @@ from svmcv.words import counted
 def show_train(page: Page, result: TrainResult) -> None:
     show_data(page, result.study.summary)
     show_setting(page, result.study.svm, result.study.recipe, result.study.data.schema, more=solver_text(result.study))
-    show_deciding(page, result.study.data.schema, result.model.threshold)
-    vectors = counted(result.model.support_vectors, "support vector")
+    show_deciding(page, result.study.data.schema, result.trained.model.threshold)
+    vectors = counted(len(result.trained.model.vectors), "support vector")
     page.line(f"Wrote {result.output}, with {vectors}{' and the recipe' if result.study.recipe else ''}.")
 
 
 def train_document(result: TrainResult) -> Document:
-    schema, threshold = result.study.data.schema, result.model.threshold
-    selected = [each._asdict() for each in selection_shares([result.model.recipe], schema)]
+    schema, threshold = result.study.data.schema, result.trained.model.threshold
+    selected = [each._asdict() for each in selection_shares([result.trained.model.recipe], schema)]
     return {
         **documents.opening("train"),
         **documents.subject(result.study.summary, result.notes),
@@ -30,7 +30,7 @@ def train_document(result: TrainResult) -> Document:
         | documents.deciding_keys(schema, threshold),
         "seed": result.study.experiment.resampling.seed,
         "model": result.output,
-        "support_vectors": result.model.support_vectors,
+        "support_vectors": len(result.trained.model.vectors),
         **({"threshold": threshold.value} if threshold else {}),
         **({"selected": selected} if selected else {}),
         "engine": result.study.engine.used,

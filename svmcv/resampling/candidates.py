@@ -75,7 +75,8 @@ def _scikit_names(svm: Svm) -> list[str]:
 def default_candidates(study: Study) -> list[Candidate]:
     kernels = [Kernel.RBF, Kernel.LINEAR] if study.experiment.model.kernel is None else [study.svm.kernel]
     svms = [Candidate(f"svm-{kernel.word}", ModelOptions(kernel=kernel)) for kernel in kernels]
-    return svms + [Candidate(name) for name in _scikit_names(study.svm) if find_spec("sklearn")]
+    others = [name for name in _scikit_names(study.svm) if name != scikit.BOOSTING and find_spec("sklearn")]
+    return svms + list(map(Candidate, others))
 
 
 def procedure_of(candidate: Candidate, study: Study, tuning: Tuning | None) -> Procedure:

@@ -4,11 +4,12 @@ from itertools import islice
 from typing import NamedTuple
 
 from svmcv.learners.learner import failure
-from svmcv.resampling.interval import Intervals, bootstrap_intervals
+from svmcv.resampling.interval import Interval, Intervals, bootstrap_intervals
 from svmcv.resampling.resample import Ending, Resampled, resample
 from svmcv.resampling.shuffles import shuffled_divisions
 from svmcv.scoring.assessment import Scores
 from svmcv.scoring.copies import Copies, copy_masks, score_without_copies
+from svmcv.scoring.metrics import Metric
 from svmcv.scoring.significance import Permutations
 from svmcv.study.study import Study
 
@@ -21,6 +22,9 @@ class Evidence(NamedTuple):
     copies: Copies | None = None
     intervals: Intervals | None = None
     permutations: Permutations | None = None
+
+    def interval(self, metric: Metric) -> Interval | None:
+        return self.intervals.by_metric[metric.name] if self.intervals else None
 
 
 def gather_evidence(study: Study, real: Resampled) -> tuple[Evidence, Ending]:

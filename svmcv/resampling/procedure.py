@@ -19,11 +19,16 @@ class Procedure(NamedTuple):
     space: Space | None = None  # in which its SVM's parameters are searched
     inner: int | None = INNER_FOLDS
     sample: int | None = None  # of each training set, to choose on
+    others: tuple[tuple[Setting, Space], ...] = ()  # that are searched too; the best cell of all wins
+
+    @property
+    def searches(self) -> tuple[tuple[Setting, Space], ...]:
+        return ((self.setting, self.space), *self.others) if self.space else ()
 
     def is_nested(self, division: Division) -> bool:
         return self.inner is not None and (self.space is not None or division.scorer.tunes_threshold)
 
     def trials(self, division: Division) -> int:
         """About how many it takes to score it."""
-        to_choose = self.space.expected_cells if self.space else 1
+        to_choose = sum(space.expected_cells for _, space in self.searches) or 1
         return (to_choose + 1) * division.folds if self.is_nested(division) else to_choose

@@ -1,20 +1,24 @@
 """The one way to score: procedures and splits in, tested folds out. Real and shuffled labels go through it alike."""
 
+import math
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from svmcv.data.dataset import Ints
+from svmcv.data.dataset import Dataset, Ints
 from svmcv.engine.evaluate import Batch
 from svmcv.engine.outcome import Outcome, TestedFold
 from svmcv.errors import RunError, SvmcvError
 from svmcv.learners.learner import Predictions, Status, Verdict
 from svmcv.learners.setting import Setting
+from svmcv.recipe.recipe import Recipe, fit_recipe
 from svmcv.resampling.division import Division
 from svmcv.resampling.procedure import Procedure
 from svmcv.scoring.assessment import Assessment, Scores, assess
+from svmcv.scoring.metrics import mean_of_defined
 from svmcv.scoring.tuning import assess_outcome
 from svmcv.search.cell import Cell, why_no_winner, winner
 from svmcv.search.scope import Scope
@@ -44,11 +48,12 @@ class Ending(NamedTuple):
 class Resampled(NamedTuple):
     """One procedure on one division, as far as it has come."""
 
-    procedure: Procedure
+    procedure: Procedure  # after several searches without inner folds, with the best one's setting and space
     division: Division
     assessment: Assessment  # for a search without inner folds, the winner's; it has no folds if a journal gave that
     rankings: Sequence[Sequence[Cell]]  # of its search, or of the search in each tested fold
     ending: Ending
+    choices: Sequence[Setting | None] = ()  # what each tested fold has chosen, if it chooses
 
     @property
     def winner(self) -> Cell | None:
@@ -63,6 +68,20 @@ class Resampled(NamedTuple):
     def chosen(self) -> Setting:
         setting = self.procedure.setting
         return setting._replace(learner=self.winner.svm) if self.winner else setting
+
+    @property
+    def inner_mean(self) -> float | None:
+        """Of the scores that the tested folds' winners had in their searches."""
+        winners = map(winner, self.rankings[: len(self.assessment.tested)])
+        return mean_of_defined(cell.scores.score for cell in winners if cell)
+
+    @property
+    def optimism(self) -> float | None:
+        """How much better the winners looked inside their searches than they scored outside."""
+        inner, outer = self.inner_mean, self.scores.score
+        if inner is None or outer is None:
+            return None
+        return outer - inner if self.division.scorer.metric.minimised else inner - outer
 
     @property
     def problem(self) -> str | None:
@@ -96,8 +115,8 @@ def resample(
     A procedure that LIBSVM cannot solve says so in its verdict, and the others go on. After an interrupt or an error,
     each result has what had finished, and its `ending` says why that is not all.
 
-    Refits and shuffles are `is_auxiliary`. A search without inner folds ends at the `deadline`, by time.monotonic, and
-    is handed to `watch` before it starts.
+    Refits and shuffles are `is_auxiliary`. Searches share the time until the `deadline`, by time.monotonic. One
+    without inner folds is handed to `watch` before it starts.
     """
     works, ending = [_Work(*job) for job in jobs], Ending()
     try:
@@ -131,7 +150,9 @@ class _Work:
     folds: list[TestedFold] = field(default_factory=list)
     rankings: list[Sequence[Cell]] = field(default_factory=list)
     verdict: Verdict = Verdict()
+    choices: list[Setting | None] = field(default_factory=list)
     is_done: bool = False
+    out_of_time: bool = False
 
     @property
     def has_started(self) -> bool:
@@ -139,13 +160,12 @@ class _Work:
 
     def result(self, unless_done: Ending = Ending()) -> Resampled:
         scorer, rankings = self.division.scorer, self.rankings
-        ending = Ending() if self.is_done else unless_done
+        ending = Ending(out_of_time=self.out_of_time) if self.is_done else unless_done
         assessment = assess_outcome(self.outcome, scorer) if self.outcome else assess(self.folds, scorer, self.verdict)
         if self.search:
             rankings = [self.search.ranking()]
             assessment = self.search.best_assessment or assessment._replace(verdict=self.search.verdict)
-            ending = ending._replace(out_of_time=self.is_done and not self.search.is_finished)
-        return Resampled(self.procedure, self.division, assessment, rankings, ending)
+        return Resampled(self.procedure, self.division, assessment, rankings, ending, self.choices)
 
 
 def _run(
@@ -164,26 +184,48 @@ def _run(
             fixed[number].outcome, fixed[number].is_done = outcome, outcome.is_finished
     for work in works:
         if work.procedure.is_nested(work.division):
-            _run_outer_folds(study, work, is_auxiliary)
-        elif space := work.procedure.space:
-            from svmcv.search.search import Search
-
-            division = work.division
-            scope = division.scope._replace(rebalanced=(*division.scope.rebalanced, division.rebalanced))
-            base, scorer = division.trial(work.procedure.setting), division.scorer.for_choosing()
-            work.search = Search(space, base, scorer, study.progress, study.journal, scope)
-            if watch:
-                watch(work.search)
-            work.search.run(study.engine, deadline, winner_first=watch is not None, is_auxiliary=is_auxiliary)
+            _run_outer_folds(study, work, is_auxiliary, deadline)
+        elif work.procedure.space:
+            _run_searches(study, work, is_auxiliary, deadline, watch)
         work.is_done = True
 
 
-def _run_outer_folds(study: Study, work: _Work, is_auxiliary: bool) -> None:
+def _run_searches(
+    study: Study, work: _Work, is_auxiliary: bool, deadline: float | None, watch: Callable[["Search"], None] | None
+) -> None:
+    """The work keeps the search whose winner is best. Among equals that is the earlier."""
+    from svmcv.search.search import Search
+
+    division, searches = work.division, work.procedure.searches
+    scope = division.scope._replace(rebalanced=(*division.scope.rebalanced, division.rebalanced))
+    scorer = division.scorer.for_choosing()
+    for number, (setting, space) in enumerate(searches):
+        if space.relative_gamma:
+            space = space.with_gamma_unit(_log2_gamma_unit(setting.recipe, study.data.take(division.rows)))
+        search = Search(space, division.trial(setting), scorer, study.progress, study.journal, scope)
+        work.search = work.search or search
+        if watch:
+            watch(search)
+        end = share_of_time(deadline, len(searches) - number)
+        search.run(study.engine, end, winner_first=watch is not None, is_auxiliary=is_auxiliary)
+        work.out_of_time |= not search.is_finished
+        if search is work.search or search.least_loss < work.search.least_loss:
+            work.search, work.procedure = search, work.procedure._replace(setting=setting, space=space, others=())
+
+
+def _log2_gamma_unit(recipe: Recipe, rows: Dataset) -> int:
+    """At this γ, the kernel of two typical rows is 1/e. Relevance leaves their distance as it is."""
+    prepared = fit_recipe(tuple(step for step in recipe if not step.reads_labels), rows).apply(rows)
+    mean_square = 2 * prepared.variances().sum()
+    return -round(math.log2(mean_square)) if 0 < mean_square < math.inf else 0
+
+
+def _run_outer_folds(study: Study, work: _Work, is_auxiliary: bool, deadline: float | None) -> None:
     """For each fold: choose on its training rows, train on all of them, and predict its test rows."""
     procedure, outer = work.procedure, work.division
 
-    def finished(procedure: Procedure, division: Division, is_auxiliary: bool) -> Resampled:
-        _run(study, [step := _Work(procedure, division)], is_auxiliary)
+    def finished(procedure: Procedure, division: Division, is_auxiliary: bool, end: float | None = None) -> Resampled:
+        _run(study, [step := _Work(procedure, division)], is_auxiliary, end)
         return step.result()
 
     places = [(repeat, fold) for repeat, each in enumerate(outer.partitions) for fold in range(each.folds)]
@@ -196,11 +238,13 @@ def _run_outer_folds(study: Study, work: _Work, is_auxiliary: bool) -> None:
             )
             work.folds.append(empty)
             work.rankings.append(())
+            work.choices.append(None)
             continue
         # A one-class SVM trains on no outliers, but it needs them to choose by.
         inner = inner_division(outer, procedure, np.sort(outer.with_outliers[repeat].train(fold)), partition.seed)
         scope = outer.scope._replace(outer_fold=(repeat + 1, fold + 1), rebalanced=(outer.rebalanced,))
-        step = choice = finished(procedure._replace(inner=None), inner._replace(scope=scope), is_auxiliary)
+        end = share_of_time(deadline, 1 + len(places) - number)
+        step = choice = finished(procedure._replace(inner=None), inner._replace(scope=scope), is_auxiliary, end)
         if not choice.problem:
             split = outer._replace(partitions=[partition.split(fold)], scorer=outer.scorer.at(choice.scores.threshold))
             step = finished(Procedure(choice.chosen, inner=None), split, is_auxiliary=True)
@@ -210,7 +254,14 @@ def _run_outer_folds(study: Study, work: _Work, is_auxiliary: bool) -> None:
             return
         work.verdict = Verdict(capped=work.verdict.capped or step.assessment.verdict.capped)
         work.rankings.append(choice.rankings[0] if choice.rankings else ())
+        work.choices.append(choice.chosen)
+        work.out_of_time |= choice.ending.out_of_time
         work.folds.append(step.assessment.tested[0]._replace(repeat=repeat + 1, fold=fold + 1))
+
+
+def share_of_time(deadline: float | None, parts: int) -> float | None:
+    """When the first of so many equal parts of the work must end."""
+    return deadline and deadline - (deadline - time.monotonic()) * (parts - 1) / parts
 
 
 def _stage(scope: Scope) -> str:

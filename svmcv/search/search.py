@@ -57,6 +57,8 @@ class Search:
             self._score(engine, batch, self._not_yet_scored(points), winner_first=winner_first and is_whole_grid)
             return [self._rank(self._cells[point])[0] for point in points]
 
+        if deadline and space.starts:
+            self._score(engine, batch._replace(deadline=None), space.starts[:1], winner_first=False)
         with suppress(OutOfTime):
             STRATEGIES[space.strategy](space, losses, self._base.partitions[0].seed)
             if space.refine and winner(self.ranking()):
@@ -72,6 +74,10 @@ class Search:
     def verdict(self) -> Verdict:
         """How its best cell ended."""
         return self._best.scores.verdict if self._best else Verdict()
+
+    @property
+    def least_loss(self) -> float:
+        return self._scorer.metric.loss(self._best and self._best.scores.score)
 
     def ranking(self) -> list[Cell]:
         """The cells that have finished, best first."""

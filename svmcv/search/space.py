@@ -90,6 +90,26 @@ class Space(NamedTuple):
     budget: int = 60
     ignored: tuple[str, ...] = ()  # options that name an axis which the model does not have
     refine: bool = False
+    starts: tuple[Point, ...] = ()  # of a climb, in place of its own; the first is scored even when time has run out
+    relative_gamma: bool = False  # γ counts in units that the rows will set
+
+    def narrowed_to(self, points: Collection[Point]) -> "Space":
+        """With ranges that just hold these points."""
+        axes = (
+            axis._replace(steps=Steps(min(used), max(used), axis.steps.step))
+            for axis, used in zip(self.axes, zip(*points, strict=True), strict=True)
+        )
+        return self._replace(axes=tuple(axes))
+
+    def with_gamma_unit(self, log2_unit: int) -> "Space":
+        """The same space, in which γ is no longer relative."""
+        shifts = [log2_unit * (axis.field == "gamma") for axis in self.axes]
+        axes = (
+            axis._replace(steps=Steps(axis.steps.begin + shift, axis.steps.end + shift, axis.steps.step))
+            for axis, shift in zip(self.axes, shifts, strict=True)
+        )
+        starts = (tuple(at + shift for at, shift in zip(point, shifts, strict=True)) for point in self.starts)
+        return self._replace(axes=tuple(axes), starts=tuple(starts), relative_gamma=False)
 
     @property
     def fields(self) -> list[str]:

@@ -29,6 +29,8 @@ def climb(space: Space, losses: Losses, seed: int) -> None:
 
 
 def climb_starts(space: Space) -> list[Point]:
+    if space.starts:
+        return list(space.starts)
     starts = []
     for axis in space.axes:
         ticks = axis.steps.values()

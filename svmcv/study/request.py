@@ -30,6 +30,7 @@ class ModelOptions(NamedTuple):
     scale_target: bool | None = None
     select: int | None = None
     relevance: bool | None = None
+    store_probabilities: bool | None = None
 
     @property
     def given(self) -> list[str]:
@@ -49,3 +50,4 @@ class Experiment(NamedTuple):
     resampling: Resampling = Resampling()
     scoring: Scoring = Scoring()
     resources: Resources = Resources()
+    command: str = ""  # for a model to remember; empty where none is written

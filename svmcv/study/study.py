@@ -38,7 +38,10 @@ if TYPE_CHECKING:  # only a search loads it
 class Study(ExitStack):
     """Use it in a `with` block, at whose end its workers stop and its journal is closed."""
 
-    def __init__(self, experiment: Experiment, progress: Progress, on_note: Callable[[Note], None]) -> None:
+    def __init__(
+        self, experiment: Experiment, progress: Progress, on_note: Callable[[Note], None], data: Dataset | None = None
+    ) -> None:
+        """It reads the experiment's rows, unless it is given the `data`."""
         super().__init__()
         self.experiment = experiment
         self.progress = progress
@@ -53,7 +56,13 @@ class Study(ExitStack):
             options = options._replace(svm_type=SvmType.ONE_CLASS)
         check_options(options)  # without waiting for a large file
         all_normal = options.svm_type is SvmType.ONE_CLASS and normal is None
-        data = read_rows(experiment.source, self.machine.memory, default_label=1.0 if all_normal else None)
+        if data is None:
+            data = read_rows(
+                experiment.source,
+                self.machine.memory,
+                default_label=1.0 if all_normal else None,
+                hashed=bool(experiment.command),
+            )
         data = rows_for_kernel(data, options.kernel, self.machine.memory)
         if normal is not None:
             data = data.with_normal(find_class("--normal", normal, data.classes, data.schema))

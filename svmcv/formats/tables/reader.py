@@ -91,6 +91,7 @@ def _dataset(
 
     ids = [*(position for position in roles.ids if any(typed.texts(position).distinct)), *counters]
     row_id = roles.id if roles.id is not None else next(iter([*ids, *codes]), None)
+    repeated, subjects = _repeated_id(typed, [*ids, *codes, *(() if roles.id is None else [roles.id])])
     label, id_name, group, time = (
         None if at is None else names[at] for at in (roles.label, row_id, roles.group, roles.time)
     )
@@ -99,6 +100,7 @@ def _dataset(
         no_label=_words_for_no_label(table, typed, roles.label, labels),
         unused=named(position for position in unused if table.names[position] or position in ids),
         ids=named(ids),
+        repeated_id=None if repeated is None else names[repeated],
         empty=named(empty),
         codes=named(codes),
         nested=named(roles.nested),
@@ -107,7 +109,7 @@ def _dataset(
     )
     return replace(
         Dataset.of_table(table.name, labels, typed.whole.lines, values),
-        qids=qids,
+        qids=subjects if roles.group is None else qids,
         skipped=table.skipped,
         ids=None if row_id is None else typed.texts(row_id).as_written(),
         times=times,
@@ -148,6 +150,19 @@ def _groups(typed: TypedColumns, roles: Roles, labels: Floats) -> tuple[tuple[st
     missing = missing_categories(column, typed.missing_words, as_written=roles.group in roles.types)
     names, codes, _ = learn_categories(column, missing, as_written=True)
     return names, _required(typed, roles.group, codes[column.places], labels, "group")
+
+
+def _repeated_id(typed: TypedColumns, positions: Iterable[int]) -> tuple[int | None, Floats]:
+    """Of these columns of ids, the one with the fewest values, and a number for each row's. An empty cell is alone."""
+    rows = len(typed.whole.lines)
+    found, numbers, fewest = None, np.full(rows, np.nan), rows
+    for position in positions:
+        column = typed.texts(position)
+        if len(column.distinct) < fewest:
+            own = np.where(column.present[column.places], column.places, -1.0 - np.arange(rows))
+            if 1 < (values := len(np.unique(own))) < fewest:
+                found, numbers, fewest = position, own, values
+    return found, numbers
 
 
 def _required(typed: TypedColumns, position: int, values: Floats, labels: Floats, what: str) -> Floats:

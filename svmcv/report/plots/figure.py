@@ -4,6 +4,7 @@ import io
 import os
 import textwrap
 import warnings
+from collections.abc import Callable
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -32,18 +33,24 @@ _OF_PREDICTIONS = {
 
 
 def render_plot(result: Scored, path: str) -> bytes:
+    name = plain(os.path.basename(result.run.study.summary.name))
+    return render(lambda axes: _draw(axes, result), path.rpartition(".")[2].lower(), name)[1]
+
+
+def render(draw: Callable[[Axes], str], form: str, data_name: str | None = None) -> tuple[str, bytes]:
+    """A figure's title and its image. `draw` returns what it shows."""
     # A glyph that the font lacks, in a file's name, is no reason for a warning.
     with matplotlib.rc_context(SETTINGS), warnings.catch_warnings(action="ignore"):
         figure = Figure(figsize=(5.6, 4.6), layout="constrained")
         axes = figure.add_subplot()
-        subject = _draw(axes, result)
-        axes.set_title(textwrap.fill(f"{plain(os.path.basename(result.run.study.summary.name))}: {subject}", 60))
+        subject = draw(axes)
+        title = f"{data_name}: {subject}" if data_name else subject[0].upper() + subject[1:]
+        axes.set_title(textwrap.fill(title, 60))
         if labels := axes.get_legend_handles_labels()[1]:
             figure.legend(loc="outside lower center", ncols=2 if max(map(len, labels)) < 42 else 1)
-        image = io.BytesIO()
-        form = path.rpartition(".")[2].lower()
-        figure.savefig(image, format=form, dpi=200, metadata={"Software" if form == "png" else "Creator": PLOT_MARK})
-    return image.getvalue()
+        metadata = {"Software" if form == "png" else "Creator": PLOT_MARK} | ({"Date": None} if form == "svg" else {})
+        figure.savefig(image := io.BytesIO(), format=form, dpi=200, metadata=metadata)
+    return title, image.getvalue()
 
 
 def _draw(axes: Axes, result: Scored) -> str:
@@ -59,5 +66,5 @@ def _draw(axes: Axes, result: Scored) -> str:
             return f"{subject} of the winner, on the folds that chose it"
         return f"{subject}, out of fold"
     if isinstance(result, GridResult):
-        return draw_search(axes, result)
+        return draw_search(axes, run, result.space, result.ranking)
     return draw_models(axes, result) if isinstance(result, CompareResult) else draw_folds(axes, result)

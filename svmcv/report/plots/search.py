@@ -1,5 +1,6 @@
 """The figure of a search: a curve for one axis, and for two the terminal's heat map."""
 
+from collections.abc import Sequence
 from itertools import product
 from typing import Any
 
@@ -8,20 +9,19 @@ from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
 from matplotlib.ticker import FuncFormatter
 
-from svmcv.jobs.grid import GridResult
 from svmcv.report.plots.style import BLUE, GREY, ORANGE, draw_baseline, in_units, score_label
 from svmcv.report.text import score_text
+from svmcv.resampling.run import Run
 from svmcv.search.cell import Cell
-from svmcv.search.space import Axis
+from svmcv.search.space import Axis, Space
 from svmcv.words import figure_text, number_text
 
 _STAR: Any = {"marker": "*", "ms": 14, "color": ORANGE, "mec": "white", "ls": "", "clip_on": False, "zorder": 5}
 
 
-def draw_search(axes: Axes, result: GridResult) -> str:
-    space = result.space
-    metric = result.run.scorer.metric
-    best = result.ranking[0]
+def draw_search(axes: Axes, run: Run, space: Space, ranking: Sequence[Cell]) -> str:
+    metric = run.scorer.metric
+    best = ranking[0]
     first, second, layers = space.layout()
     if second and min(first.steps.size, second.steps.size) == 1 and not space.continuous:
         first, single = sorted((first, second), key=lambda axis: -axis.steps.size)
@@ -30,7 +30,7 @@ def draw_search(axes: Axes, result: GridResult) -> str:
     def at(cell: Cell, axis: Axis) -> float:
         return cell.point[space.axes.index(axis)]
 
-    cells = list(result.ranking)
+    cells = list(ranking)
     subject = "cross-validation"
     if layers and not space.continuous:
         cells = [cell for cell in cells if all(at(cell, axis) == at(best, axis) for axis in layers)]
@@ -42,16 +42,16 @@ def draw_search(axes: Axes, result: GridResult) -> str:
     if second is None:
         order = np.argsort(firsts)
         stds = in_units([cell.scores.std for cell in cells], metric)
-        how = "pooled" if result.run.scorer.pools(metric) else "mean"
+        how = "pooled" if run.scorer.pools(metric) else "mean"
         axes.plot(firsts[order], scores[order], "o-", ms=4, color=BLUE, label=f"{how} score")
         band = (scores - stds)[order], (scores + stds)[order]
         axes.fill_between(firsts[order], *band, color=BLUE, alpha=0.12, lw=0, label="± sd of the folds")
-        draw_baseline(axes, result.run.baseline, metric)
+        draw_baseline(axes, run.baseline, metric)
         axes.plot(firsts[0], scores[0], label=winner, **_STAR)
-        axes.set(xlabel=_title(first), ylabel=score_label(result.run.scorer))
+        axes.set(xlabel=_title(first), ylabel=score_label(run.scorer))
     else:  # the first axis runs down, as on the terminal
         seconds = np.array([at(cell, second) for cell in cells])
-        _draw_map(axes, result, (second, first), seconds, firsts, scores)
+        _draw_map(axes, run, space, (second, first), seconds, firsts, scores)
         lost = np.array([not cell.scores.verdict.ok for cell in cells])
         if lost.any():
             axes.plot(seconds[lost], firsts[lost], "x", color=GREY, label="failed or timed out")
@@ -61,8 +61,8 @@ def draw_search(axes: Axes, result: GridResult) -> str:
     return subject
 
 
-def _draw_map(axes: Axes, result: GridResult, pair: tuple[Axis, Axis], xs: Any, ys: Any, scores: Any) -> None:
-    metric = result.run.scorer.metric
+def _draw_map(axes: Axes, run: Run, space: Space, pair: tuple[Axis, Axis], xs: Any, ys: Any, scores: Any) -> None:
+    metric = run.scorer.metric
     defined = scores[~np.isnan(scores)]
     # The colours span the better cells, where the differences matter; an arrow on the bar stands for the rest.
     gaps = np.abs(defined - defined[0])
@@ -72,9 +72,7 @@ def _draw_map(axes: Axes, result: GridResult, pair: tuple[Axis, Axis], xs: Any, 
         "norm": Normalize(*sorted((defined[0], worst))),
         "cmap": "viridis_r" if metric.minimised else "viridis",
     }
-    is_tick = [
-        not result.space.continuous and pair[0].is_tick(x) and pair[1].is_tick(y) for x, y in zip(xs, ys, strict=True)
-    ]
+    is_tick = [not space.continuous and pair[0].is_tick(x) and pair[1].is_tick(y) for x, y in zip(xs, ys, strict=True)]
     coarse = np.flatnonzero(is_tick)
     fine = np.flatnonzero(np.logical_not(is_tick))[::-1]
     if len(coarse):
@@ -83,7 +81,7 @@ def _draw_map(axes: Axes, result: GridResult, pair: tuple[Axis, Axis], xs: Any, 
         table = np.reshape([known.get(place, np.nan) for place in product(down, across)], (len(down), len(across)))
         axes.pcolormesh(across, down, table, shading="nearest", edgecolors="face", linewidth=0.2, **look)
         axes.set(xticks=across[:: 1 + len(across) // 13], yticks=down[:: 1 + len(down) // 13])
-    elif not result.space.refine:
+    elif not space.refine:
         axes.set(xlim=pair[0].bounds, ylim=pair[1].bounds)
     # The points between the steps, which evolve and --refine try.
     look |= {"s": 14, "edgecolors": "white", "linewidths": 0.4} if len(coarse) else {"s": 36}
@@ -92,7 +90,7 @@ def _draw_map(axes: Axes, result: GridResult, pair: tuple[Axis, Axis], xs: Any, 
     axes.figure.colorbar(
         image,
         ax=axes,
-        label=score_label(result.run.scorer),
+        label=score_label(run.scorer),
         extend=extend,
         format=FuncFormatter(lambda value, _: figure_text(value)),
     )

@@ -20,6 +20,7 @@ SETTINGS: Any = {
     "axes.formatter.limits": (-7, 12),
     "legend.frameon": False,
     "pdf.fonttype": 42,
+    "svg.hashsalt": "svmcv",  # so that the same figure has the same bytes
     "svg.fonttype": "none",
     "text.parse_math": False,
     "text.usetex": False,

@@ -1,0 +1,146 @@
+"""`fit`: from a file to the best SVM, with the score to expect of it. It only composes what other commands do."""
+
+import time
+from collections.abc import Iterator, Sequence
+from importlib.util import find_spec
+from typing import NamedTuple
+
+import numpy as np
+
+from svmcv.data.dataset import Dataset
+from svmcv.engine.workers.limits import local_machine
+from svmcv.errors import RunError
+from svmcv.formats.model import Model
+from svmcv.formats.rows import read_rows
+from svmcv.formats.source import Source
+from svmcv.jobs.observer import Observer
+from svmcv.models.held_out import TestResult, read_test_rows, score_on_test_rows
+from svmcv.models.importance import Importance, rank_columns
+from svmcv.models.train import Trained, train_on, train_on_all_rows
+from svmcv.notes import fit as fit_notes
+from svmcv.notes import scores as score_notes
+from svmcv.notes.data import about_reading
+from svmcv.resampling.best_svm import best_svm
+from svmcv.resampling.evidence import Evidence, gather_evidence
+from svmcv.resampling.procedure import Procedure
+from svmcv.resampling.resample import Ending, Resampled, inner_division, resample, share_of_time
+from svmcv.resampling.rivals import Rival, score_rivals, score_rivals_on
+from svmcv.resampling.run import Run, start_run
+from svmcv.scoring.assessment import Assessment
+from svmcv.scoring.baseline import Baseline
+from svmcv.study.automatic import decide
+from svmcv.study.request import Experiment
+from svmcv.study.study import Study
+
+
+class FitRequest(NamedTuple):
+    experiment: Experiment
+    output: str
+    test: Source | None = None
+    time_limit: float | None = None
+    plain_splits: bool = False
+    trust_indices: bool = False
+
+
+class FitResult(NamedTuple):
+    run: Run
+    output: str
+    why_split_so: str | None
+    procedure: Procedure
+    choice: Resampled  # the search on all rows
+    trained: Trained
+    nested: Resampled | None  # the score comes from this, or else from the test
+    test: TestResult | None
+    assessment: Assessment
+    evidence: Evidence
+    baseline: Baseline
+    importance: Sequence[Importance]
+    rivals: Sequence[Rival]
+
+
+def fit_best_svm(request: FitRequest, observer: Observer) -> FitResult:
+    deadline = time.monotonic() + request.time_limit if request.time_limit else None
+    asked = request.experiment
+    data = read_rows(asked.source, local_machine(asked.resources.jobs, asked.resources.memory).memory, hashed=True)
+    experiment, data, sample, why_split_so = decide(asked, data, plain_splits=request.plain_splits)
+    with Study(experiment, observer.progress, observer.on_note, data) as study:
+        procedure = best_svm(study, sample)
+        test_rows = request.test and read_test_rows(request.test, study, trusted=request.trust_indices)
+        run = start_run(study, [procedure], [*about_reading(data), *(test_rows.notes if test_rows else ())])
+        choice = _choose(run, procedure, deadline, searches_left=1 if test_rows else 1 + run.division.folds)
+        study.progress.stage = "training"
+        trained = train_on_all_rows(study, choice.chosen, choice.scores.threshold)
+
+        nested = test = None
+        if test_rows:
+            test = score_on_test_rows(trained, test_rows, study)
+            assessment, evidence, baseline = test.assessment, test.evidence, test.baseline
+        else:
+            nested = _whole(*resample(study, [(procedure, run.division)], deadline=deadline))
+            assessment, evidence, baseline = nested.assessment, _evidence(study, nested), run.baseline
+
+        is_late = choice.ending.out_of_time or bool(nested and nested.ending.out_of_time)
+        importance, rivals = ([], []) if is_late else _explain(run, procedure, trained, nested, test)
+        score, metric = assessment.scores().score, run.scorer.metric
+        notes = [
+            *trained.notes,
+            *(test.notes if test else score_notes.flattering_copies(evidence.copies)),
+            *fit_notes.about_score(score, [baseline, *([run.last_label] if nested and run.last_label else [])], metric),
+            *([fit_notes.time_limit()] if is_late else []),
+        ]
+        run = run.ended(Ending(out_of_time=is_late), notes, "")
+        trained = trained.scored(metric.name, score, evidence.interval(metric))
+        found = assessment, evidence, baseline, importance, rivals
+        return FitResult(run, request.output, why_split_so, procedure, choice, trained, nested, test, *found)
+
+
+def _choose(run: Run, procedure: Procedure, deadline: float | None, searches_left: int) -> Resampled:
+    """The search on all rows, just as each outer fold runs it on its own."""
+    study, final = run.study, procedure._replace(inner=None)
+    division = inner_division(run.division, procedure, run.division.rows, study.experiment.resampling.seed)
+    study.progress.stage = "choosing"
+    study.progress.total = final.trials(division) * searches_left
+    return _whole(*resample(study, [(final, division)], deadline=share_of_time(deadline, searches_left)))
+
+
+def _whole(result: Resampled) -> Resampled:
+    """A model is written only with its score, so a run that stops has nothing to show."""
+    _stop_at(result.ending)
+    return result.solved()
+
+
+def _stop_at(ending: Ending) -> None:
+    if ending.interrupted:
+        raise KeyboardInterrupt
+    if ending.failure:
+        raise RunError(ending.failure)
+
+
+def _evidence(study: Study, nested: Resampled) -> Evidence:
+    evidence, ending = gather_evidence(study, nested)
+    _stop_at(ending)
+    return evidence
+
+
+def _explain(
+    run: Run, procedure: Procedure, trained: Trained, nested: Resampled | None, test: TestResult | None
+) -> tuple[list[Importance], list[Rival]]:
+    """The columns that matter and the rivals' scores, on the rows that gave the score."""
+    study, recipe = run.study, procedure.setting.recipe
+    study.progress.stage = "ranking the columns"
+    held_out = iter([(trained.model, test.data)]) if test else _models_of_folds(study, nested)
+    importance = rank_columns(study, study.scorer._replace(folds_can_rank=run.scorer.folds_can_rank), held_out)
+    if not find_spec("sklearn"):
+        return importance, []
+    study.progress.stage = "trying other models"
+    return importance, score_rivals_on(test.data, study, recipe) if test else score_rivals(study, recipe, run.division)
+
+
+def _models_of_folds(study: Study, nested: Resampled | None) -> Iterator[tuple[Model, Dataset]]:
+    """Each outer fold's winner, with the fold's test rows."""
+    assert nested
+    [partition] = nested.division.partitions
+    for fold, setting in zip(nested.assessment.tested, nested.choices, strict=True):
+        if setting:
+            trained = train_on(study, setting, np.sort(partition.train(fold.fold - 1)), fold.threshold)
+            yield trained.model, study.data.take(fold.rows)

@@ -1,0 +1,75 @@
+"""Which columns a model relies on: how much worse it scores on held-out rows once a column's values are shuffled."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from svmcv.data.dataset import Dataset, Floats, Ints, ranks_within_classes
+from svmcv.engine.outcome import TestedFold
+from svmcv.formats.model import Model
+from svmcv.models.apply import Applier
+from svmcv.scoring.assessment import assess
+from svmcv.scoring.scorer import Scorer
+from svmcv.study.study import Study
+
+MAX_COLUMNS = 300  # among more, each column has too many stand-ins for its loss to mean much
+_PREDICTIONS = 50_000  # for all columns together
+_MOST_ROWS = 1000
+_FEWEST_OF_A_CLASS = 30
+
+
+class Importance(NamedTuple):
+    column: str | int  # a table's by its name, and an svmlight file's by its index
+    loss: float  # in the metric's units
+
+
+def rank_columns(study: Study, scorer: Scorer, held_out: Iterator[tuple[Model, Dataset]]) -> list[Importance]:
+    """The largest loss first. `held_out` makes models, each with rows that it has not seen, until there are enough."""
+    data = study.data
+    indices = data.used.indices
+    if len(indices) > MAX_COLUMNS:
+        return []
+    random = np.random.default_rng(study.experiment.resampling.seed)
+    wanted = min(_PREDICTIONS // len(indices), _MOST_ROWS)
+    folds: list[list[TestedFold]] = [[] for _ in range(1 + len(indices))]  # as they are, then by shuffled column
+    while wanted > 0 and (pair := next(held_out, None)):
+        model, rows = pair
+        rows = rows.take(_sample(rows.labels, wanted, random, classifies=model.svm.classifies))
+        wanted -= len(rows)
+        applier = Applier(model, study.machine, all_pairs=scorer.details.needs_all_pairs)
+        for own, changed in zip(folds, _with_each_shuffled(rows, indices, random), strict=True):
+            found = applier.predict_for_scoring(changed, scorer.details, study.progress)
+            own.append(TestedFold(1, len(own) + 1, 0, np.arange(len(rows)), rows.labels, found))
+    whole, *shuffled = (assess(own, scorer).scores().score for own in folds)
+    if whole is None:
+        return []
+    names = [column.name for column in data.schema.columns] or indices.tolist()
+    losses = [
+        Importance(name, score - whole if scorer.metric.minimised else whole - score)
+        for name, score in zip(names, shuffled, strict=True)
+        if score is not None
+    ]
+    return sorted(losses, key=lambda each: -each.loss)
+
+
+def _sample(labels: Floats, size: int, random: np.random.Generator, *, classifies: bool) -> Ints:
+    """About `size` rows, and more where a class would have too few."""
+    rows = random.permutation(len(labels))
+    is_taken = np.arange(len(rows)) < size
+    if classifies:
+        is_taken |= ranks_within_classes(labels[rows]) < min(_FEWEST_OF_A_CLASS, size // len(np.unique(labels)))
+    return rows[is_taken]
+
+
+def _with_each_shuffled(rows: Dataset, indices: Ints, random: np.random.Generator) -> Iterator[Dataset]:
+    """The rows as they are, and then with one of these features after another shuffled among them."""
+    table = np.zeros((len(rows), len(indices)))
+    known = np.isin(rows.indices, indices)
+    table[rows.owners()[known], np.searchsorted(indices, rows.indices[known])] = rows.values[known]
+    sizes, all_indices = np.full(len(rows), len(indices)), np.tile(indices.astype(np.int32), len(rows))
+    yield rows.with_entries(sizes, all_indices, table.ravel())
+    for place in range(len(indices)):
+        changed = table.copy()
+        random.shuffle(changed[:, place])
+        yield rows.with_entries(sizes, all_indices, changed.ravel())

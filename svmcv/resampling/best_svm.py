@@ -1,0 +1,48 @@
+"""The procedure of `fit`: a few recipes and kernels, and for each a climb through C, γ and ε."""
+
+from svmcv.data.dataset import Dataset
+from svmcv.data.schema import ColumnType
+from svmcv.learners.setting import Setting
+from svmcv.recipe.standardise import Standardise
+from svmcv.resampling.procedure import INNER_FOLDS, Procedure
+from svmcv.search.space import AXES, Space, Steps
+from svmcv.settings import Kernel
+from svmcv.study.request import ModelOptions
+from svmcv.study.setting import choose_setting
+from svmcv.study.study import Study
+
+# Exponents of 2. That of γ is relative to the rows' mean squared distance.
+_STEPS = {"c": Steps(-5, 17, 2), "gamma": Steps(-13, 7, 2), "p": Steps(-7, -1, 2)}
+# Noisy labels want a small C. Nearly exact ones want a large C and a wide kernel, which no small step leads to.
+_STARTS = ({"c": 1, "gamma": -1, "p": -3}, {"c": 3, "gamma": -5, "p": -3}, {"c": 9, "gamma": -5, "p": -3})
+_MANY_FEATURES = 1000
+_SPARSE = 0.1  # the share of entries that are not 0
+
+
+def best_svm(study: Study, sample: int) -> Procedure:
+    (setting, space), *others = (_search(study, options) for options in _candidates(study.data))
+    return Procedure(setting, space, INNER_FOLDS, sample, tuple(others))
+
+
+def _candidates(data: Dataset) -> list[ModelOptions]:
+    """Among equally good ones, the first wins."""
+    robust, as_they_are = ModelOptions(scale=Standardise(robust=True)), ModelOptions()
+    columns, features = data.schema.columns, len(data.used)
+    texts = len(data.places_of(ColumnType.TEXT))
+    is_wide = features > min(len(data), _MANY_FEATURES)
+    # Scaling would blow up the rare words of a text that is svmlight rows already.
+    has_only_words = texts == len(columns) if columns else is_wide and len(data.values) < _SPARSE * len(data) * features
+    plain = as_they_are if has_only_words else robust
+    return [
+        *([plain._replace(kernel=Kernel.LINEAR)] if texts or is_wide else []),
+        plain,
+        *([] if texts or has_only_words else [robust._replace(relevance=True)]),
+        *([] if columns or has_only_words else [as_they_are]),  # an svmlight file may have been scaled with care
+    ]
+
+
+def _search(study: Study, options: ModelOptions) -> tuple[Setting, Space]:
+    svm, recipe = choose_setting(options.over(study.experiment.model), study.data)
+    axes = [axis._replace(steps=_STEPS[axis.field]) for axis in AXES if axis.field in _STEPS and svm.uses(axis.field)]
+    starts = (tuple(start[axis.field] + 0.0 for axis in axes) for start in _STARTS[: None if svm.uses("gamma") else 1])
+    return Setting(svm, recipe), Space(tuple(axes), "climb", starts=tuple(starts), relative_gamma=svm.uses("gamma"))

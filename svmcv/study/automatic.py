@@ -1,0 +1,122 @@
+"""What `fit` decides from the data before any training: the kind of SVM, the metrics, the splits and the solver."""
+
+import math
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from svmcv.data.copies import row_signatures
+from svmcv.data.dataset import Dataset, first_seen_codes
+from svmcv.data.labels import are_surely_quantities
+from svmcv.formats.groups import COPIES
+from svmcv.notes import flattery
+from svmcv.notes.suitability import svm_type_for
+from svmcv.scoring.metrics import ACCURACY, METRICS
+from svmcv.scoring.scorer import TUNE, Scoring
+from svmcv.settings import SvmType
+from svmcv.splits.options import Resampling
+from svmcv.study.request import Experiment
+
+_SKEWED = 0.3  # the rarest class's share of an even split; for two classes, 15% of the rows
+_FEWEST_TO_RANK = 10  # rows of a class, so that each inner fold has some
+_FEWEST_OF_A_CODE = 5
+_PLENTY_OF_ROWS, _HELD_OUT = 10_000, 0.2
+_SEARCHED_ROWS, _MOST_SEARCHED_ROWS, _SEARCHED_RARE_ROWS = 3000, 12_000, 100
+_FEWEST_TIMES, _FEWEST_GROUPS = 50, 10  # to fill outer and inner folds
+_FAST_FROM_ROWS = 150  # on fewer, loading the fast solver takes longer than it saves
+
+
+class Decisions(NamedTuple):
+    experiment: Experiment
+    data: Dataset  # without a column that has become the time or the groups
+    sample: int  # the most rows that a search sees
+    why_split_so: str | None  # if it has chosen splits by time or by group
+
+
+def decide(asked: Experiment, data: Dataset, *, plain_splits: bool) -> Decisions:
+    """Fill in all that was not `asked`."""
+    svm_type = asked.model.svm_type or _svm_type(data)
+    resampling, why = asked.resampling, None
+    if not (plain_splits or resampling.time or resampling.groups):
+        data, resampling, why = _unflattering_splits(data, resampling, regression=svm_type.regresses)
+    resampling = resampling._replace(
+        holdout=_HELD_OUT if len(data) >= _PLENTY_OF_ROWS else None,
+        stratify=bool(resampling.groups) and svm_type.classifies,
+    )
+    scoring, balanced, sample = asked.scoring._replace(interval=True), False, _SEARCHED_ROWS
+    if svm_type.classifies:
+        scoring, balanced = _scoring_of_classes(scoring, data)
+        for_rare_class = math.ceil(_SEARCHED_RARE_ROWS * len(data) / min(data.classes.values()))
+        sample = min(max(sample, for_rare_class), _MOST_SEARCHED_ROWS) if len(data.classes) == 2 else sample
+    else:
+        scoring = scoring._replace(metrics=scoring.metrics or ("rmse", "r2"))
+    model = asked.model._replace(
+        svm_type=svm_type,
+        balanced=balanced or None,
+        probability=any(METRICS[name].needs_probabilities for name in scoring.metrics) or None,
+        store_probabilities=svm_type.classifies,
+        scale_target=svm_type.regresses,
+    )
+    resources = asked.resources._replace(fast=len(data) >= _FAST_FROM_ROWS)
+    experiment = asked._replace(model=model, resampling=resampling, scoring=scoring, resources=resources)
+    return Decisions(experiment, data, sample, why)
+
+
+def _svm_type(data: Dataset) -> SvmType:
+    """In an svmlight file, labels that count up from 0 or 1 and all repeat are classes, even if they are many."""
+    labels, sizes = np.array(list(data.classes.items())).T
+    are_codes = labels[0] in (0, 1) and (np.diff(labels) == 1).all() and sizes.min() >= _FEWEST_OF_A_CODE
+    if are_codes and not data.schema.columns and not are_surely_quantities(data):
+        return SvmType.C_SVC
+    return svm_type_for(data)
+
+
+def _scoring_of_classes(scoring: Scoring, data: Dataset) -> tuple[Scoring, bool]:
+    """The scoring, and whether to weight the classes. Accuracy would reward a model for ignoring a rare class."""
+    rarest, size = min(data.classes.items(), key=lambda item: item[1])
+    is_skewed = size * len(data.classes) < _SKEWED * len(data)
+    has_two_classes = len(data.classes) == 2
+    can_rank = has_two_classes and size >= _FEWEST_TO_RANK
+    names = scoring.metrics
+    if is_skewed and has_two_classes:
+        names = names or (("auc",) if can_rank else ("balanced-accuracy",))
+    elif not names:
+        names = ("balanced-accuracy",) if is_skewed and size >= _FEWEST_TO_RANK else ("accuracy",)
+    first = METRICS[names[0]]
+    balanced = is_skewed and first is not ACCURACY and not first.needs_probabilities
+    if balanced and can_rank:
+        names += () if any(METRICS[name].counts_classes for name in names) else ("balanced-accuracy",)
+        if not next(METRICS[name] for name in names if METRICS[name].counts_classes).one_sided:
+            scoring = scoring._replace(threshold=TUNE)
+    if is_skewed and has_two_classes and scoring.positive is None:
+        scoring = scoring._replace(positive=data.schema.class_text(rarest))
+    # With two classes the decision values are kept, for the report's curves.
+    return scoring._replace(metrics=names, details=has_two_classes), balanced
+
+
+def _unflattering_splits(
+    data: Dataset, resampling: Resampling, *, regression: bool
+) -> tuple[Dataset, Resampling, str | None]:
+    """Splits by time or by group where random ones would flatter, with the rows as that option would read them."""
+    schema = data.schema
+    copy_of = first_seen_codes(row_signatures(data))
+    series = flattery.find_series(data, copy_of, regression=regression)
+    if series and series.place is not None and len(schema.columns) > 1:
+        times = data.table[:, series.place]
+        if not np.isnan(times).any() and len(np.unique(times)) >= _FEWEST_TIMES:
+            data = replace(data, times=times, schema=schema._replace(time=series.time)).without_column(series.place)
+            return data, resampling._replace(time=series.time), f"the labels follow {series.time}"
+
+    for subjects in flattery.find_subjects(data):
+        if subjects.codes.max() + 1 >= _FEWEST_GROUPS and (subjects.place is None or len(schema.columns) > 1):
+            if schema.columns:
+                names = tuple(map(str, range(1, subjects.codes.max() + 2)))
+                schema = schema._replace(group=subjects.name, groups=names)
+                data = replace(data, qids=subjects.codes.astype(float), schema=schema)
+                data = data if subjects.place is None else data.without_column(subjects.place)
+            return data, resampling._replace(groups=subjects.name), f"rows share their {subjects.name}"
+
+    if flattery.has_made_copies(data.labels, copy_of, regression=regression):
+        return data, resampling._replace(groups=COPIES), "many rows are copies"
+    return data, resampling, None
