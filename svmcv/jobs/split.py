@@ -20,9 +20,10 @@ from svmcv.formats.source import Source
 from svmcv.formats.svmlight.reader import only_labels
 from svmcv.formats.text import as_strings, read_bytes
 from svmcv.notes.data import about_groups, about_reading
-from svmcv.notes.note import Note
+from svmcv.notes.note import Code, Note
 from svmcv.splits.options import Resampling
 from svmcv.study.study import make_splitter
+from svmcv.words import listed, shortened
 
 
 class SplitRequest(NamedTuple):
@@ -48,6 +49,7 @@ class _Text(NamedTuple):
     header: range
     first_lines: Ints  # of each row
     last_lines: Ints
+    retyped: Sequence[str] = ()  # the columns that lose their declared types in this text
 
     def part(self, rows: Ints, encoding: str | None) -> Iterable[str | bytes]:
         """The header and these rows, which ascend. They keep an `encoding` that was named, so that it still holds."""
@@ -79,6 +81,12 @@ def split_file(request: SplitRequest) -> SplitResult:
     write_files({output: lines for output, lines in parts.items() if output != "-"})
     write_files({output: lines for output, lines in parts.items() if output == "-"})
     notes = (*about_reading(data), *about_groups(data, resampling.groups, splitter.groups))
+    if text.retyped:
+        message = (
+            f"CSV declares no types, so texts in {listed(list(map(shortened, text.retyped)))} will be read as numbers "
+            "or as missing. When you train on a part, name them with --categorical or --drop."
+        )
+        notes = (*notes, Note(Code.NUMBERS_AS_TEXT, message))
     return SplitResult(len(train), len(test), stratified, notes)
 
 

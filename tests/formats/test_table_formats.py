@@ -53,7 +53,7 @@ def workbook(rows):
         ([NOON.date()] * 2, "date32", [NOON.timestamp() - 12 * 3600] * 2),
         ([NOON] * 2, pyarrow.timestamp("ns", "Asia/Tokyo"), [NOON.timestamp()] * 2),
         (["2021-03-04T12:00:00"] * 2, "large_string", [NOON.timestamp()] * 2),
-        ([datetime.timedelta(minutes=1)] * 2, pyarrow.duration("ms"), [60, 60]),
+        ([datetime.timedelta(minutes=90)] * 2, pyarrow.duration("ms"), [1.5, 1.5]),
         ([datetime.time(6, 30)] * 2, pyarrow.time64("us"), [6.5, 6.5]),
     ],
 )
@@ -225,3 +225,21 @@ def test_other_formats_are_named_for_what_they_are(tmp_path):
 
 def test_an_option_for_text_is_refused_for_other_formats():
     assert "--no-header does not apply" in refusal("cv", "-", "--no-header", input=parquet(x=[1]))
+
+
+def test_a_duration_is_its_hours_in_a_workbook_and_after_a_split(tmp_path):
+    waits = [datetime.timedelta(minutes=90), None] * 4
+    content = parquet(wait=waits, label=["a", "a", "b", "b"] * 2)
+    run("split", "-", "--train", tmp_path / "train", input=content)
+    assert set(cells_of(read(tmp_path, (tmp_path / "train").read_text()))["wait"]) == {1.5, None}
+    book = openpyxl.Workbook()
+    for row in (["wait", "label"], [waits[0], "a"], [waits[0], "b"]):
+        book.active.append(row)
+    book.save(tmp_path / "book")
+    assert cells_of(read(tmp_path, (tmp_path / "book").read_bytes()))["wait"] == [1.5, 1.5]
+
+
+def test_split_names_the_columns_whose_types_csv_cannot_keep(tmp_path):
+    strings = {"row_id": list("12345678"), "zip": ["02134", None] * 4, "town": ["Bern", "7"] * 4, "none": [None] * 8}
+    content = parquet(**strings, x=noise(8), label=["NA", "EU"] * 4)
+    assert "texts in zip, label will be read" in run("split", "-", "--train", tmp_path / "train", input=content).stderr

@@ -3,18 +3,27 @@
 import csv
 import io
 from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from svmcv.data.dataset import Ints
-from svmcv.formats.tables.numbers import Notation
-from svmcv.formats.tables.table import Table
+from svmcv.formats.tables.numbers import MISSING, Notation, is_bare_number
+from svmcv.formats.tables.table import Declared, Table
 from svmcv.formats.text import unify_line_ends
 from svmcv.words import without_formula
 
 
-def as_csv(table: Table, ids: Collection[str]) -> tuple[list[str], range, Ints, Ints]:
-    """Chunks of text, the header's lines in it, and each row's first and last line. No cell becomes a formula."""
+class Csv(NamedTuple):
+    chunks: list[str]
+    header: range  # its lines
+    first_lines: Ints  # of each row
+    last_lines: Ints
+    retyped: list[str]  # the columns whose strings or categories CSV would turn into numbers or missing values
+
+
+def as_csv(table: Table, ids: Collection[str]) -> Csv:
+    """The whole table, in which `ids` are still taken for ids. No cell becomes a formula."""
     positions = range(len(table.names))
     # CSV has no index, so such a column needs a name by which it is still taken for an id.
     unmarked = {at for at in table.index if table.names[at] in ids and not table.names[at].startswith("__")}
@@ -22,7 +31,13 @@ def as_csv(table: Table, ids: Collection[str]) -> tuple[list[str], range, Ints, 
     chunks = [_lines([names])] if table.has_header else []
     header = range(1, 1 + len(chunks))
     heights, size = [], 0
+    strings = {at for at in positions if table.declared[at] in (Declared.STRING, Declared.CATEGORY)}
+    like_numbers, like_missing, filled = set(strings), set[int](), set[int]()
     for batch in table.batches([], positions, Notation()):
+        values = {at: set(batch.texts[at].distinct) - {""} for at in strings}
+        like_numbers = {at for at in like_numbers if all(map(is_bare_number, values[at]))}
+        like_missing.update(at for at in strings if values[at] & MISSING)
+        filled.update(at for at in strings if values[at])
         columns = [(list(map(_cell, batch.texts[at].distinct)), batch.texts[at].places) for at in positions]
         heights.append(
             1 + sum(np.array([text.count("\n") for text in texts], int)[places] for texts, places in columns)
@@ -31,7 +46,8 @@ def as_csv(table: Table, ids: Collection[str]) -> tuple[list[str], range, Ints, 
         table.input.require_room(2 * size)
         chunks.append(_lines(zip(*(np.array(texts, object)[places] for texts, places in columns), strict=True)))
     last_lines = len(header) + np.cumsum(np.concatenate(heights))
-    return chunks, header, last_lines - np.concatenate(heights) + 1, last_lines
+    retyped = [table.names[at] for at in sorted((like_numbers & filled) | like_missing) if table.names[at] not in ids]
+    return Csv(chunks, header, last_lines - np.concatenate(heights) + 1, last_lines, retyped)
 
 
 def _cell(text: str) -> str:

@@ -22,7 +22,7 @@ _BATCH_BYTES = 1 << 22
 _FEWEST_ROWS = 256
 _CELL_BYTES, _COLUMN_BYTES = 12, 7000
 _INDEX_COST = 11  # bytes of memory for each byte of the index
-_UNITS_A_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
+_TICKS_A_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 
 
 class ParquetTable(Table):
@@ -57,7 +57,7 @@ class ParquetTable(Table):
 
     def batches(self, numeric: Sequence[int], textual: Sequence[int], notation: Notation) -> Iterator[Batch]:
         names = [self._fields[position] for position in numeric]
-        scales = np.array([_units_a_second(self._types[position]) for position in numeric])
+        scales = np.array([_scale(self._types[position]) for position in numeric])
         are_doubles = all(types.is_float64(self._types[position]) for position in numeric)
 
         def convert(line: int, batch: Any) -> Batch:
@@ -122,11 +122,13 @@ def _holds_bytes(kind: Any) -> bool:
     return str(kind).removeprefix("large_").removesuffix("_view") in ("string", "binary")
 
 
-def _units_a_second(kind: Any) -> float:
-    """How many of a temporal type's steps make a second, and 1 for any other type."""
+def _scale(kind: Any) -> float:
+    """What a stored number is divided by, so that a date is in seconds and a duration in hours, as in other formats."""
     if types.is_date(kind):
         return 1 / 86_400 if types.is_date32(kind) else 1e3
-    return _UNITS_A_SECOND[kind.unit] if types.is_timestamp(kind) or types.is_duration(kind) else 1
+    if types.is_duration(kind):
+        return 3600 * _TICKS_A_SECOND[kind.unit]
+    return _TICKS_A_SECOND[kind.unit] if types.is_timestamp(kind) else 1
 
 
 def _as_doubles(column: Any) -> Any:
@@ -141,6 +143,9 @@ def _as_doubles(column: Any) -> Any:
 
 
 def _as_cells(column: Any) -> Cells:
+    if types.is_duration(column.type):
+        scale, ticks = _scale(column.type), column.view(pyarrow.int64()).to_pylist()
+        return Cells.of(["" if each is None else repr(each / scale) for each in ticks], list)
     if isinstance(column, pyarrow.ExtensionArray) or types.is_nested(column.type):
         return Cells.of(list(map(_text, column.to_pylist())), list)
     if not types.is_dictionary(column.type):
