@@ -217,3 +217,13 @@ def test_rows_of_one_patient_on_both_sides_get_a_note(tmp_path, options):
 
 def test_multi_label_rows_are_no_table():
     assert "multi-label" in refusal("cv", "-", input="3, 6, 2 2:1 7:3\n1, 2 1:1\n", status=1)
+
+
+@pytest.mark.parametrize("is_piped", [False, True])
+def test_each_line_of_a_single_column_gets_its_prediction(tmp_path, is_piped):
+    reviews = [f"a {word} film, number {row}" for row in range(15) for word in ("good", "bad")]
+    model = trained(tmp_path, csv_text(["text", "label"], reviews, ["a", "b"] * 15, delimiter="\t"), "-t", "0")
+    text = 'text\ngood\n\n""\ntext\nbad\nTotal\n'
+    found = result("predict", model, "-", input=text) if is_piped else predictions(tmp_path, model, text)
+    assert len(found["predictions"]) == 6 and found["predictions"][::4] == ["a", "b"]
+    assert "line 3, 4." in found["notes"][0]["message"]

@@ -180,12 +180,14 @@ class DelimitedTable(Table):
         width = len(self.names)
         rows, faults, blanks = list[Record](), list[Fault](), list[int]()
         for record in records:
+            if width == 1 and not record.cells and self.input.model is not None:
+                record = record._replace(cells=[b""])  # in one column, an empty cell is a blank line
             cells = record.cells
-            if not any(map(bytes.strip, cells)) and not (len(cells) == width == 1):
+            if not any(map(bytes.strip, cells)):
                 if self.input.model is not None and len(cells) == width:
                     rows.append(record)
                     blanks.append(record.line)
-            elif cells == self._header and not all(map(is_bare_number, self._layout.names)):
+            elif cells == self._header and width > 1 and not all(map(is_bare_number, self._layout.names)):
                 continue  # files that were joined repeat it
             elif len(cells) == width and not record.open_quote:
                 rows.append(record)

@@ -17,6 +17,8 @@ _STATISTIC = re.compile(r"(mean|average|avg|median|sd|std|st(d|andard)?\.? ?dev\
 
 def footer_rows(tail: Sequence[Row], layout: Layout) -> Sequence[Row]:
     """Those of the last lines that are the footer. It starts with a total or a footnote, and holds no ordinary row."""
+    if len(layout.names) == 1:  # nothing sets a footer apart from a row
+        return ()
     start = len(tail)
     for number in reversed(range(len(tail))):
         row = tail[number]
@@ -43,7 +45,7 @@ def _is_footnote(row: Row, above: Sequence[Row], is_apart: bool) -> bool:
     """Whether it is a lone cell that stands out from the rows, and is wordier than the cells above it."""
     width = len(above[0].texts)
     position, text = next((position, text) for position, text in enumerate(row.texts) if text)
-    if row.filled > 1 or width == 1 or position >= width:
+    if row.filled > 1 or position >= width:
         return False
     stands_out = is_apart or len(row.texts) != width or re.match(r"\*|\w+: ", text) or position in value_columns(above)
     spaces = max(other.texts[position].count(" ") for other in above)

@@ -45,7 +45,7 @@ class WorkbookTable(Table):
         layout = find_layout([row(line) for line in take_head(filled, lambda _: len(cells[0]))], opened)
         body = range(layout.body, len(cells) + 1)
         footer = footer_rows([row(line) for line in body[-FOOTER_ROWS:]], layout)
-        header = cells[layout.header.start - 1] if layout.header else None
+        header = cells[layout.header.start - 1] if layout.header and len(layout.names) > 1 else None
         lines = [line for line in body[: len(body) - len(footer)] if cells[line - 1] != header]
         blanks = {line for line in lines if all(value is None for value in cells[line - 1])}
         self._blanks = sorted(blanks) if opened.model else []
