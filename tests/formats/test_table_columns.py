@@ -222,3 +222,36 @@ def test_nothing_depends_on_where_in_the_file_a_row_stands(tmp_path_factory, odd
         return data.schema, sorted(map(str, zip(*cells_of(data).values(), strict=True)))
 
     assert outcome(1) == outcome(220)
+
+
+def test_new_rows_may_leave_out_a_unit_but_not_the_percent_sign(tmp_path):
+    table = labelled(rate=[f"{row % 7}.5%" for row in range(20)], price=[f"${row % 9}" for row in range(20)])
+    run("train", "-", "-o", tmp_path / "model", input=table)
+    assert len(result("predict", tmp_path / "model", "-", input="rate,price\n5.5%,3\n0,$3\n")["predictions"]) == 2
+    assert "share of 1" in refusal("predict", tmp_path / "model", "-", input="rate,price\n0.055,3\n", status=1)
+
+
+def test_each_column_of_new_rows_keeps_its_own_order_of_day_and_month(tmp_path):
+    table = labelled(sent=["13/01/2021", "14/01/2021"], paid=["01/13/2021", "12/13/2021"])
+    run("train", "-", "-o", tmp_path / "model", input=table)
+
+    def prepared(row):
+        return run("scale", write(tmp_path / "new.csv", f"sent,paid\n{row}\n"), "-r", tmp_path / "model").stdout
+
+    assert prepared("13/01/2021,02/03/2021") == prepared("2021-01-13,2021-02-03")
+
+
+@pytest.mark.parametrize(
+    ("cells", "words"),
+    [(["1:02:10", "59:30"], "minutes and seconds"), (["13/04/85", "13/04/50"], "either century")],
+)
+def test_a_time_that_could_be_read_in_two_ways_is_refused(cells, words):
+    assert words in refusal("cv", "-", input=labelled(x=cells), status=1)
+
+
+def test_a_year_of_four_digits_may_lie_far_ahead(tmp_path):
+    assert cells_of(read(tmp_path, labelled(due=["13/04/2050"])))["due"] == [seconds(datetime.datetime(2050, 4, 13))]
+
+
+def test_a_word_that_only_starts_like_a_month_is_none():
+    assert read_date("Marathon 2019") is None and read_date("Sept. 2019") == read_date("2019-09")

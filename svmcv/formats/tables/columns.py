@@ -12,7 +12,7 @@ from svmcv.data.corpus import Corpus, text_keys
 from svmcv.data.dataset import Floats, Ints, Mask, Texts
 from svmcv.formats.fault import Fault
 from svmcv.formats.source import DATE_ORDERS
-from svmcv.formats.tables.dates import read_date
+from svmcv.formats.tables.dates import has_unclear_century, read_date
 from svmcv.formats.tables.numbers import (
     MARKS,
     MISSING,
@@ -153,6 +153,12 @@ class TextColumn:
         )
         self.refuse(np.array(list(map(bool, self.distinct)), bool), lambda _: problem, remedy)
 
+    def refuse_minutes_among_hours(self) -> None:
+        """Report a time such as 59:30 if others are like 1:02:10, as in a race's results."""
+        colons = np.array([text.count(":") for text in self.distinct])
+        problem = "this could be hours and minutes, or minutes and seconds. Write it as h:mm:ss, like the others."
+        self.refuse((colons == 1) & (colons == 2).any() & (self.numbers.values[:, 0] > 24), lambda _: problem)
+
     def as_written(self) -> Texts:
         """Each row's text."""
         return np.array(self.distinct, object)[self.places]
@@ -191,6 +197,8 @@ class TextColumn:
         problem = "the cells do not show which is the day and which the month. Add --dates dmy or --dates mdy."
         self.refuse(unclear, lambda _: problem, ("--dates", DATE_ORDERS[0]))
         self.refuse(self.present & np.isnan(values) & ~unclear, lambda text: _about_no_date(text, order))
+        short_years = np.array(list(map(has_unclear_century, self.distinct, values.tolist())), bool)
+        self.refuse(short_years, lambda _: "the year could be in either century. Write it with four digits.")
         return values
 
 

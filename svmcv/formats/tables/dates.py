@@ -4,8 +4,8 @@ import math
 import re
 from datetime import UTC, datetime
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_NAME = rf"(?P<name>{'|'.join(_MONTHS)})[a-z]{{0,6}}\.?"
+_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
+_NAME = r"(?P<name>[a-z]{3,9})\.?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _YEAR = r"(?P<year>\d{4}|\d\d)"
 _TIME = (
@@ -26,6 +26,7 @@ _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d)?)?")
 _COULD_BE = re.compile(r"(?=.{6,60}$).*\d\d")
 _LAST_SHORT_YEAR = 68  # as in POSIX: 68 is 2068, and 69 is 1969
+_FIRST_UNCLEAR = datetime(2040, 1, 1, tzinfo=UTC).timestamp()
 
 
 def read_date(text: str) -> tuple[float, float] | None:
@@ -46,9 +47,19 @@ def read_date(text: str) -> tuple[float, float] | None:
         first, then = int(parts["first"]), int(parts["then"])
         times = _seconds(parts, then, first), _seconds(parts, first, then)
     else:
-        month = _MONTHS.index(parts["name"].lower()) + 1 if "name" in parts else int(parts["month"])
+        month = _month_number(parts["name"].lower()) if "name" in parts else int(parts["month"])
         times = (seconds := _seconds(parts, month, int(parts.get("day", 1)))), seconds
     return None if all(map(math.isnan, times)) else times
+
+
+def has_unclear_century(text: str, seconds: float) -> bool:
+    """Whether a date has a two-digit year that is as likely that of a birth in the 1900s as one in the future."""
+    return seconds >= _FIRST_UNCLEAR and not re.search(r"20\d\d", text)
+
+
+def _month_number(name: str) -> int:
+    """From 1, for a month's name or its start. Any other word gives 0, which makes no date."""
+    return next((number for number, month in enumerate(_MONTHS, 1) if month.startswith(name)), 0)
 
 
 def _seconds(parts: dict[str, str], month: int, day: int) -> float:

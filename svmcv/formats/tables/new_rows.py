@@ -12,6 +12,7 @@ from svmcv.formats.source import DATE_ORDERS
 from svmcv.formats.tables.categories import KnownCategories
 from svmcv.formats.tables.columns import TextColumn, winner
 from svmcv.formats.tables.loading import fill_table, first_cells, plain_type, plan_numbers
+from svmcv.formats.tables.numbers import PERCENT
 from svmcv.formats.tables.roles import ColumnNames, model_roles
 from svmcv.formats.tables.table import Batch, Table
 
@@ -44,15 +45,23 @@ class _Reader:
             known |= {roles.label: schema.classes} if schema.classes else {}
         self._known = {at: KnownCategories(names, as_written=at in roles.types) for at, names in known.items()}
         are_numbers = [position for position, wanted in types.items() if wanted is plain_type(table.declared[position])]
-        self.numeric, self.notation, self._mark = plan_numbers(table, are_numbers)
-        dates = (first_cells(table, position) for position, wanted in types.items() if wanted is ColumnType.DATE)
-        shown_order = winner((each.dates.votes(each.counts) for each in dates), DATE_ORDERS)
-        self._date_order = table.input.source.dates or shown_order
+        plain, self.notation, self._mark = plan_numbers(table, are_numbers)
+        self.numeric = [at for at in plain if at not in self._columns or self._columns[at].unit != PERCENT]
+        self._date_order = table.input.source.dates or self._new_date_order()
         carried = [*roles.nameless, *(() if roles.id is None else [roles.id])]
         self.textual = sorted({*types}.difference(self.numeric).union(carried))
         self._places = {position: place for place, position in enumerate(self.numeric)}
         self._table_places = {position: place for place, position in enumerate(roles.features)}
         self._blanks = tuple[int, ...]()
+
+    def _new_date_order(self) -> str | None:
+        """The order of day and month, if the first rows show another than their columns had in training."""
+        for position, column in self._columns.items():
+            if column.type is ColumnType.DATE:
+                cells = first_cells(self._table, position)
+                if (shown := winner([cells.dates.votes(cells.counts)], DATE_ORDERS)) not in (None, column.date_order):
+                    return shown
+        return None
 
     def dataset(self, batch: Batch) -> Dataset:
         roles, schema, count = self._roles, self._schema, len(batch.lines)
@@ -93,12 +102,11 @@ class _Reader:
         return replace(rows, skipped=self._table.skipped, ids=ids, schema=schema, remarks=remarks)
 
     def _values(self, position: int, texts: TextColumn) -> Floats:
-        """Of each distinct text. A number may lack the unit that it had in training."""
+        """The value of each distinct text. A number may lack its unit, but not its %, since 7% is also saved as 0.07."""
         column = self._columns[position]
         if column.type is ColumnType.NUMBER:
-            return texts.number_values(
-                [column.unit or "", ""], self._mark, points_may_group=self._table.points_may_group
-            )
+            units = [PERCENT] if column.unit == PERCENT else [column.unit or "", ""]
+            return texts.number_values(units, self._mark, points_may_group=self._table.points_may_group)
         if column.type is ColumnType.DATE:
             return texts.date_values(self._date_order or column.date_order)
         texts.refuse_spreadsheet_errors()

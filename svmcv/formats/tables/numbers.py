@@ -19,7 +19,8 @@ MISSING_NUMBER = frozenset(
 )
 UNCOMPUTED = "#UNCOMPUTED!"  # stands for a workbook's formula that has no stored value
 MARKS = ".,"
-_HOURS = "h:mm"  # the unit of a time of day
+PERCENT = "%"
+HOURS = "h:mm"  # the unit of a time of day
 
 _PLAIN = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _GROUPED = {
@@ -85,7 +86,7 @@ def read_amount(text: str) -> Amount | None:
         amount = Amount(value := float(text), _value(text, ",") if "." in text else value)
     elif clock := _CLOCK.fullmatch(text):
         hours = int(clock[1]) % 12 + 12 * (clock[4] in "pP") if clock[4] else int(clock[1])
-        amount = Amount(value := hours + int(clock[2]) / 60 + float(clock[3] or 0) / 3600, value, _HOURS)
+        amount = Amount(value := hours + int(clock[2]) / 60 + float(clock[3] or 0) / 3600, value, HOURS)
     elif nothing := _NO_MONEY.fullmatch(text):
         amount = Amount(0, 0, nothing[1])
     elif found := _AMOUNT.fullmatch(text if text.isascii() else text.translate(_SPELLINGS)):
@@ -131,11 +132,13 @@ def why_no_number(text: str, unit: str | None) -> str:
         return "this is a spreadsheet's error. Mend its formula, or empty the cell."
     if re.fullmatch(r"[<>≤≥]=? ?[-+]?[\d.,]+", text):
         return "this is a limit, not a number. Put a number in its place."
+    if unit == PERCENT and is_bare_number(text):
+        return "the column holds percentages, and this number could also be a share of 1. Write it as text with its %."
     if (amount := read_amount(text)) and amount.unit != (unit or ""):
         others = f"are in {unit}" if unit else "have no unit"
         return f"this is not a number like the others, which {others}. Write them all alike."
     if amount:
-        return "its decimal mark or thousands separator is not the one that the other numbers have."
+        return "its decimal mark or thousands separator is not that of the other numbers. Correct it, or set --decimal."
     if re.fullmatch(r"[-+]?(inf|infinity|[\d.]+e\+?\d+)", text, re.IGNORECASE):
         return "the value is not a finite number. Correct it, or empty the cell."
     return dash_problem(text) or "this is not a number, as the other cells are. Correct it, or empty the cell."

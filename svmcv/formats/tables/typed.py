@@ -12,7 +12,7 @@ from svmcv.formats.tables.categories import learn_categories, missing_categories
 from svmcv.formats.tables.columns import TextColumn, winner
 from svmcv.formats.tables.guess import guess_type
 from svmcv.formats.tables.loading import WholeColumns, plain_type, plan_numbers
-from svmcv.formats.tables.numbers import MARKS, MAYBE_MISSING, is_missing_number
+from svmcv.formats.tables.numbers import HOURS, MARKS, MAYBE_MISSING, is_missing_number
 from svmcv.formats.tables.roles import Roles
 from svmcv.formats.tables.table import Declared, Table
 
@@ -97,6 +97,8 @@ class TypedColumns:
             case ColumnType.NUMBER:
                 if column.declared is Declared.STRING and not column.unit and is_guessed:
                     column.refuse(column.in_unit(""), lambda _: _AS_TEXT, ("--numeric", column.name))
+                if column.unit == HOURS:
+                    column.refuse_minutes_among_hours()
                 values = column.number_values([column.unit], self._mark, points_may_group=self._table.points_may_group)
                 return Column(column.name, unit=column.unit or None), values
             case ColumnType.DATE:
