@@ -145,6 +145,10 @@ def check_document(result: CheckResult) -> Document:
     }
 
 
-REPORT = Report(
-    show_check, check_document, lambda document: document["faults"] or document["columns"] or document["ranges"]
-)
+def _records(document: Document) -> list[Document]:
+    """The lines of the CSV. A list has no cell there, and leaving it out of some lines would reorder the header."""
+    columns = [{**column, "categories": None} for column in document["columns"] or ()]
+    return list(document["faults"] or columns or document["ranges"])
+
+
+REPORT = Report(show_check, check_document, _records)

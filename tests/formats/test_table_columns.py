@@ -255,3 +255,15 @@ def test_a_year_of_four_digits_may_lie_far_ahead(tmp_path):
 
 def test_a_word_that_only_starts_like_a_month_is_none():
     assert read_date("Marathon 2019") is None and read_date("Sept. 2019") == read_date("2019-09")
+
+
+def test_check_does_not_call_a_column_empty_whose_cells_are_all_faulty():
+    found = result("check", "-", input=labelled(day=["01/02/2021", "03/04/2021"], x=[1, 2], gap=["", "NA"]), status=1)
+    assert [note["message"].split(".")[0] for note in found["notes"]] == [
+        "In standard input, there are no values in gap"
+    ]
+
+
+def test_the_csv_of_check_has_one_header_whatever_the_first_column_holds():
+    tables = labelled(x=[1, 2]), labelled(x=["u", "v"])
+    assert len({run("check", "-", "-f", "csv", input=table).stdout.split()[0] for table in tables}) == 1

@@ -227,3 +227,9 @@ def test_each_line_of_a_single_column_gets_its_prediction(tmp_path, is_piped):
     found = result("predict", model, "-", input=text) if is_piped else predictions(tmp_path, model, text)
     assert len(found["predictions"]) == 6 and found["predictions"][::4] == ["a", "b"]
     assert "line 3, 4." in found["notes"][0]["message"]
+
+
+def test_a_name_that_starts_with_a_hash_is_found_wherever_its_column_stands(tmp_path):
+    text = csv_text(["# of rooms", "x", "label"], [1, 5] * 15, noise(30), ["a", "b"] * 15)
+    model = trained(tmp_path, text, "--numeric", "# of rooms")
+    assert predictions(tmp_path, model, "x,# of rooms\n0,1\n0,5\n")["predictions"] == ["a", "b"]

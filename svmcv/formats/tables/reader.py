@@ -99,7 +99,7 @@ def _dataset(
         no_label=_words_for_no_label(table, typed, roles.label, labels),
         unused=named(position for position in unused if table.names[position] or position in ids),
         ids=named(ids),
-        empty=named(empty),
+        empty=named(at for at in empty if at not in typed.whole.texts or not typed.texts(at).present.any()),
         codes=named(codes),
         nested=named(roles.nested),
         digits=named(position for position, column in categories.items() if _has_numbers_as_text(column)),

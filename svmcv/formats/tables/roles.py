@@ -40,12 +40,12 @@ class ColumnNames:
         self.names = [_composed(name) or f"column {position + 1}" for position, name in enumerate(table.names)]
         self._folded: dict[str, list[int]] = {}
         for position, name in enumerate(self.names):
-            self._folded.setdefault(name.lower(), []).append(position)
+            self._folded.setdefault(_folded(name), []).append(position)
 
     def match(self, name: str) -> int | None:
         """By its name, in any letter case."""
         name = _composed(" ".join(name.split()))
-        alike = self._folded.get(name.lower(), [])
+        alike = self._folded.get(_folded(name), [])
         found = [position for position in alike if self.names[position] == name] or alike
         if len(found) > 1:
             places = " and ".join(str(position + 1) for position in found[:2])
@@ -105,6 +105,11 @@ class ColumnNames:
 
 def _composed(name: str) -> str:
     return name if name.isascii() else unicodedata.normalize("NFC", name)
+
+
+def _folded(name: str) -> str:
+    """Without letter case, and without the # that the header's first name loses because it may mark a comment."""
+    return name.lower().removeprefix("#").strip()
 
 
 def training_roles(table: Table, columns: ColumnNames, *, need_label: bool) -> Roles:
