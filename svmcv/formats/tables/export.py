@@ -9,6 +9,7 @@ import numpy as np
 
 from svmcv.data.dataset import Ints
 from svmcv.formats.tables.numbers import MISSING, Notation, is_bare_number
+from svmcv.formats.tables.roles import ColumnNames
 from svmcv.formats.tables.table import Declared, Table
 from svmcv.formats.text import unify_line_ends
 from svmcv.words import without_formula
@@ -32,6 +33,7 @@ def as_csv(table: Table, ids: Collection[str]) -> Csv:
     header = range(1, 1 + len(chunks))
     heights, size = [], 0
     strings = {at for at in positions if table.declared[at] in (Declared.STRING, Declared.CATEGORY)}
+    strings.difference_update(ColumnNames(table).ids_among(positions))
     like_numbers, like_missing, filled = set(strings), set[int](), set[int]()
     for batch in table.batches([], positions, Notation()):
         values = {at: set(batch.texts[at].distinct) - {""} for at in strings}
@@ -46,7 +48,7 @@ def as_csv(table: Table, ids: Collection[str]) -> Csv:
         table.input.require_room(2 * size)
         chunks.append(_lines(zip(*(np.array(texts, object)[places] for texts, places in columns), strict=True)))
     last_lines = len(header) + np.cumsum(np.concatenate(heights))
-    retyped = [table.names[at] for at in sorted((like_numbers & filled) | like_missing) if table.names[at] not in ids]
+    retyped = [table.names[at] for at in sorted((like_numbers & filled) | like_missing)]
     return Csv(chunks, header, last_lines - np.concatenate(heights) + 1, last_lines, retyped)
 
 

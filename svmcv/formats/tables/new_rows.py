@@ -102,7 +102,7 @@ class _Reader:
         return replace(rows, skipped=self._table.skipped, ids=ids, schema=schema, remarks=remarks)
 
     def _values(self, position: int, texts: TextColumn) -> Floats:
-        """The value of each distinct text. A number may lack its unit, but not its %, since 7% is also saved as 0.07."""
+        """Each distinct text's value. A number may lack its unit, but not its %, since 7% is also saved as 0.07."""
         column = self._columns[position]
         if column.type is ColumnType.NUMBER:
             units = [PERCENT] if column.unit == PERCENT else [column.unit or "", ""]

@@ -109,7 +109,7 @@ def _composed(name: str) -> str:
 
 def _folded(name: str) -> str:
     """Without letter case, and without the # that the header's first name loses because it may mark a comment."""
-    return name.lower().removeprefix("#").strip()
+    return name.lower().removeprefix("#").strip() or name
 
 
 def training_roles(table: Table, columns: ColumnNames, *, need_label: bool) -> Roles:
