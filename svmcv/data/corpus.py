@@ -35,13 +35,13 @@ class Corpus:
     texts: Mapping[float, str]
 
     def joined(self, parts: Iterable["Corpus"]) -> "Corpus":
-        """With the texts of these too. If that adds none it is this very corpus, whose words may be counted already."""
+        """A corpus with these texts too. If that adds none it is this one, whose words may be counted already."""
         added = {key: text for part in parts if part is not self for key, text in part.texts.items()}
         return Corpus({**self.texts, **added}) if added else self
 
     @cached_property
     def word_counts(self) -> WordCounts:
-        """Counting learns nothing from the rows, so it is done once for all folds."""
+        """The words of each text. Counting learns nothing from the rows, so it is done once for all folds."""
         keys = sorted(self.texts)
         numbers = defaultdict[str, int](count().__next__)
         starts, words, counts = [0], array("i"), array("i")

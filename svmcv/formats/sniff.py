@@ -36,7 +36,7 @@ _FOREIGN = {
 
 
 def sniff(start: bytes, name: str, *, expect_table: bool) -> Format:
-    """`expect_table` decides for text that has neither index:value pairs nor a delimiter other than the space."""
+    """The format of a file with this start. `expect_table` decides for text that has only spaces between values."""
     for form, signature in _SIGNATURES.items():
         if re.match(signature, start):
             return form

@@ -110,7 +110,7 @@ def _positions(counted: WordCounts, entries: Ints, vocabulary: dict[str, int]) -
 
 @lru_cache(maxsize=8)
 def _numbered(vocabulary: str) -> dict[str, int]:
-    """It is kept here, and not in the fitted step, which is sent to a worker with every task."""
+    """Each word's position. It is cached here because the fitted step is sent to a worker with every task."""
     return {word: position for position, word in enumerate(vocabulary.split())}
 
 

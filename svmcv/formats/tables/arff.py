@@ -61,7 +61,7 @@ class ArffTable(Table):
         return self._decode([content])[0]
 
     def _numbered_lines(self) -> Iterator[list[tuple[int, bytes]]]:
-        """Chunk by chunk, without blank lines and comments."""
+        """The lines with their numbers, chunk by chunk, without blank lines and comments."""
         first = 1
         for chunk in unified_lines(self.input.chunks(), self.name):
             lines = list(enumerate(map(bytes.strip, chunk.split(b"\n")[:-1]), first))
@@ -108,7 +108,7 @@ class ArffTable(Table):
         return Batch(starts, starts, numbers, texts, faults)
 
     def _sparse_values(self, line: bytes) -> list[bytes]:
-        """There are none if the row is faulty."""
+        """Each attribute's value in a sparse row. There are none if the row is faulty."""
         values = self._zeros.copy()
         pairs = [(int(position), value) for position, value in _SPARSE_VALUE.findall(line)]
         if re.search(rb"\}\s*,\s*\{[\d.]+\}$", line) or b"}" not in line or any(at >= len(values) for at, _ in pairs):
@@ -129,7 +129,7 @@ def _values(line: bytes) -> list[bytes]:
 
 
 def _unquoted(value: bytes) -> bytes:
-    """A bare question mark is a missing value."""
+    """A value without its quotes and escapes. A bare question mark is missing."""
     if len(value) > 1 and value[0] == value[-1] and value[0] in b"'\"":
         return re.sub(rb"\\(.)", lambda found: _ESCAPES.get(found[1], found[1]), value[1:-1])
     return b"" if value == b"?" else value

@@ -42,7 +42,10 @@ def parse_block(
     notation: Notation,
     decode: Decoder,
 ) -> tuple[Floats, dict[int, Cells]] | None:
-    """None if a row is ragged or may be blank, or a number is not plain. A column in both lists gives only texts."""
+    """A block's numbers and texts, or None if a row is ragged or may be blank, or a number is not plain.
+
+    A column in both lists gives only texts.
+    """
     import pyarrow
     import pyarrow.csv
 

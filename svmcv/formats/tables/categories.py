@@ -24,7 +24,7 @@ class Categories(NamedTuple):
 
 
 def learn_categories(column: TextColumn, missing: Collection[str], *, as_written: bool) -> Categories:
-    """Unless they are taken `as_written`, spellings that differ only in typing go by the commonest of them."""
+    """A column's categories. Unless `as_written`, spellings that differ only in typing go by the commonest one."""
     names = [None if text in missing else _name(text, column.declared) for text in column.distinct]
     rows = Counter[str]()
     for name, count in zip(names, column.counts.tolist(), strict=True):
@@ -117,7 +117,7 @@ def _is_letter(name: str, twin: str) -> bool:
 
 
 def _refuse_letters(column: TextColumn, twins: dict[str, str]) -> None:
-    """The m and the M of a person are one, and those of an alphabet are two."""
+    """Report single letters that occur in both cases: m and M are one sex, but two letters of an alphabet."""
     column.refuse(
         np.array([text in twins for text in column.distinct], bool),
         lambda text: (
@@ -133,7 +133,7 @@ def _as_written(column: TextColumn) -> tuple[str, str]:
 
 
 def _in_order(names: Collection[str]) -> tuple[str, ...]:
-    """Numbers by their values, and words as in a dictionary."""
+    """The names sorted: numbers by their values, and words as in a dictionary."""
     amounts = {name: read_amount(name) for name in names} if all(map(is_bare_number, names)) else {}
     values = {name: amount.with_point for name, amount in amounts.items() if amount and not np.isnan(amount.with_point)}
     return tuple(sorted(names, key=lambda name: (values.get(name, 0), name.lower(), name)))

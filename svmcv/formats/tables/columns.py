@@ -46,20 +46,20 @@ class Readings(NamedTuple):
         return np.asarray(np.abs(self.values[:, 0] - self.values[:, 1]) > 0)
 
     def under(self, convention: int | None) -> Floats:
-        """Without a convention, each text is read in the one way that it can be."""
+        """Each text's value under this convention. With None, a text has a value if it can be read in only one way."""
         if convention is None:
             return np.where(self.ambiguous, np.nan, np.fmax(self.values[:, 0], self.values[:, 1]))
         return self.values[:, convention]
 
 
-def winner(votes: Iterable[Ints], conventions: Sequence[str]) -> str | None:
+def majority(votes: Iterable[Ints], conventions: Sequence[str]) -> str | None:
     """The convention that most rows prove, if they prove any."""
     total = sum(votes, np.zeros(2, int))
     return conventions[int(total.argmax())] if total.any() else None
 
 
 class TextColumn:
-    """Its methods work on the distinct texts. Rows that cannot be read go to `on_fault`, and get NaN."""
+    """A column's cells, read once for each distinct text. Rows that cannot be read go to `on_fault`, and get NaN."""
 
     def __init__(
         self, name: str, cells: Cells, declared: Declared, lines: Ints, on_fault: Callable[[Fault], None]
@@ -92,7 +92,7 @@ class TextColumn:
 
     @cached_property
     def unit(self) -> str:
-        """The one that most rows have. It is empty for bare numbers."""
+        """The unit that most rows have. It is empty for bare numbers."""
         rows = Counter[str]()
         for amount, count in zip(self.amounts, self.counts.tolist(), strict=True):
             if amount and (amount.unit or amount.with_point):
@@ -146,7 +146,7 @@ class TextColumn:
         self.refuse(errors, lambda text: why_no_number(text, None))
 
     def refuse_any_value(self, remedy: tuple[str, str] | None = None) -> None:
-        """For a column without a name."""
+        """Report every filled cell, for a column that has no name."""
         problem = (
             "there is a value but no name. Notes beside the table cause that, and so do decimal commas that split "
             "their cells. Give the column a name, or remove it."
@@ -172,7 +172,7 @@ class TextColumn:
         )
 
     def number_values(self, units: Sequence[str] | None, mark: str | None, *, points_may_group: bool) -> Floats:
-        """The first of the `units` is the column's own. With None, any will do, and a word is no fault but missing."""
+        """Each text's number, in one of the `units`, the column's own first. With None, a word counts as missing."""
         if self.declared is Declared.NUMBER:
             mark = "."
         values = self.numbers.under(None if mark is None else MARKS.index(mark))

@@ -89,7 +89,7 @@ class DelimitedTable(Table):
         return head
 
     def _end_of_first_row(self, head: bytes) -> int | None:
-        """That is the line below the header, which the model's names give away, or else the first with numbers."""
+        """Where the first row ends, if it has come: below the line with the model's names, or the first with values."""
         model, wanted = self.input.model, self.input.source.header
         awaits_header = (model is not None and model.has_header) if wanted is None else wanted
         names = known_names(self.input)
@@ -162,16 +162,16 @@ class DelimitedTable(Table):
             parsed = arrow_csv.parse_block(block.text, self._delimiter, len(self.names), *wanted)
             if parsed and len(parsed[0]) == len(block.last_lines) and not self._may_repeat_header(parsed[1]):
                 lines = np.concatenate(([block.line], block.last_lines[:-1] + 1))
-                return Batch(lines, block.last_lines, *parsed, self._swallowed(block, lines, block.last_lines))
+                return Batch(lines, block.last_lines, *parsed, self._stray_quote_faults(block, lines, block.last_lines))
         records = block.records or split_records(block.text, self._delimiter, block.line, is_whole=True)
         rows, faults, blanks = self._rows_among(records)
         lines = np.array([row.line for row in rows], np.int64)
         last_lines = np.array([row.last_line for row in rows], np.int64)
-        faults += self._swallowed(block, lines, last_lines)
+        faults += self._stray_quote_faults(block, lines, last_lines)
         return Batch(lines, last_lines, *columns_of([row.cells for row in rows], *wanted), faults, blanks)
 
     def _may_repeat_header(self, texts: dict[int, Cells]) -> bool:
-        """As files do that were joined. Arrow has refused the block already if a name stood among its numbers."""
+        """Whether a block may repeat the header, as joined files do. Arrow refuses one with a name among numbers."""
         names = self._layout.names
         return self.has_header and bool(texts) and all(names[at] in cells.distinct for at, cells in texts.items())
 
@@ -206,8 +206,8 @@ class DelimitedTable(Table):
         problem = f"the row has {counted(cells, 'cell')}, but the table {width:,}. {remedy}"
         return fault(record.line, self._delimiter.join(self._row(record).texts), f"{problem} See also --delimiter.")
 
-    def _swallowed(self, block: _Block, lines: Ints, last_lines: Ints) -> list[Fault]:
-        """Two stray quotes make one cell of the rows between them. Its lines are as wide as rows, and have numbers."""
+    def _stray_quote_faults(self, block: _Block, lines: Ints, last_lines: Ints) -> list[Fault]:
+        """The faults of cells in which two stray quotes enclose rows: lines of the table's width, with numbers."""
         tall = np.flatnonzero(last_lines > lines)
         contents = block.text.split(b"\n") if len(tall) else []
         faults = []
@@ -225,7 +225,7 @@ TABLE = DelimitedTable
 
 
 def _first_chunks(chunks: Iterator[bytes]) -> list[bytes]:
-    """Enough of them to show the layout."""
+    """As many chunks from the start of the text as show its layout."""
     taken, lines = [], 0
     for chunk in chunks:
         taken.append(chunk)

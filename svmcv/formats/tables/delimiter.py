@@ -10,12 +10,12 @@ from svmcv.formats.tables.lines import Decoder
 from svmcv.formats.tables.records import SPACES, split_records
 
 _DELIMITERS = f"\t;,|{SPACES}"  # of two that fit equally, the rarer in ordinary text wins
-_TELLING_LINES = 60
+_SAMPLE_LINES = 60
 _NO_FIT = False, 0, 0.0
 
 
 def choose_delimiter(head: bytes, names: Collection[str], decode: Decoder) -> str:
-    """`head` is the start of the text, and `names` are those that its header is expected to have."""
+    """The sign that best cuts the `head` of a text, whose header is expected to have these `names`."""
     if hint := re.match(rb'"?sep=([\t -~])"?\s*\n', head):  # Excel's own line
         return hint[1].decode()
     first_line = decode([head.partition(b"\n")[0]])[0].strip('"')
@@ -31,7 +31,7 @@ def _fit(head: bytes, delimiter: str, names: Collection[str], decode: Decoder) -
 
     The header is one of those lines, so it decides against a sign that stands within a cell of every row.
     """
-    records = islice(split_records(head, delimiter, 1, is_whole=True), _TELLING_LINES)
+    records = islice(split_records(head, delimiter, 1, is_whole=True), _SAMPLE_LINES)
     rows = [record.cells for record in take_head(records, lambda record: len(record.cells)) if record.cells]
     [(width, count)] = Counter(len(cells) for cells in rows if len(cells) > 1).most_common(1) or [(0, 0)]
     if count <= len(rows) * (0.5 if delimiter == SPACES else 0.1):

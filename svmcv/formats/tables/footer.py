@@ -32,7 +32,7 @@ def footer_rows(tail: Sequence[Row], layout: Layout) -> Sequence[Row]:
             start = number
         elif len(words) > 1 or any(word in other.texts for word in words for other in above):
             break
-        elif (_TOTAL.fullmatch(min(words)) and _outweighs(row, above)) or (
+        elif (_TOTAL.fullmatch(min(words)) and _holds_sums(row, above)) or (
             is_apart and _STATISTIC.fullmatch(min(words))
         ):
             start = number
@@ -53,7 +53,7 @@ def _is_footnote(row: Row, above: Sequence[Row], is_apart: bool) -> bool:
     return bool(stands_out and not is_prose and (text.count(" ") > spaces or not text[0].isalnum()))
 
 
-def _outweighs(row: Row, above: Sequence[Row]) -> bool:
+def _holds_sums(row: Row, above: Sequence[Row]) -> bool:
     """Whether half of its numbers are larger than all above them, as sums are. A company may be called Total too."""
 
     def size(text: str) -> float:

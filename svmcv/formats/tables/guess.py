@@ -17,7 +17,7 @@ _DECLARED = {Declared.NUMBER: ColumnType.NUMBER, Declared.DATE: ColumnType.DATE,
 
 
 def guess_type(column: TextColumn, *, is_label: bool) -> ColumnType:
-    """A label is numbers or classes."""
+    """The declared type, or else the one that most cells have. A label is only ever numbers or classes."""
     if column.declared in _DECLARED:
         return _DECLARED[column.declared]
     if column.declared is Declared.NOTHING and not column.present.any():

@@ -16,7 +16,7 @@ HEAD_ROWS = 200
 _HEAD_CELLS = 10_000
 _FEWEST_ROWS = 5
 _MAX_TITLE_ROWS = 50
-_TELLING_ROWS, _TELLING_COLUMNS = 20, 200
+_SAMPLE_ROWS, _SAMPLE_COLUMNS = 20, 200
 
 Line = TypeVar("Line")
 
@@ -65,19 +65,19 @@ def is_value(text: str) -> bool:
 
 
 def is_mostly_values(row: Row) -> bool:
-    telling = row.texts[:_TELLING_COLUMNS]
-    return 2 * sum(map(is_value, telling)) > max(sum(map(bool, telling)), 2)
+    sample = row.texts[:_SAMPLE_COLUMNS]
+    return 2 * sum(map(is_value, sample)) > max(sum(map(bool, sample)), 2)
 
 
 def is_comment(texts: Sequence[str], width: int) -> bool:
-    """For a line with another number of cells than the table's `width`. One such as `#050,26,...` is a faulty row."""
+    """Whether a line that does not have the table's `width` is a comment. One like `#050,26,...` is a faulty row."""
     first = texts[0] if texts else ""
     return first == "#" or first.startswith(("# ", "##")) or (first.startswith("#") and 2 * len(texts) <= width)
 
 
 def value_columns(rows: Sequence[Row]) -> list[int]:
     """Which of the first columns hold numbers or dates. Those are enough to tell a header from a row."""
-    columns = islice(zip(*(row.texts for row in rows[:_TELLING_ROWS]), strict=True), _TELLING_COLUMNS)
+    columns = islice(zip(*(row.texts for row in rows[:_SAMPLE_ROWS]), strict=True), _SAMPLE_COLUMNS)
     present = ([text for text in column if not is_missing_number(text)] for column in columns)
     return [position for position, texts in enumerate(present) if 2 * sum(map(is_value, texts)) > len(texts)]
 
@@ -112,7 +112,7 @@ def find_layout(head: Sequence[Row], opened: Input, delimiter: str | None = None
 
 
 def _without_header(lines: Sequence[Row], top: int, width: int) -> Layout:
-    """A line above the `top` is a title, unless it is a row with many empty cells."""
+    """The layout of a table without a header. A line above the `top` is a title, unless it is a half-empty row."""
     rows = [row for row in lines[top:] if len(row.texts) == width]
     values = value_columns(rows)
     for row in reversed(lines[:top]):
@@ -153,21 +153,21 @@ def _first_of_table(lines: Sequence[Row], width: int, known: Collection[str]) ->
 
 
 def _has_names(row: Row, known: Collection[str]) -> bool:
-    """One word is enough. Of names that are numbers, such as years or wavelengths, it must have most."""
+    """Whether it has `known` names. One word is enough, but of numbers, such as years, it must have most."""
     found = {text for text in row.texts if text.lower() in known}
     return not all(map(is_bare_number, found)) or 2 * len(found) > len(known)
 
 
 def _recurring(row: Row, below: Sequence[Row]) -> int:
     """How many of its words stand in the same column of another row."""
-    words = [(at, text) for at, text in enumerate(row.texts[:_TELLING_COLUMNS]) if text and not is_value(text)]
+    words = [(at, text) for at, text in enumerate(row.texts[:_SAMPLE_COLUMNS]) if text and not is_value(text)]
     return sum(any(other.texts[at] == text for other in below) for at, text in words)
 
 
 def _is_like_rows(row: Row, lines: Sequence[Row], width: int) -> bool:
     """Whether most of its words recur in other rows, as the y of a row of answers does."""
     below = [other for other in lines if len(other.texts) == width and other.texts != row.texts]
-    words = sum(bool(text) and not is_value(text) for text in row.texts[:_TELLING_COLUMNS])
+    words = sum(bool(text) and not is_value(text) for text in row.texts[:_SAMPLE_COLUMNS])
     return 2 * _recurring(row, below) > words
 
 
@@ -185,7 +185,7 @@ def _is_header(row: Row, below: Sequence[Row], known: Collection[str], name: str
     if words or not any(map(is_value, row.texts)):
         return True
     counts = [list(map(str, range(first, first + len(row.texts) - 1))) for first in (0, 1)]
-    has_fractions = any(not other.texts[at].isdecimal() for other in below[:_TELLING_ROWS] for at in values[1:])
+    has_fractions = any(not other.texts[at].isdecimal() for other in below[:_SAMPLE_ROWS] for at in values[1:])
     if has_fractions and len(row.texts) > 2 and row.texts[1:] in counts:
         return True  # pandas numbers the columns that have no names
     rises_alone = _rises(row, values) and not any(_rises(other, values) for other in below)
@@ -199,7 +199,7 @@ def _is_header(row: Row, below: Sequence[Row], known: Collection[str], name: str
 
 def _has_lone_word(row: Row, below: Sequence[Row]) -> bool:
     """Whether it has a word of its own above a column whose few words all recur, as `type` has above the classes."""
-    for position, text in enumerate(row.texts[:_TELLING_COLUMNS]):
+    for position, text in enumerate(row.texts[:_SAMPLE_COLUMNS]):
         counts = Counter(other.texts[position] for other in below)
         if text and not is_value(text) and not is_missing_number(text) and min(counts.values()) > 2:
             return True
@@ -214,7 +214,7 @@ def _rises(row: Row, positions: Sequence[int]) -> bool:
 
 
 def _could_be_names(row: Row, width: int) -> bool:
-    """For the line right above the rows. It has too few names if decimal commas have split the rows' cells."""
+    """Whether the line above the rows may be a header that is too short, as when decimal commas split cells."""
     return row.filled >= max(2, width / 2) and not any(map(is_value, row.texts)) and not row.texts[0].startswith("# ")
 
 
@@ -229,7 +229,7 @@ def _is_units(row: Row, below: Sequence[Row], opened: Input) -> bool:
 
 
 def _has_row_names(rows: Sequence[Row], opened: Input, delimiter: str | None) -> bool:
-    """For rows with one cell more than the header, as R writes them. That cell may as well be a stray last one."""
+    """Whether rows with one cell more than the header start with their names, as R writes them."""
     if opened.model is not None and opened.model.id != "column 1" and delimiter != SPACES:
         return False
     firsts = [row.texts[0] for row in rows]

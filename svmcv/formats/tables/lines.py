@@ -53,10 +53,10 @@ def columns_of(
     """A batch's numbers and texts, from rows of cells."""
     numbers = np.full((len(rows), len(numeric)), np.nan)
     as_texts = set(textual)
-    hopeful = [place for place, position in enumerate(numeric) if position not in as_texts]
+    candidates = [place for place, position in enumerate(numeric) if position not in as_texts]
     step = max(_CELLS_AT_ONCE // max(len(rows), 1), 1)
     # Many columns are read at once. If a cell among them is not plain, each half is tried alone.
-    groups = [hopeful[first : first + step] for first in range(0, len(hopeful), step)]
+    groups = [candidates[first : first + step] for first in range(0, len(candidates), step)]
     while groups:
         places = groups.pop()
         pick = itemgetter(*(numeric[place] for place in places))

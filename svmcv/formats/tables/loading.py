@@ -12,13 +12,13 @@ from svmcv.data.dataset import Floats, Ints
 from svmcv.data.schema import ColumnType
 from svmcv.formats.fault import Fault
 from svmcv.formats.source import DECIMAL_MARKS
-from svmcv.formats.tables.columns import TextColumn, winner
+from svmcv.formats.tables.columns import TextColumn, majority
 from svmcv.formats.tables.numbers import MARKS, MISSING, Notation, is_missing_number, read_amount
 from svmcv.formats.tables.table import Cells, Declared, Table
 
 # The bytes that are needed in the end, with all that is made from them.
 _ROW_BYTES, _CELL_BYTES, _TEXT_BYTES, _TEXT_COLUMN_BYTES = 40, 12, 250, 2000
-_TELLING_ROWS, _TELLING_COLUMNS = 10, 200
+_SAMPLE_ROWS, _SAMPLE_COLUMNS = 10, 200
 
 
 class NumberPlan(NamedTuple):
@@ -38,22 +38,22 @@ def plan_numbers(table: Table, positions: Sequence[int]) -> NumberPlan:
     A later cell that proves the other mark is a fault, as this mark's cells would be if that one came first.
     """
     votes, words = [], set[str]()
-    for position in positions[:_TELLING_COLUMNS] if table.sample else ():
+    for position in positions[:_SAMPLE_COLUMNS] if table.sample else ():
         column = first_cells(table, position)
-        has_words = any(not (read_amount(text) or is_missing_number(text)) for text in column.distinct[:_TELLING_ROWS])
+        has_words = any(not (read_amount(text) or is_missing_number(text)) for text in column.distinct[:_SAMPLE_ROWS])
         if column.present.any() and not has_words:
             votes.append(column.numbers.votes(column.counts))
             words.update(filter(is_missing_number, column.distinct))
-    mark = table.decimal_mark or DECIMAL_MARKS.get(table.input.source.decimal or "") or winner(votes, MARKS)
+    mark = table.decimal_mark or DECIMAL_MARKS.get(table.input.source.decimal or "") or majority(votes, MARKS)
     # While the mark is open, a point is plain; but not where it may mark thousands.
     notation = Notation(mark or (None if table.points_may_group else "."), MISSING | words)
 
-    telling = table.sample[: _TELLING_ROWS if len(positions) <= _TELLING_COLUMNS else 2]
+    sample = table.sample[: _SAMPLE_ROWS if len(positions) <= _SAMPLE_COLUMNS else 2]
 
     def looks_plain(position: int) -> bool:
         if table.declared[position] is not Declared.NOTHING:
             return table.declared[position] in (Declared.NUMBER, Declared.DATE)
-        return all(notation.is_plain(row[position]) for row in telling)
+        return all(notation.is_plain(row[position]) for row in sample)
 
     return NumberPlan(list(filter(looks_plain, positions)), notation, mark)
 
@@ -64,7 +64,7 @@ def first_cells(table: Table, position: int) -> TextColumn:
 
 
 class WholeColumns:
-    """Each column is either plain numbers in every row, or else in `texts`."""
+    """The columns in use, read to the end. Each is plain numbers in every row, or else in `texts`."""
 
     def __init__(
         self, table: Table, plan: NumberPlan, textual: Sequence[int], on_fault: Callable[[Fault], None]
@@ -126,8 +126,9 @@ def fill_table(
     numbers: Floats,
     others: Iterable[tuple[int, Floats]],
 ) -> None:
-    """By a column's position, `columns` has its place in the table, and `places` its place among the `numbers`.
+    """Copy a batch's `numbers` and its other columns into the `table`.
 
+    By a column's position, `columns` has its place in the table, and `places` its place among the `numbers`.
     The `others` are the positions and the values of the columns that came as texts.
     """
     if places:
@@ -143,7 +144,7 @@ class _Texts:
         self._columns: dict[int, tuple[defaultdict[str, int], array[int]]] = {}
 
     def add(self, texts: Mapping[int, Cells]) -> int:
-        """Returns about how many bytes that took."""
+        """Append a batch's cells, and return about how many bytes that took."""
         size = 0
         for position, cells in texts.items():
             if position not in self._columns:
@@ -157,6 +158,6 @@ class _Texts:
         return size
 
     def joined(self) -> dict[int, Cells]:
-        """It frees each column as it goes, which matters in a very wide table."""
+        """Each column's cells. It frees the parts as it goes, which matters in a very wide table."""
         columns = ((position, *self._columns.pop(position)) for position in list(self._columns))
         return {position: Cells(list(codes), np.array(places)) for position, codes, places in columns}

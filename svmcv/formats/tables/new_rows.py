@@ -10,7 +10,7 @@ from svmcv.data.schema import ColumnType, Remarks, Schema
 from svmcv.formats.fault import FaultGroups
 from svmcv.formats.source import DATE_ORDERS
 from svmcv.formats.tables.categories import KnownCategories
-from svmcv.formats.tables.columns import TextColumn, winner
+from svmcv.formats.tables.columns import TextColumn, majority
 from svmcv.formats.tables.loading import fill_table, first_cells, plain_type, plan_numbers
 from svmcv.formats.tables.numbers import PERCENT
 from svmcv.formats.tables.roles import ColumnNames, model_roles
@@ -59,7 +59,7 @@ class _Reader:
         for position, column in self._columns.items():
             if column.type is ColumnType.DATE:
                 cells = first_cells(self._table, position)
-                if (shown := winner([cells.dates.votes(cells.counts)], DATE_ORDERS)) not in (None, column.date_order):
+                if (shown := majority([cells.dates.votes(cells.counts)], DATE_ORDERS)) not in (None, column.date_order):
                     return shown
         return None
 
@@ -113,7 +113,7 @@ class _Reader:
         return self._known[position].look_up(texts)
 
     def _labels(self, batch: Batch, texts: dict[int, TextColumn]) -> Floats:
-        """In the place of a number, a word such as "unknown" only says that the row has no label."""
+        """Each row's label. In the place of a number, a word such as "unknown" only says that it has none."""
         if (position := self._roles.label) is None:
             return np.full(len(batch.lines), np.nan)
         if position not in texts:

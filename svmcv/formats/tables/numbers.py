@@ -63,7 +63,7 @@ class Notation(NamedTuple):
         )
 
     def read_plain(self, cells: Sequence[bytes]) -> Floats | None:
-        """None unless all of them are plain."""
+        """The cells as numbers, or None unless all of them are plain."""
         as_nan = {word.encode(): b"nan" for word in self.missing}
         cells = list(map(bytes.strip, cells))
         joined = b" ".join(map(as_nan.get, cells, cells))
@@ -81,7 +81,7 @@ def is_missing_number(text: str) -> bool:
 
 
 def read_amount(text: str) -> Amount | None:
-    """None if the cell is no number with either mark."""
+    """A cell's number and unit, or None if it is no number with either mark."""
     if _PLAIN.fullmatch(text):
         amount = Amount(value := float(text), _value(text, ",") if "." in text else value)
     elif clock := _CLOCK.fullmatch(text):
@@ -116,7 +116,7 @@ def _value(digits: str, mark: str) -> float:
 
 
 def is_bare_number(text: str) -> bool:
-    """With either mark, and without a unit."""
+    """Whether it is a number without a unit, with either mark."""
     return (amount := read_amount(text)) is not None and not amount.unit
 
 

@@ -30,7 +30,10 @@ class ReadTable(NamedTuple):
 def read_table(
     table: Table, *, features: bool = True, need_label: bool = True, on_fault: Callable[[Fault], None] | None = None
 ) -> ReadTable:
-    """Without `features`, only the label and the groups are read. Without `on_fault`, all faults are one error."""
+    """The table as a dataset, with a role and a type for each column.
+
+    Without `features`, only the label, the groups and the time are read. Without `on_fault`, all faults are one error.
+    """
     columns = ColumnNames(table)
     roles = training_roles(table, columns, need_label=need_label)
     if not features:
@@ -141,7 +144,7 @@ def _words_for_no_label(table: Table, typed: TypedColumns, position: int | None,
 
 
 def _groups(typed: TypedColumns, roles: Roles, labels: Floats) -> tuple[tuple[str, ...], Floats]:
-    """Their names, and each row's position among them."""
+    """The names of the groups, and each row's position among them."""
     if roles.group is None:
         return (), np.full(len(labels), np.nan)
     column = typed.texts(roles.group)

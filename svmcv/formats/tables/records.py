@@ -25,7 +25,7 @@ class Record(NamedTuple):
 
 
 def split_records(text: bytes, delimiter: str, first_line: int, *, is_whole: bool) -> Iterator[Record]:
-    """The text ends with a line feed. Unless it `is_whole`, a last record that a quote leaves open is held back."""
+    """The records of a text of whole lines. Unless it `is_whole`, a last one with an open quote is held back."""
     separator = None if delimiter == SPACES else delimiter.encode()
     any_cell, bare_cell = _patterns(delimiter)
     start, line = 0, first_line
@@ -59,12 +59,12 @@ def split_records(text: bytes, delimiter: str, first_line: int, *, is_whole: boo
 
 
 def _spans_rows(cell: bytes) -> bool:
-    """Most writers of TSV know no quoting, so two quotes with rows between them belong to different cells."""
+    """Whether a TSV's cell seems to hold whole rows. Most writers know no quoting, so its quotes are then text."""
     return b"\n" in cell and b"\t" in cell
 
 
 def _patterns(delimiter: str) -> tuple[re.Pattern[bytes], re.Pattern[bytes]]:
-    """For one cell with the delimiter or the line feed after it: in any form, and as it stands."""
+    """Two patterns for a cell and the delimiter or line feed after it: one that heeds quotes, and one that does not."""
     if delimiter == SPACES:
         padding, bare, end = rb"[ \t]*+", rb"[ \t]*+(?P<bare>[^ \t\n]*+)", rb"(?:[ \t]*\n|[ \t]+)"
     else:

@@ -19,7 +19,7 @@ _TYPE_OPTIONS = {"categorical": ColumnType.CATEGORY, "numeric": ColumnType.NUMBE
 
 
 class Roles(NamedTuple):
-    """Columns by their positions, from 0."""
+    """What each column is for. Columns go by their positions, from 0."""
 
     features: list[int]
     label: int | None
@@ -43,7 +43,7 @@ class ColumnNames:
             self._folded.setdefault(_folded(name), []).append(position)
 
     def match(self, name: str) -> int | None:
-        """By its name, in any letter case."""
+        """The position of the column with this name, in any letter case."""
         name = _composed(" ".join(name.split()))
         alike = self._folded.get(_folded(name), [])
         found = [position for position in alike if self.names[position] == name] or alike
@@ -53,7 +53,7 @@ class ColumnNames:
         return found[0] if found else None
 
     def find(self, option: str, name: str) -> int:
-        """By its name or else its position."""
+        """The column that an option gives by its name, or else by its position from 1."""
         if (position := self.match(name)) is not None:
             return position
         if name.isdecimal() and 1 <= int(name) <= len(self.names):
@@ -61,7 +61,7 @@ class ColumnNames:
         raise UsageError(f"{option} {name}: there is no such column. {self.listing()}")
 
     def find_all(self, option: str, lists: Iterable[str]) -> frozenset[int]:
-        """Each text is a name, or names with commas between them."""
+        """The columns that an option lists. Each text is a name, or names with commas between them."""
         names = (name for text in lists for name in ([text] if self.match(text) is not None else text.split(",")))
         return frozenset(self.find(option, name.strip()) for name in names)
 

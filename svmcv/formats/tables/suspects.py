@@ -9,7 +9,7 @@ from svmcv.data.dataset import Floats
 from svmcv.words import number_text
 
 _FEWEST_ROWS = 10
-_SLIPS = 0.05  # the share of ids that may be missing or typed twice
+_FAULTY_SHARE = 0.05  # the share of ids that may be missing or typed twice
 # As the last word of a name, these suggest an id; but only over whole numbers that do not repeat.
 _NUMBERING_NAME = re.compile(r"(?i:(.*[\W_])?(no|nr|number|key|index|#)\.?)|.*[a-z](No|Nr|Number|Key)")
 _LAST_ROWS = 12
@@ -21,22 +21,22 @@ def find_row_numbers(table: Floats, places: Sequence[int], names: Sequence[str])
     if len(table) < _FEWEST_ROWS:
         return []
     whole = np.array(places, np.intp)[~(table[0, places] % 1 > 0)]
-    # A glance at the first rows rules out nearly all columns, but none that the whole would not.
-    glance = np.sort(table[: _FEWEST_ROWS + int(2 * _SLIPS * len(table)), whole], axis=0)
-    repeats = np.count_nonzero((np.diff(glance, axis=0) == 0) & (np.spacing(glance[1:]) <= 1), axis=0)
-    hopeful = whole[(repeats <= _SLIPS * len(table)) & ~(glance % 1 > 0).any(axis=0)]
-    return [place for place in hopeful.tolist() if _numbers_rows(names[place], table[:, place])]
+    # A look at the first rows rules out nearly all columns, but none that the whole would not.
+    first_rows = np.sort(table[: _FEWEST_ROWS + int(2 * _FAULTY_SHARE * len(table)), whole], axis=0)
+    repeats = np.count_nonzero((np.diff(first_rows, axis=0) == 0) & (np.spacing(first_rows[1:]) <= 1), axis=0)
+    candidates = whole[(repeats <= _FAULTY_SHARE * len(table)) & ~(first_rows % 1 > 0).any(axis=0)]
+    return [place for place in candidates.tolist() if _numbers_rows(names[place], table[:, place])]
 
 
 def _numbers_rows(name: str, column: Floats) -> bool:
     """Whether it counts by ones, in any order. It still does after a split or a filter has taken some rows out."""
     values = np.sort(column[~np.isnan(column)])
-    if len(values) < (1 - _SLIPS) * len(column) or (values % 1).any():
+    if len(values) < (1 - _FAULTY_SHARE) * len(column) or (values % 1).any():
         return False
     if (rounding := np.spacing(np.abs(values).max())) > 1:  # too many digits to tell the neighbours apart
         return bool(values[-1] - values[0] <= 2 * len(values) + rounding)
     steps = np.diff(values)
-    if np.count_nonzero(steps) + 1 < (1 - _SLIPS) * len(column):
+    if np.count_nonzero(steps) + 1 < (1 - _FAULTY_SHARE) * len(column):
         return False
     return bool(2 * np.count_nonzero(steps == 1) >= len(steps) or _NUMBERING_NAME.fullmatch(name))
 

@@ -83,7 +83,7 @@ class Input:
         return read_bytes(self.source.path, self.memory, encoding=self.source.encoding)
 
     def seekable(self) -> str | io.BytesIO:
-        """For a format that has its index at the end. A pipe or an archive is read whole."""
+        """The file's path or content, for a format that has its index at the end. A pipe or archive is read whole."""
         if is_occupied(self.source.path) and not archive_of(self.source.path):
             return self.source.path
         content = io.BytesIO()
@@ -94,7 +94,7 @@ class Input:
 
 
 class Table(ABC):
-    """A new format is a module with a subclass, which it calls TABLE, and a signature in sniff.py."""
+    """An open table. A new format is a module with a subclass, which it calls TABLE, and a signature in sniff.py."""
 
     title: ClassVar[str]  # for messages
     options: ClassVar[tuple[str, ...]] = ()  # those of _FORMAT_OPTIONS that it takes

@@ -9,7 +9,7 @@ from svmcv.data.schema import Column, ColumnType
 from svmcv.formats.fault import Fault
 from svmcv.formats.source import DATE_ORDERS
 from svmcv.formats.tables.categories import learn_categories, missing_categories
-from svmcv.formats.tables.columns import TextColumn, winner
+from svmcv.formats.tables.columns import TextColumn, majority
 from svmcv.formats.tables.guess import guess_type
 from svmcv.formats.tables.loading import WholeColumns, plain_type, plan_numbers
 from svmcv.formats.tables.numbers import HOURS, MARKS, MAYBE_MISSING, is_missing_number
@@ -24,7 +24,7 @@ _CLASS_OR_MISSING = (
 
 
 class TypedColumns:
-    """It reads the features, the label and the time with their types, and the other roles' columns as texts."""
+    """The features, the label and the time with their types, and the other roles' columns as texts."""
 
     def __init__(self, table: Table, names: list[str], roles: Roles, on_fault: Callable[[Fault], None]) -> None:
         self._table, self._names, self._roles, self._on_fault = table, names, roles, on_fault
@@ -44,14 +44,14 @@ class TypedColumns:
             # The plain numbers, which were read with a point, have a say too.
             self.whole.read_as_texts([at for at in untyped if self.types[at] is ColumnType.NUMBER])
             numbers = self._with_texts(untyped, ColumnType.NUMBER)
-        self._mark = plan.mark or winner((each.numbers.votes(each.counts) for each in numbers), MARKS)
+        self._mark = plan.mark or majority((each.numbers.votes(each.counts) for each in numbers), MARKS)
         self.missing_words = {text for each in numbers for text in each.distinct if is_missing_number(text)}
         self.missing_words.update(plan.notation.missing)
         dates = self._with_texts(untyped, ColumnType.DATE)
-        self._date_order = winner((each.dates.votes(each.counts) for each in dates), DATE_ORDERS)
+        self._date_order = majority((each.dates.votes(each.counts) for each in dates), DATE_ORDERS)
 
     def texts(self, position: int) -> TextColumn:
-        """As they were written, which may take reading the table again."""
+        """A column's cells as they were written, which may take reading the table again."""
         if position not in self._columns:
             self.whole.read_as_texts([position])
             cells, declared = self.whole.texts[position], self._table.declared[position]
@@ -68,7 +68,7 @@ class TypedColumns:
         return column, values[self.whole.texts[position].places]
 
     def take_table(self, positions: list[int]) -> tuple[list[Column], Floats]:
-        """The same for many columns. Call it last, because it frees what was read."""
+        """The descriptions and the values of many columns. Call it last, because it frees what was read."""
         converted = {position: self._convert(position) for position in positions if position in self.whole.texts}
         columns = [converted[at][0] if at in converted else Column(self._names[at], self.types[at]) for at in positions]
         return columns, self.whole.take_table(positions, {at: values for at, (_, values) in converted.items()})
@@ -102,7 +102,7 @@ class TypedColumns:
                 values = column.number_values([column.unit], self._mark, points_may_group=self._table.points_may_group)
                 return Column(column.name, unit=column.unit or None), values
             case ColumnType.DATE:
-                own = winner([column.dates.votes(column.counts)], DATE_ORDERS)
+                own = majority([column.dates.votes(column.counts)], DATE_ORDERS)
                 order = self._table.input.source.dates or own or self._date_order
                 stored = order if own or column.dates.ambiguous.any() else None
                 return Column(column.name, column_type, date_order=stored), column.date_values(order)

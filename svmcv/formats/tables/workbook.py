@@ -158,7 +158,7 @@ def _column_position(letters: bytes) -> int:
 
 
 def _value(value: Any) -> Any:
-    """An empty text and the error #N/A are missing values, and a duration is its hours."""
+    """A cell's value. An empty text and the error #N/A are missing, and a duration is its hours."""
     if isinstance(value, CellError):
         return None if value.value == "#N/A" else value
     if isinstance(value, str):
@@ -167,7 +167,7 @@ def _value(value: Any) -> Any:
 
 
 def _declared(column: Sequence[object]) -> Declared:
-    """Where a column's cells are of several types, it declares nothing."""
+    """The type that all of a column's cells share. Where they differ, it declares nothing."""
     kinds = set(map(type, column)) - {_NOTHING}
     if kinds <= {int, float}:
         return Declared.NUMBER
@@ -175,7 +175,7 @@ def _declared(column: Sequence[object]) -> Declared:
 
 
 def _text(value: object) -> str:
-    """As Excel shows it, but with every digit, and with dates in ISO's form."""
+    """A value as Excel shows it, but with every digit, and with dates in ISO's form."""
     if isinstance(value, float):
         return repr(value).removesuffix(".0")
     if isinstance(value, bool):
