@@ -249,8 +249,9 @@ def test_a_time_that_could_be_read_in_two_ways_is_refused(cells, words):
     assert words in refusal("cv", "-", input=labelled(x=cells), status=1)
 
 
-def test_a_year_of_four_digits_may_lie_far_ahead(tmp_path):
-    assert cells_of(read(tmp_path, labelled(due=["13/04/2050"])))["due"] == [seconds(datetime.datetime(2050, 4, 13))]
+@pytest.mark.parametrize("year", [2050, 9999])
+def test_a_year_of_four_digits_may_lie_far_ahead(tmp_path, year):
+    assert cells_of(read(tmp_path, labelled(due=[f"13/04/{year}"])))["due"] == [seconds(datetime.datetime(year, 4, 13))]
 
 
 def test_a_word_that_only_starts_like_a_month_is_none():

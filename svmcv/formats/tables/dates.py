@@ -54,7 +54,7 @@ def read_date(text: str) -> tuple[float, float] | None:
 
 def has_unclear_century(text: str, seconds: float) -> bool:
     """Whether a date has a two-digit year that is as likely that of a birth in the 1900s as one in the future."""
-    return seconds >= _FIRST_UNCLEAR and not re.search(r"20\d\d", text)
+    return seconds >= _FIRST_UNCLEAR and not re.search(r"(?<!\d)[2-9]\d{3}", text)
 
 
 def _month_number(name: str) -> int:
