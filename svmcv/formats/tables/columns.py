@@ -12,7 +12,7 @@ from svmcv.data.corpus import Corpus, text_keys
 from svmcv.data.dataset import Floats, Ints, Mask, Texts
 from svmcv.formats.fault import Fault
 from svmcv.formats.source import DATE_ORDERS
-from svmcv.formats.tables.dates import read_date
+from svmcv.formats.tables.dates import has_unclear_century, read_date
 from svmcv.formats.tables.numbers import (
     MARKS,
     MISSING,
@@ -46,20 +46,20 @@ class Readings(NamedTuple):
         return np.asarray(np.abs(self.values[:, 0] - self.values[:, 1]) > 0)
 
     def under(self, convention: int | None) -> Floats:
-        """Without a convention, each text is read in the one way that it can be."""
+        """Each text's value under this convention. With None, a text has a value if it can be read in only one way."""
         if convention is None:
             return np.where(self.ambiguous, np.nan, np.fmax(self.values[:, 0], self.values[:, 1]))
         return self.values[:, convention]
 
 
-def winner(votes: Iterable[Ints], conventions: Sequence[str]) -> str | None:
+def majority(votes: Iterable[Ints], conventions: Sequence[str]) -> str | None:
     """The convention that most rows prove, if they prove any."""
     total = sum(votes, np.zeros(2, int))
     return conventions[int(total.argmax())] if total.any() else None
 
 
 class TextColumn:
-    """Its methods work on the distinct texts. Rows that cannot be read go to `on_fault`, and get NaN."""
+    """A column's cells, read once for each distinct text. Rows that cannot be read go to `on_fault`, and get NaN."""
 
     def __init__(
         self, name: str, cells: Cells, declared: Declared, lines: Ints, on_fault: Callable[[Fault], None]
@@ -92,7 +92,7 @@ class TextColumn:
 
     @cached_property
     def unit(self) -> str:
-        """The one that most rows have. It is empty for bare numbers."""
+        """The unit that most rows have. It is empty for bare numbers."""
         rows = Counter[str]()
         for amount, count in zip(self.amounts, self.counts.tolist(), strict=True):
             if amount and (amount.unit or amount.with_point):
@@ -146,12 +146,18 @@ class TextColumn:
         self.refuse(errors, lambda text: why_no_number(text, None))
 
     def refuse_any_value(self, remedy: tuple[str, str] | None = None) -> None:
-        """For a column without a name."""
+        """Report every filled cell, for a column that has no name."""
         problem = (
             "there is a value but no name. Notes beside the table cause that, and so do decimal commas that split "
             "their cells. Give the column a name, or remove it."
         )
         self.refuse(np.array(list(map(bool, self.distinct)), bool), lambda _: problem, remedy)
+
+    def refuse_minutes_among_hours(self) -> None:
+        """Report a time such as 59:30 if others are like 1:02:10, as in a race's results."""
+        colons = np.array([text.count(":") for text in self.distinct])
+        problem = "this could be hours and minutes, or minutes and seconds. Write it as h:mm:ss, like the others."
+        self.refuse((colons == 1) & (colons == 2).any() & (self.numbers.values[:, 0] > 24), lambda _: problem)
 
     def as_written(self) -> Texts:
         """Each row's text."""
@@ -166,7 +172,7 @@ class TextColumn:
         )
 
     def number_values(self, units: Sequence[str] | None, mark: str | None, *, points_may_group: bool) -> Floats:
-        """The first of the `units` is the column's own. With None, any will do, and a word is no fault but missing."""
+        """Each text's number, in one of the `units`, the column's own first. With None, a word counts as missing."""
         if self.declared is Declared.NUMBER:
             mark = "."
         values = self.numbers.under(None if mark is None else MARKS.index(mark))
@@ -191,6 +197,8 @@ class TextColumn:
         problem = "the cells do not show which is the day and which the month. Add --dates dmy or --dates mdy."
         self.refuse(unclear, lambda _: problem, ("--dates", DATE_ORDERS[0]))
         self.refuse(self.present & np.isnan(values) & ~unclear, lambda text: _about_no_date(text, order))
+        short_years = np.array(list(map(has_unclear_century, self.distinct, values.tolist())), bool)
+        self.refuse(short_years, lambda _: "the year could be in either century. Write it with four digits.")
         return values
 
 

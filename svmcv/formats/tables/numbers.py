@@ -19,7 +19,8 @@ MISSING_NUMBER = frozenset(
 )
 UNCOMPUTED = "#UNCOMPUTED!"  # stands for a workbook's formula that has no stored value
 MARKS = ".,"
-_HOURS = "h:mm"  # the unit of a time of day
+PERCENT = "%"
+HOURS = "h:mm"  # the unit of a time of day
 
 _PLAIN = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _GROUPED = {
@@ -62,7 +63,7 @@ class Notation(NamedTuple):
         )
 
     def read_plain(self, cells: Sequence[bytes]) -> Floats | None:
-        """None unless all of them are plain."""
+        """The cells as numbers, or None unless all of them are plain."""
         as_nan = {word.encode(): b"nan" for word in self.missing}
         cells = list(map(bytes.strip, cells))
         joined = b" ".join(map(as_nan.get, cells, cells))
@@ -80,12 +81,12 @@ def is_missing_number(text: str) -> bool:
 
 
 def read_amount(text: str) -> Amount | None:
-    """None if the cell is no number with either mark."""
+    """A cell's number and unit, or None if it is no number with either mark."""
     if _PLAIN.fullmatch(text):
         amount = Amount(value := float(text), _value(text, ",") if "." in text else value)
     elif clock := _CLOCK.fullmatch(text):
         hours = int(clock[1]) % 12 + 12 * (clock[4] in "pP") if clock[4] else int(clock[1])
-        amount = Amount(value := hours + int(clock[2]) / 60 + float(clock[3] or 0) / 3600, value, _HOURS)
+        amount = Amount(value := hours + int(clock[2]) / 60 + float(clock[3] or 0) / 3600, value, HOURS)
     elif nothing := _NO_MONEY.fullmatch(text):
         amount = Amount(0, 0, nothing[1])
     elif found := _AMOUNT.fullmatch(text if text.isascii() else text.translate(_SPELLINGS)):
@@ -115,7 +116,7 @@ def _value(digits: str, mark: str) -> float:
 
 
 def is_bare_number(text: str) -> bool:
-    """With either mark, and without a unit."""
+    """Whether it is a number without a unit, with either mark."""
     return (amount := read_amount(text)) is not None and not amount.unit
 
 
@@ -131,11 +132,13 @@ def why_no_number(text: str, unit: str | None) -> str:
         return "this is a spreadsheet's error. Mend its formula, or empty the cell."
     if re.fullmatch(r"[<>≤≥]=? ?[-+]?[\d.,]+", text):
         return "this is a limit, not a number. Put a number in its place."
+    if unit == PERCENT and is_bare_number(text):
+        return "the column holds percentages, and this number could also be a share of 1. Write it as text with its %."
     if (amount := read_amount(text)) and amount.unit != (unit or ""):
         others = f"are in {unit}" if unit else "have no unit"
         return f"this is not a number like the others, which {others}. Write them all alike."
     if amount:
-        return "its decimal mark or thousands separator is not the one that the other numbers have."
+        return "its decimal mark or thousands separator is not that of the other numbers. Correct it, or set --decimal."
     if re.fullmatch(r"[-+]?(inf|infinity|[\d.]+e\+?\d+)", text, re.IGNORECASE):
         return "the value is not a finite number. Correct it, or empty the cell."
     return dash_problem(text) or "this is not a number, as the other cells are. Correct it, or empty the cell."
