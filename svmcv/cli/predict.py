@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from svmcv.cli import options, records, values
-from svmcv.cli.command import Command, Section, flag, record, valued, with_options
+from svmcv.cli.command import Command, Section, flag, record, repeatable, valued, with_options
 from svmcv.cli.delivery import Delivery, NoteTeller, check_files
 from svmcv.jobs import predict as job
 from svmcv.report.page import Page
@@ -20,6 +20,7 @@ from svmcv.settings import Resources
 @with_options(
     [
         options.ID,
+        repeatable("--keep", values.TEXT, "Carry these columns of a table along, after the predictions.", "COL,..."),
         options.formats("json", "csv", "tsv", "libsvm"),
         valued(
             "-b --probability",

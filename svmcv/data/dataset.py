@@ -27,6 +27,7 @@ _ARRAYS = {
     "indices": np.int32,
     "values": np.float64,
 }
+_OPTIONAL_ARRAYS = ("ids", "kept", "times")
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +43,7 @@ class Dataset:
     values: Floats
     skipped: tuple[int, ...] = ()  # the lines that are no rows, such as titles
     ids: Texts | None = None  # what names each row, where the file does
+    kept: Texts | None = None  # the cells that --keep carries along, with a line for each row
     times: Floats | None = None  # from the column that --time names; only their order matters
     schema: Schema = Schema()
     remarks: Remarks = Remarks()
@@ -171,8 +173,7 @@ class Dataset:
             labels=self.labels[rows],
             qids=self.qids[rows],
             lines=self.lines[rows],
-            ids=None if self.ids is None else self.ids[rows],
-            times=None if self.times is None else self.times[rows],
+            **{field: each[rows] for field in _OPTIONAL_ARRAYS if (each := getattr(self, field)) is not None},
             sizes=sizes,
             indices=indices,
             values=values,
@@ -187,6 +188,11 @@ class Dataset:
             return self
         remarks = self.remarks._replace(unlabelled=tuple(self.lines[missing].tolist()))
         return replace(self.take(np.flatnonzero(~missing)), remarks=remarks)
+
+    def with_time_from(self, place: int) -> "Dataset":
+        """A table's rows, in which this column is no longer a feature but the time."""
+        schema = self.schema._replace(time=self.schema.columns[place])
+        return replace(self, times=self.table[:, place].copy(), schema=schema).without_column(place)
 
     def without_column(self, place: int) -> "Dataset":
         """A table's rows with one feature less."""
@@ -226,31 +232,26 @@ def join_rows(name: str, blocks: Iterable[Dataset]) -> Dataset:
     remarks = Remarks()
     origins = None
     columns = list[tuple[Column, ...]]()  # of each block that has its own
-    ids = list[Texts]()
-    times = list[Floats]()
+    optional: dict[str, list[Any]] = {field: [] for field in _OPTIONAL_ARRAYS}
     for block in blocks:
         for field, buffer in buffers.items():
             buffer += np.ascontiguousarray(getattr(block, field), _ARRAYS[field]).data
-        if block.ids is not None:
-            ids.append(block.ids)
-        if block.times is not None:
-            times.append(block.times)
+        for field, parts in optional.items():
+            parts += [] if getattr(block, field) is None else [getattr(block, field)]
         skipped = skipped.union(block.skipped)
         if block.schema.columns is not schema.columns:
             columns.append(block.schema.columns)
         schema = block.schema
         remarks = block.remarks
         origins = block.origins
-    arrays = {field: np.frombuffer(buffer, _ARRAYS[field]) for field, buffer in buffers.items()}
+    arrays: dict[str, Any] = {field: np.frombuffer(buffer, _ARRAYS[field]) for field, buffer in buffers.items()}
+    arrays |= {field: np.concatenate(parts) for field, parts in optional.items() if parts}
     return Dataset(
         name,
         **arrays,
         skipped=tuple(sorted(skipped)),
-        ids=np.concatenate(ids) if ids else None,
-        times=np.concatenate(times) if times else None,
         schema=schema._replace(columns=tuple(map(_with_all_texts, *columns))) if len(columns) > 1 else schema,
         remarks=remarks,
-        sha256=None,
         origins=origins,
     )
 

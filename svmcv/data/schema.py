@@ -64,7 +64,8 @@ class Schema(NamedTuple):
     groups: tuple[str, ...] = ()  # its values; a row's qid is its group's position among them
     normal: float | None = None  # the label that --normal named; the rows then have +1 for it, and -1 for the others
     has_header: bool = True  # without one, the columns are named by their positions
-    time: str | None = None  # the name of the column that --time took
+    time: Column | None = None  # the one that --time took
+    kept: tuple[str, ...] = ()  # the names of the columns that --keep carries along
 
     def class_name(self, label: float) -> str | float:
         """The label as the user wrote it: a name, or the number itself."""

@@ -17,6 +17,7 @@ _VALUED_OPTIONS = (
     "categorical",
     "numeric",
     "text",
+    "keep",
 )
 
 
@@ -30,6 +31,7 @@ class Source(NamedTuple):
     categorical: tuple[str, ...] = ()
     numeric: tuple[str, ...] = ()
     text: tuple[str, ...] = ()
+    keep: tuple[str, ...] = ()  # the columns that `predict` carries along
     sheet: str | None = None
     delimiter: str | None = None  # a space stands for any run of spaces and tabs
     encoding: str | None = None

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from svmcv.data.copies import row_signatures
-from svmcv.data.dataset import Dataset, Ints, Mask
+from svmcv.data.dataset import Dataset, Ints, Mask, first_seen_codes
 from svmcv.engine.outcome import TestedFold
 from svmcv.errors import DataError, UsageError
 from svmcv.formats.blocks import join_blocks
@@ -17,6 +17,7 @@ from svmcv.models.apply import Applier, classes_of
 from svmcv.models.train import Trained
 from svmcv.notes import new_rows
 from svmcv.notes.data import about_reading
+from svmcv.notes.flattery import tested_on_the_past
 from svmcv.notes.note import Note
 from svmcv.notes.numbering import Numbering
 from svmcv.notes.scores import test_overlap
@@ -53,11 +54,16 @@ def read_test_rows(source: Source, study: Study, *, trusted: bool) -> TestRows:
     """The rows of --test. Call it before the search, so that a fault in them does not waste hours."""
     memory, kernel_rows = study.machine.memory, study.svm.kernel is Kernel.PRECOMPUTED
     schema = study.data.schema
-    rows = join_blocks(read_new_rows(source, schema, memory, kernel_rows=kernel_rows), source.path, memory)
+    if schema.group is not None and study.experiment.scoring.interval:
+        source = source._replace(keep=(schema.group,))
+    wanted = schema._replace(columns=(*schema.columns, schema.time)) if schema.time else schema
+    rows = join_blocks(read_new_rows(source, wanted, memory, kernel_rows=kernel_rows), source.path, memory)
     if schema.columns:
         if rows.schema.label is None:
             raise DataError(f"{rows.name}: --test needs labels, but the table has no column {schema.label}.")
         rows = rows.without_unlabelled()
+    if schema.time:
+        rows = _in_order_of_time(rows.with_time_from(len(schema.columns)))
     if (missing := np.isnan(rows.labels)).any():
         raise DataError(
             f"{rows.name}, line {rows.lines[missing.argmax()]}: --test needs labels. Start each row with one."
@@ -69,9 +75,17 @@ def read_test_rows(source: Source, study: Study, *, trusted: bool) -> TestRows:
     numbering.add(rows)
     copied = np.isin(row_signatures(rows, kernel_rows=kernel_rows), row_signatures(study.data, kernel_rows=kernel_rows))
     notes = [*about_reading(rows), *(() if kernel_rows else numbering.notes(dropped=bool(study.recipe)))]
+    notes += tested_on_the_past(study.data, rows)
     if copied.mean() > _MOSTLY:
         notes.append(test_overlap(int(copied.sum()), len(rows)))
     return TestRows(rows, copied, _groups(rows, study), tuple(notes))
+
+
+def _in_order_of_time(rows: Dataset) -> Dataset:
+    assert rows.times is not None
+    if (missing := np.isnan(rows.times)).any():
+        raise DataError(f"{rows.name}, line {rows.lines[missing.argmax()]}: the row has no time. Give it one.")
+    return rows.take(np.argsort(rows.times, kind="stable"))
 
 
 def _groups(rows: Dataset, study: Study) -> Ints | None:
@@ -79,10 +93,12 @@ def _groups(rows: Dataset, study: Study) -> Ints | None:
     source = study.experiment.resampling.groups
     if source is None or not study.experiment.scoring.interval:
         return None
-    if study.data.schema.group is not None or source not in (QID, COPIES):
+    if study.data.schema.group is not None:
+        return first_seen_codes(rows.kept[:, 0]) if rows.kept is not None else None
+    if source not in (QID, COPIES):
         raise UsageError(
-            f"--interval would need the test rows' groups, and --groups {source} gives only the training rows'. Put "
-            "all rows into one file, and use `svmcv nested --holdout 0.25 --interval`."
+            f"an interval would need the test rows' groups, and --groups {source} gives only the training rows'. Put "
+            "all rows into one file, and leave out --test."
         )
     return read_groups(source, rows, study.machine.memory, kernel_rows=study.svm.kernel is Kernel.PRECOMPUTED).codes
 
@@ -104,9 +120,8 @@ def score_on_test_rows(trained: Trained, test: TestRows, study: Study) -> TestRe
     trivial = baseline([(study.data.labels, rows.labels)], scorer, rows.schema)
     evidence, resampling = Evidence(copies), study.experiment.resampling
     if study.experiment.scoring.interval:
-        splitter = Splitter(
-            rows, False, test.groups, timeline=Timeline.of(np.arange(len(rows)), 0) if resampling.time else None
-        )
+        times = np.arange(len(rows)) if rows.times is None else rows.times
+        splitter = Splitter(rows, False, test.groups, timeline=Timeline.of(times, 0) if resampling.time else None)
         evidence = evidence._replace(
             intervals=bootstrap_intervals(assessment, splitter, len(study.data), resampling.seed)
         )

@@ -88,6 +88,17 @@ def time_order(data: Dataset, copy_of: Ints, *, regression: bool) -> Iterator[No
         )
 
 
+def tested_on_the_past(training: Dataset, test: Dataset) -> Iterator[Note]:
+    if training.times is None or test.times is None:
+        return
+    if early := np.count_nonzero(test.times <= training.times.max()):
+        yield Note(
+            Code.TIME_ORDER,
+            f"{early:,} of the {len(test):,} rows of {test.name} are no later than the last training row, so the model "
+            "has seen their future and the test score may be too high. Test on later rows.",
+        )
+
+
 def find_series(data: Dataset, copy_of: Ints, *, regression: bool) -> Series | None:
     """The order in time, if any, in which labels follow their neighbours. One that merely sorts them is none."""
     chance = _chance(data.labels, regression)

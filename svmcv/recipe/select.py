@@ -22,7 +22,7 @@ class Select(Step):
     def fit(self, rows: Dataset) -> "Selection":
         if not len(rows.values):
             return Selection(self, rows.indices)
-        explained = _explained_by_classes(rows) if self.classifies else _explained_by_line(rows)
+        explained = explained_by_classes(rows) if self.classifies else explained_by_line(rows)
         # Among equals the later feature wins, as in scikit-learn.
         cut = max(len(explained) - self.count, 0)
         good = np.flatnonzero(explained >= np.partition(explained, cut)[cut])
@@ -56,7 +56,7 @@ class Selection(Fitted):
         return rows.with_entries(np.diff(np.searchsorted(kept, rows.starts)), rows.indices[kept], rows.values[kept])
 
 
-def _explained_by_classes(rows: Dataset) -> Floats:
+def explained_by_classes(rows: Dataset) -> Floats:
     """The share of each feature's scatter that lies between the classes. F grows with it."""
     sums = _Sums(rows)
     between = np.zeros(len(rows.used))
@@ -65,7 +65,7 @@ def _explained_by_classes(rows: Dataset) -> Floats:
     return sums.share_of_scatter(between)
 
 
-def _explained_by_line(rows: Dataset) -> Floats:
+def explained_by_line(rows: Dataset) -> Floats:
     """Each feature's squared correlation with the target. F grows with it."""
     sums = _Sums(rows)
     target = rows.labels - rows.labels.mean()

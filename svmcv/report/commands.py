@@ -33,7 +33,12 @@ def winner_commands(
         options.append("--no-scale")
     if schema.columns and asked.svm_type is SvmType.C_SVC and not schema.classes:
         options += ["-s", "0"]
-    for_train = [word for name in (schema.group, schema.time) if name is not None for word in ("--drop", name)]
+    for_train = [
+        word
+        for name in (schema.group, schema.time and schema.time.name)
+        if name is not None
+        for word in ("--drop", name)
+    ]
     for_train += [
         *experiment.resampling.words(["seed"]),
         *(["--store-probabilities"] * bool(asked.store_probabilities)),

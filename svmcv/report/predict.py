@@ -69,10 +69,12 @@ class PredictionWriter:
             ["%s" if shape.schema.classes else "%.17g"] + ["%g"] * chances + ["%.17g"] * (details.shape[1] - chances)
         )
         labels = named(found.labels, shape.schema._replace(classes=tuple(map(as_plain_line, shape.schema.classes))))
-        texts = [line % (label, *rest) + "\n" for label, rest in zip(labels.tolist(), details.tolist(), strict=True)]
+        texts = [line % (label, *rest) for label, rest in zip(labels.tolist(), details.tolist(), strict=True)]
+        if rows.kept is not None:
+            texts = ["\t".join([text, *map(as_plain_line, kept)]) for text, kept in zip(texts, rows.kept, strict=True)]
         if self._with_ids and (ids := _ids(rows)):
             texts = [f"{as_plain_line(name)}\t{text}" for name, text in zip(ids, texts, strict=True)]
-        yield "".join(texts)
+        yield "".join(f"{text}\n" for text in texts)
 
     def _delimited(self, shape: Shape, rows: Dataset, found: Predictions) -> Iterator[str]:
         titles = ["prediction", *_detail_titles(shape)]
@@ -80,6 +82,9 @@ class PredictionWriter:
         if ids := _ids(rows):
             titles = [str(rows.schema.id), *titles]
             columns = [ids, *columns]
+        if rows.kept is not None:
+            titles += rows.schema.kept
+            columns += rows.kept.T.tolist()
         if self._is_first:
             yield lines([titles], DELIMITERS[self._form])
         yield lines(zip(*columns, strict=True), DELIMITERS[self._form])
@@ -93,6 +98,7 @@ class PredictionWriter:
             "probabilities": found.probabilities.tolist() if shape.probabilities else None,
             "decisions": found.decisions.tolist() if shape.decisions else None,
             "ids": _ids(rows),
+            "kept": None if rows.kept is None else [dict(zip(rows.schema.kept, row, strict=True)) for row in rows.kept],
         }
         for key, values in lists.items():
             if values is not None:

@@ -14,7 +14,7 @@ from svmcv.study.study import Study
 # Exponents of 2. That of γ is relative to the rows' mean squared distance.
 _STEPS = {"c": Steps(-5, 17, 2), "gamma": Steps(-13, 7, 2), "p": Steps(-7, -1, 2)}
 # Noisy labels want a small C. Nearly exact ones want a large C and a wide kernel, which no small step leads to.
-_STARTS = ({"c": 1, "gamma": -1, "p": -3}, {"c": 3, "gamma": -5, "p": -3}, {"c": 9, "gamma": -5, "p": -3})
+_STARTS = ({"c": 1, "gamma": -1, "p": -3}, {"c": 7, "gamma": -7, "p": -3})
 _MANY_FEATURES = 1000
 _SPARSE = 0.1  # the share of entries that are not 0
 
@@ -45,4 +45,6 @@ def _search(study: Study, options: ModelOptions) -> tuple[Setting, Space]:
     svm, recipe = choose_setting(options.over(study.experiment.model), study.data)
     axes = [axis._replace(steps=_STEPS[axis.field]) for axis in AXES if axis.field in _STEPS and svm.uses(axis.field)]
     starts = (tuple(start[axis.field] + 0.0 for axis in axes) for start in _STARTS[: None if svm.uses("gamma") else 1])
-    return Setting(svm, recipe), Space(tuple(axes), "climb", starts=tuple(starts), relative_gamma=svm.uses("gamma"))
+    return Setting(svm, recipe), Space(
+        tuple(axes), "climb", starts=tuple(starts), apart=("p",), relative_gamma=svm.uses("gamma")
+    )

@@ -91,6 +91,7 @@ class Space(NamedTuple):
     ignored: tuple[str, ...] = ()  # options that name an axis which the model does not have
     refine: bool = False
     starts: tuple[Point, ...] = ()  # of a climb, in place of its own; the first is scored even when time has run out
+    apart: tuple[str, ...] = ()  # the fields that a climb changes only while all others stay
     relative_gamma: bool = False  # γ counts in units that the rows will set
 
     def narrowed_to(self, points: Collection[Point]) -> "Space":

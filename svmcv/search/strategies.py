@@ -47,7 +47,12 @@ def neighbours(space: Space, point: Point) -> list[Point]:
     for axis, at in zip(space.axes, point, strict=True):
         ticks = axis.steps.values()
         around.append(ticks[max(ticks.index(at) - 1, 0) : ticks.index(at) + 2])
-    return list(product(*around))
+
+    def is_allowed(other: Point) -> bool:
+        changed = [field for field, old, new in zip(space.fields, point, other, strict=True) if old != new]
+        return len(changed) == 1 or set(changed).isdisjoint(space.apart)
+
+    return list(filter(is_allowed, product(*around)))
 
 
 def evolve(space: Space, losses: Losses, seed: int) -> None:

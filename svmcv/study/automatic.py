@@ -8,10 +8,12 @@ import numpy as np
 
 from svmcv.data.copies import row_signatures
 from svmcv.data.dataset import Dataset, first_seen_codes
-from svmcv.data.labels import are_surely_quantities
+from svmcv.data.labels import are_surely_classes, are_surely_quantities, look_like_classes
 from svmcv.formats.groups import COPIES
 from svmcv.notes import flattery
 from svmcv.notes.suitability import svm_type_for
+from svmcv.recipe.fill import Fill
+from svmcv.recipe.select import explained_by_classes, explained_by_line
 from svmcv.scoring.metrics import ACCURACY, METRICS
 from svmcv.scoring.scorer import TUNE, Scoring
 from svmcv.settings import SvmType
@@ -21,6 +23,7 @@ from svmcv.study.request import Experiment
 _SKEWED = 0.3  # the rarest class's share of an even split; for two classes, 15% of the rows
 _FEWEST_TO_RANK = 10  # rows of a class, so that each inner fold has some
 _FEWEST_OF_A_CODE = 5
+_TREND = 0.3  # among 16 or more codes, a line explains a fifteenth or less
 _PLENTY_OF_ROWS, _HELD_OUT = 10_000, 0.2
 _SEARCHED_ROWS, _MOST_SEARCHED_ROWS, _SEARCHED_RARE_ROWS = 3000, 12_000, 100
 _FEWEST_TIMES, _FEWEST_GROUPS = 50, 10  # to fill outer and inner folds
@@ -64,12 +67,23 @@ def decide(asked: Experiment, data: Dataset, *, plain_splits: bool) -> Decisions
 
 
 def _svm_type(data: Dataset) -> SvmType:
-    """In an svmlight file, labels that count up from 0 or 1 and all repeat are classes, even if they are many."""
-    labels, sizes = np.array(list(data.classes.items())).T
-    are_codes = labels[0] in (0, 1) and (np.diff(labels) == 1).all() and sizes.min() >= _FEWEST_OF_A_CODE
-    if are_codes and not data.schema.columns and not are_surely_quantities(data):
-        return SvmType.C_SVC
-    return svm_type_for(data)
+    """Where the labels alone leave a doubt, the features decide: they rise and fall with quantities, but not codes."""
+    if are_surely_classes(data) or are_surely_quantities(data):
+        return svm_type_for(data)
+    if not look_like_classes(data) or _has_trend(data):
+        return SvmType.EPSILON_SVR
+    return SvmType.C_SVC if min(data.classes.values()) >= _FEWEST_OF_A_CODE else svm_type_for(data)
+
+
+def _has_trend(data: Dataset) -> bool:
+    """Whether straight lines in the label explain much of what the features' means for each label explain."""
+    if data.schema.columns:
+        data = Fill().fit(data).apply(data)
+        data = data.with_table(np.nan_to_num(data.table))
+    luck = 1 / len(data)  # the share that any one term explains by chance
+    by_line = (explained_by_line(data) - luck).clip(0).sum()
+    by_classes = (explained_by_classes(data) - len(data.classes) * luck).clip(0).sum()
+    return bool(by_line > _TREND * by_classes)
 
 
 def _scoring_of_classes(scoring: Scoring, data: Dataset) -> tuple[Scoring, bool]:
@@ -105,7 +119,7 @@ def _unflattering_splits(
     if series and series.place is not None and len(schema.columns) > 1:
         times = data.table[:, series.place]
         if not np.isnan(times).any() and len(np.unique(times)) >= _FEWEST_TIMES:
-            data = replace(data, times=times, schema=schema._replace(time=series.time)).without_column(series.place)
+            data = data.with_time_from(series.place)
             return data, resampling._replace(time=series.time), f"the labels follow {series.time}"
 
     for subjects in flattery.find_subjects(data):

@@ -37,6 +37,7 @@ class _Reader:
         columns = ColumnNames(table)
         self._names = columns.names
         self._roles = roles = model_roles(table, columns, schema)
+        self._kept = columns.find_all("--keep", table.input.source.keep)
         self._columns = dict(zip(roles.features, schema.columns, strict=True))
         known = {position: column.categories for position, column in self._columns.items() if column.categories}
         types = {position: column.type for position, column in self._columns.items()}
@@ -46,9 +47,10 @@ class _Reader:
         self._known = {at: KnownCategories(names, as_written=at in roles.types) for at, names in known.items()}
         are_numbers = [position for position, wanted in types.items() if wanted is plain_type(table.declared[position])]
         plain, self.notation, self._mark = plan_numbers(table, are_numbers)
-        self.numeric = [at for at in plain if at not in self._columns or self._columns[at].unit != PERCENT]
+        percentages = [position for position, column in self._columns.items() if column.unit == PERCENT]
+        self.numeric = sorted(set(plain).difference(percentages, self._kept))
         self._date_order = table.input.source.dates or self._new_date_order()
-        carried = [*roles.nameless, *(() if roles.id is None else [roles.id])]
+        carried = [*roles.nameless, *self._kept, *(() if roles.id is None else [roles.id])]
         self.textual = sorted({*types}.difference(self.numeric).union(carried))
         self._places = {position: place for place, position in enumerate(self.numeric)}
         self._table_places = {position: place for place, position in enumerate(roles.features)}
@@ -93,13 +95,15 @@ class _Reader:
             classes=tuple(self._known[roles.label].codes) if roles.label in self._known else schema.classes,
             label=None if roles.label is None else self._names[roles.label],
             id=None if roles.id is None else self._table.names[roles.id] or "id",
+            kept=tuple(self._names[position] for position in self._kept),
         )
         self._blanks = (*self._blanks, *batch.blanks)[:_NAMED_BLANKS]
         unseen = tuple((self._names[at], known.unseen) for at, known in self._known.items() if known.unseen)
         ids = None if roles.id is None else texts[roles.id].as_written()
+        kept = np.column_stack([texts[position].as_written() for position in self._kept]) if self._kept else None
         rows = Dataset.of_table(self._table.name, labels, batch.lines, table)
         remarks = Remarks(unseen=unseen, blank=self._blanks)
-        return replace(rows, skipped=self._table.skipped, ids=ids, schema=schema, remarks=remarks)
+        return replace(rows, skipped=self._table.skipped, ids=ids, kept=kept, schema=schema, remarks=remarks)
 
     def _values(self, position: int, texts: TextColumn) -> Floats:
         """Each distinct text's value. A number may lack its unit, but not its %, since 7% is also saved as 0.07."""

@@ -72,7 +72,10 @@ def _dataset(
         typed.texts(position).refuse_any_value(("--drop", str(position + 1)))
     classes, labels = _labels(typed, roles.label, table.name)
     groups, qids = _groups(typed, roles, labels)
-    times = None if roles.time is None else _required(typed, roles.time, typed.values(roles.time)[1], labels, "time")
+    time = times = None
+    if roles.time is not None:
+        time, times = typed.values(roles.time)
+        _required(typed, roles.time, times, labels, "time")
 
     guessed = [position for position in roles.features if position not in roles.types]
     categories = {at: typed.texts(at) for at in guessed if typed.types[at] is ColumnType.CATEGORY}
@@ -95,9 +98,7 @@ def _dataset(
     ids = [*(position for position in roles.ids if any(typed.texts(position).distinct)), *counters]
     row_id = roles.id if roles.id is not None else next(iter([*ids, *codes]), None)
     repeated, subjects = _repeated_id(typed, [*ids, *codes, *(() if roles.id is None else [roles.id])])
-    label, id_name, group, time = (
-        None if at is None else names[at] for at in (roles.label, row_id, roles.group, roles.time)
-    )
+    label, id_name, group = (None if at is None else names[at] for at in (roles.label, row_id, roles.group))
     unused = sorted(set(range(len(names))).difference(features, [roles.label]))
     remarks = Remarks(
         no_label=_words_for_no_label(table, typed, roles.label, labels),

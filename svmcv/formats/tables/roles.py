@@ -3,7 +3,7 @@
 import os
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from svmcv.data.schema import ColumnType, Schema
@@ -60,10 +60,10 @@ class ColumnNames:
             return int(name) - 1
         raise UsageError(f"{option} {name}: there is no such column. {self.listing()}")
 
-    def find_all(self, option: str, lists: Iterable[str]) -> frozenset[int]:
+    def find_all(self, option: str, lists: Iterable[str]) -> list[int]:
         """The columns that an option lists. Each text is a name, or names with commas between them."""
         names = (name for text in lists for name in ([text] if self.match(text) is not None else text.split(",")))
-        return frozenset(self.find(option, name.strip()) for name in names)
+        return list(dict.fromkeys(self.find(option, name.strip()) for name in names))
 
     def listing(self) -> str:
         file = self._table.name
@@ -125,7 +125,13 @@ def training_roles(table: Table, columns: ColumnNames, *, need_label: bool) -> R
     dropped = columns.find_all("--drop", source.drop)
     types = columns.asked_types()
     texts = [position for position, asked in types.items() if asked is ColumnType.TEXT]
-    options = {"--drop": dropped, "--id": [named_id], "--groups": [group], "--time": [time], "--text": texts}
+    options: dict[str, Sequence[int | None]] = {
+        "--drop": dropped,
+        "--id": [named_id],
+        "--groups": [group],
+        "--time": [time],
+        "--text": texts,
+    }
     for option, taken in options.items():
         if label is not None and label in taken:
             raise UsageError(f"{option} names {columns.names[label]}, which is the label.")
