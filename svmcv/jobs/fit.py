@@ -20,6 +20,7 @@ from svmcv.models.train import Trained, train_on, train_on_all_rows
 from svmcv.notes import fit as fit_notes
 from svmcv.notes import scores as score_notes
 from svmcv.notes.data import about_reading
+from svmcv.notes.note import Code
 from svmcv.resampling.best_svm import best_svm
 from svmcv.resampling.evidence import Evidence, gather_evidence
 from svmcv.resampling.procedure import Procedure
@@ -57,6 +58,11 @@ class FitResult(NamedTuple):
     importance: Sequence[Importance]
     rivals: Sequence[Rival]
 
+    @property
+    def is_flattered(self) -> bool:
+        """Whether the test file holds training rows."""
+        return any(note.code is Code.TEST_OVERLAP for note in self.run.notes)
+
 
 def fit_best_svm(request: FitRequest, observer: Observer) -> FitResult:
     deadline = time.monotonic() + request.time_limit if request.time_limit else None
@@ -89,9 +95,11 @@ def fit_best_svm(request: FitRequest, observer: Observer) -> FitResult:
             *([fit_notes.time_limit()] if is_late else []),
         ]
         run = run.ended(Ending(out_of_time=is_late), notes, "")
-        trained = trained.scored(metric.name, score, evidence.interval(metric))
         found = assessment, evidence, baseline, importance, rivals
-        return FitResult(run, request.output, why_split_so, procedure, choice, trained, nested, test, *found)
+        result = FitResult(run, request.output, why_split_so, procedure, choice, trained, nested, test, *found)
+        if result.is_flattered:
+            return result
+        return result._replace(trained=trained.scored(metric.name, score, evidence.interval(metric)))
 
 
 def _choose(run: Run, procedure: Procedure, deadline: float | None, searches_left: int) -> Resampled:

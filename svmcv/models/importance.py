@@ -8,6 +8,8 @@ import numpy as np
 from svmcv.data.dataset import Dataset, Floats, Ints, ranks_within_classes
 from svmcv.engine.outcome import TestedFold
 from svmcv.formats.model import Model
+from svmcv.kernels.products import strips
+from svmcv.learners.learner import Predictions
 from svmcv.models.apply import Applier
 from svmcv.scoring.assessment import assess
 from svmcv.scoring.scorer import Scorer
@@ -16,6 +18,7 @@ from svmcv.study.study import Study
 MAX_COLUMNS = 300  # among more, each column has too many stand-ins for its loss to mean much
 _PREDICTIONS = 50_000  # for all columns together
 _MOST_ROWS = 1000
+_CELLS_AT_A_TIME = 1 << 20
 _FEWEST_OF_A_CLASS = 30
 
 
@@ -38,9 +41,13 @@ def rank_columns(study: Study, scorer: Scorer, held_out: Iterator[tuple[Model, D
         rows = rows.take(_sample(rows.labels, wanted, random, classifies=model.svm.classifies))
         wanted -= len(rows)
         applier = Applier(model, study.machine, all_pairs=scorer.details.needs_all_pairs)
-        for own, changed in zip(folds, _with_each_shuffled(rows, indices, random), strict=True):
-            found = applier.predict_for_scoring(changed, scorer.details, study.progress)
-            own.append(TestedFold(1, len(own) + 1, 0, np.arange(len(rows)), rows.labels, found))
+        parts = (
+            applier.predict_for_scoring(copies, scorer.details, study.progress)
+            for copies in _with_each_shuffled(rows, indices, random)
+        )
+        found = Predictions.join(list(parts))
+        for own, copy in zip(folds, strips(len(found.labels), len(rows)), strict=True):
+            own.append(TestedFold(1, len(own) + 1, 0, np.arange(len(rows)), rows.labels, found.take(copy)))
     whole, *shuffled = (assess(own, scorer).scores().score for own in folds)
     if whole is None:
         return []
@@ -63,13 +70,17 @@ def _sample(labels: Floats, size: int, random: np.random.Generator, *, classifie
 
 
 def _with_each_shuffled(rows: Dataset, indices: Ints, random: np.random.Generator) -> Iterator[Dataset]:
-    """The rows as they are, and then with one of these features after another shuffled among them."""
+    """Copies of the rows, several at a time: one as it is, and then one with each of these features shuffled."""
     table = np.zeros((len(rows), len(indices)))
     known = np.isin(rows.indices, indices)
     table[rows.owners()[known], np.searchsorted(indices, rows.indices[known])] = rows.values[known]
-    sizes, all_indices = np.full(len(rows), len(indices)), np.tile(indices.astype(np.int32), len(rows))
-    yield rows.with_entries(sizes, all_indices, table.ravel())
-    for place in range(len(indices)):
-        changed = table.copy()
-        random.shuffle(changed[:, place])
-        yield rows.with_entries(sizes, all_indices, changed.ravel())
+    for some in strips(1 + len(indices), 1 + _CELLS_AT_A_TIME // table.size):
+        places = range(-1, len(indices))[some]
+        copies = np.tile(table, (len(places), 1, 1))
+        for copy, place in zip(copies, places, strict=True):
+            if place >= 0:
+                random.shuffle(copy[:, place])
+        values = copies.reshape(-1, len(indices))
+        kept = (values != 0) | bool(rows.schema.columns)  # svmlight rows stay sparse
+        repeated = rows.take(np.tile(np.arange(len(rows)), len(places)))
+        yield repeated.with_entries(kept.sum(axis=1), indices.astype(np.int32)[kept.nonzero()[1]], values[kept])

@@ -55,7 +55,7 @@ def _facts(result: FitResult) -> Iterator[Fact]:
     yield (
         findings.metric_title(assessment, metric),
         score_text(assessment.scores().score, metric),
-        "expect this on new rows",
+        "flattered by training rows" if result.is_flattered else "expect this on new rows",
     )
     yield "95% interval", findings.interval_text(evidence.interval(metric), metric), ""
     yield from copies_facts(evidence.copies, metric)
@@ -71,15 +71,14 @@ def _facts(result: FitResult) -> Iterator[Fact]:
 
 
 def _verdict(rival: Rival, result: FitResult) -> str:
-    """By whether its score lies within the SVM's interval."""
+    """A score within the SVM's interval is no clear difference."""
     metric = result.run.scorer.metric
-    if not (interval := result.evidence.interval(metric)):
-        return ""
-    best, worst = sorted(map(metric.loss, interval))
-    loss = metric.loss(rival.score)
-    return (
-        "better than the SVM" if loss < best else "worse than the SVM" if loss > worst else "about as good as the SVM"
-    )
+    loss, own = metric.loss(rival.score), metric.loss(result.assessment.scores().score)
+    if loss == own:
+        return "as good as the SVM"
+    best, worst = sorted(map(metric.loss, result.evidence.interval(metric) or (None, None)))
+    word = "better" if loss < own else "worse"
+    return f"{word}, but within the interval" if best <= loss <= worst else f"{word} than the SVM"
 
 
 def column_text(importance: Importance) -> str:
@@ -103,8 +102,8 @@ def _importance_text(result: FitResult) -> str:
     harmful = [each for each in result.importance[:_SHOWN_COLUMNS] if each.loss > 0]
     if not harmful:
         return "No column matters: the score stays when any one is shuffled." if result.importance else ""
-    columns = ", ".join(f"{column_text(each)} {loss_text(each.loss, metric)}" for each in harmful)
-    return f"Columns that matter most ({loss_title(metric)} when shuffled): {columns}"
+    columns = ", ".join(f"{column_text(each)} ({loss_text(each.loss, metric)})" for each in harmful)
+    return f"Columns that matter most, by the {loss_title(metric)} when each is shuffled: {columns}"
 
 
 def commands(result: FitResult) -> dict[str, str]:

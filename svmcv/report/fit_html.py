@@ -30,7 +30,10 @@ def html_report(result: FitResult) -> str:
         page.heading("Notes")
         page.log(note.message for note in run.notes)
     page.heading("Figures")
-    page.line("The map shows the search on all rows, whose best score is optimistic. All else is about held-out rows.")
+    page.line(
+        "The map shows the settings that the final search tried, and its best score is optimistic. The other figures "
+        "are about held-out rows."
+    )
     page.figures(render(draw, "svg") for draw in _figures(result))
     if model.svm.classifies:
         page.heading("Results for each class")
@@ -85,7 +88,7 @@ def _figures(result: FitResult) -> Iterator[Callable[[Axes], str]]:
 def _draw_importance(result: FitResult, axes: Axes) -> str:
     shown, metric = result.importance[:_DRAWN_COLUMNS], result.run.scorer.metric
     axes.barh(range(len(shown)), in_units([each.loss for each in shown], metric), 0.6, color=BLUE)
-    axes.set_yticks(range(len(shown)), [plain(column_text(each))[:24] for each in shown])
+    axes.set_yticks(range(len(shown)), [plain(column_text(each)) for each in shown])
     axes.set(xlabel=f"{loss_title(metric)} when shuffled", ylim=(len(shown) - 0.5, -0.5))
     return "the columns that matter most"
 

@@ -11,8 +11,8 @@ from svmcv.study.request import ModelOptions
 from svmcv.study.setting import choose_setting
 from svmcv.study.study import Study
 
-# Exponents of 2. That of γ is relative to the rows' mean squared distance.
-_STEPS = {"c": Steps(-5, 17, 2), "gamma": Steps(-13, 7, 2), "p": Steps(-7, -1, 2)}
+# Exponents of 2. That of γ is relative to the rows' mean squared distance. A still larger C takes very long.
+_STEPS = {"c": Steps(-5, 13, 2), "gamma": Steps(-13, 7, 2), "p": Steps(-7, -1, 2)}
 # Noisy labels want a small C. Nearly exact ones want a large C and a wide kernel, which no small step leads to.
 _STARTS = ({"c": 1, "gamma": -1, "p": -3}, {"c": 7, "gamma": -7, "p": -3})
 _MANY_FEATURES = 1000

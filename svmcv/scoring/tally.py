@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from svmcv.data.dataset import Floats, Ints, Mask
+from svmcv.data.dataset import Floats, Ints, Mask, count_labels
 from svmcv.learners.learner import Details, Predictions
 
 _LEAST_PROBABILITY = float(np.finfo(float).eps)  # as in scikit-learn, a certain mistake has a finite log loss
+_MANY_ROWS = 200
 
 
 class ClassCounts(NamedTuple):
@@ -59,6 +60,16 @@ class Curve(NamedTuple):
         return np.asarray(self.hits[1:] / (self.hits + self.false_alarms)[1:])
 
 
+def _count_pairs(labels: Floats, predictions: Floats) -> Counter[tuple[float, float]]:
+    """Most predictions are right, and numpy counts many of those far sooner than Python does."""
+    if len(labels) < _MANY_ROWS:
+        return Counter(zip(labels.tolist(), predictions.tolist(), strict=True))
+    wrong = labels != predictions
+    pairs = Counter(zip(labels[wrong].tolist(), predictions[wrong].tolist(), strict=True))
+    pairs.update({(label, label): rows for label, rows in count_labels(labels[~wrong]).items()})
+    return pairs
+
+
 class Tally:
     """Counts predictions, in any number of steps. It grows with the rows only if they bring decision values.
 
@@ -81,7 +92,7 @@ class Tally:
     def add(self, labels: Floats, found: Predictions) -> "Tally":
         predictions = found.labels
         if not self.regression:
-            self.pairs.update(zip(labels.tolist(), predictions.tolist(), strict=True))
+            self.pairs.update(_count_pairs(labels, predictions))
             if found.decisions.size:
                 self._ranked.append((labels, found.decisions))
             if found.probabilities.size:

@@ -27,7 +27,7 @@ _TREND = 0.3  # among 16 or more codes, a line explains a fifteenth or less
 _PLENTY_OF_ROWS, _HELD_OUT = 10_000, 0.2
 _SEARCHED_ROWS, _MOST_SEARCHED_ROWS, _SEARCHED_RARE_ROWS = 3000, 12_000, 100
 _FEWEST_TIMES, _FEWEST_GROUPS = 50, 10  # to fill outer and inner folds
-_FAST_FROM_ROWS = 150  # on fewer, loading the fast solver takes longer than it saves
+_FAST_FROM_ROWS = 200  # of classes; on fewer, loading the fast solver takes longer than it saves
 
 
 class Decisions(NamedTuple):
@@ -61,7 +61,7 @@ def decide(asked: Experiment, data: Dataset, *, plain_splits: bool) -> Decisions
         store_probabilities=svm_type.classifies,
         scale_target=svm_type.regresses,
     )
-    resources = asked.resources._replace(fast=len(data) >= _FAST_FROM_ROWS)
+    resources = asked.resources._replace(fast=svm_type.regresses or len(data) >= _FAST_FROM_ROWS)
     experiment = asked._replace(model=model, resampling=resampling, scoring=scoring, resources=resources)
     return Decisions(experiment, data, sample, why)
 

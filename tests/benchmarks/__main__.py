@@ -17,7 +17,7 @@ JOBS = (
     *("grid", "cv", "special", "untuned", "startup", "read", "scaling", "tools", "climb", "evolve"),
     *("loo", "nested", "scale-grid", "compare", "split", "model", "memory"),
     *("classes", "table-grid", "table-read", "table-scaling", "text-grid", "large", "quarter", "sample", "replay"),
-    *("permutations", "select", "coverage", "fast-grid", "fast-large"),
+    *("permutations", "select", "coverage", "fast-grid", "fast-large", "fit"),
 )
 
 

@@ -132,8 +132,8 @@ def training_roles(table: Table, columns: ColumnNames, *, need_label: bool) -> R
         "--time": [time],
         "--text": texts,
     }
-    for option, taken in options.items():
-        if label is not None and label in taken:
+    for option, named in options.items():
+        if label is not None and label in named:
             raise UsageError(f"{option} names {columns.names[label]}, which is the label.")
     taken = {*dropped, label, named_id, group, time}
     rest = [position for position in range(len(table.names)) if position not in taken]
