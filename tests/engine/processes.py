@@ -14,6 +14,8 @@ PATIENCE = 60
 # On noise, the first of these two cells takes a moment and the second many minutes.
 QUICK_AND_ENDLESS = ("-t", "linear", "-h", "0", "--log2c", "-5,25,30")
 ENDLESS = ("-t", "linear", "-h", "0", "-c", "2^25")
+# The same for the fast solver, which would hand so large a C to LIBSVM.
+QUICK_AND_SLOW_FOR_FAST = ("--fast", "-t", "linear", "-k", "20", "--log2c", "-5,15,20")
 
 
 def write_noise(path, rows=600):

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import subprocess
 import sys
 
@@ -9,6 +10,16 @@ import numpy as np
 import pytest
 
 from svmcv.engine import evaluate
+from tests.engine.processes import (
+    QUICK_AND_SLOW_FOR_FAST,
+    alive,
+    finish,
+    journal_cells,
+    solving,
+    started,
+    wait_for,
+    write_noise,
+)
 from tests.samples import blobs, write_rows
 from tests.support import (
     CANCER,
@@ -122,6 +133,56 @@ def test_rows_beyond_its_precision_go_to_libsvm(tmp_path, options):
     path = write_rows(tmp_path / "rows", x + 1e6 * (np.arange(40)[:, None] % 2), y)
     fast, exact = (run("cv", path, *options, "-f", "csv", *flag, status=None) for flag in (["--fast"], []))
     assert fast == exact
+
+
+@pytest.mark.parametrize(
+    ("offset", "unit", "options"),
+    [(100, 1, "-t 1 -d 2 -g 1"), (0, 1, "-e 1e-16"), (0, 1e32, "-s 3 -c 1e32 -e 1e29")],
+    ids=["kernel values far above the margin", "a tolerance below rounding", "huge targets"],
+)
+def test_a_problem_that_rounding_would_decide_gets_libsvms_model(tmp_path, offset, unit, options):
+    x, y = blobs((10, 10), apart=0.5)
+    command = "train", write_rows(tmp_path / "rows", x + offset, y * unit), *options.split(), "-o", "-"
+    assert run(*command, "--fast").stdout == run(*command).stdout
+
+
+@pytest.mark.parametrize("options", [["-k", 10], ["-k", 2], ["-t", 0], ["-s", 3]])
+def test_equal_test_rows_have_equal_decision_values_whatever_their_labels(tmp_path, options):
+    """Otherwise the labels would break the ties, and noise would have an AUC of 0.6."""
+    random = np.random.default_rng(0)
+    kinds = random.integers(4, size=256)
+    path = write_rows(tmp_path / "rows", 1.0 + np.c_[kinds // 2, kinds % 2], random.permutation([1, -1] * 128))
+    found = predicted(tmp_path, "cv", path, "--fast", "-c", 0.3, *options)[1]
+    values = found["prediction" if "-s" in options else "decision"]
+    assert len(set(zip(found["fold"], kinds, values, strict=True))) == len(set(zip(found["fold"], kinds, strict=True)))
+
+
+def test_a_fold_does_not_start_from_its_test_rows_where_the_tolerance_would_keep_their_trace(tmp_path):
+    """From such a start this noise has an AUC of 0.37, whereas LIBSVM's is 0.5."""
+    scores = []
+    for random in map(np.random.default_rng, range(8)):
+        x, y = random.normal(size=(200, 3)), random.permutation(np.repeat([1, -1], [140, 60]))
+        options = "--fast", "-k", 10, "-c", 0.03, "-g", 0.001, "--metric", "auc"
+        scores.append(result("cv", write_rows(tmp_path / "rows", x, y), *options)["score"])
+    assert np.mean(scores) == pytest.approx(0.5, abs=0.07)
+
+
+def test_ctrl_c_ends_the_solver_at_once_and_keeps_the_finished_cells(tmp_path):
+    journal = tmp_path / "journal"
+    with started("grid", write_noise(tmp_path / "noise"), *QUICK_AND_SLOW_FOR_FAST, "--resume", journal) as process:
+        workers = wait_for(lambda: journal_cells(journal) and solving(process))
+        os.killpg(process.pid, signal.SIGINT)
+        found = finish(process, 130, 10)
+        assert not any(map(alive, workers))
+    assert [cell["log2c"] for cell in found["cells"]] == [-5] and found["engine"] == "screened"
+
+
+def test_at_the_time_limit_the_solver_is_stopped_and_the_best_cell_is_refitted(tmp_path):
+    run("cv", IRIS, "--fast")  # compiling would use up the limit
+    options = *QUICK_AND_SLOW_FOR_FAST, "--time-limit", "1s", "--refit", tmp_path / "model"
+    found = result("grid", write_noise(tmp_path / "noise"), *options)
+    assert [cell["log2c"] for cell in found["cells"]] == [-5] and not found["complete"]
+    assert (tmp_path / "model").read_text().startswith("svm_type c_svc")
 
 
 def test_the_header_says_which_solver_ran():

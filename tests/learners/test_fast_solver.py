@@ -7,12 +7,17 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 from sklearn.svm import SVC, SVR
 
+from svmcv.kernels.features import Features
 from svmcv.kernels.function import KernelFunction
 from svmcv.learners.fast import working_set
 from svmcv.learners.fast.dual import Dual
 from svmcv.learners.fast.kernel import ComputedKernel, StoredKernel
+from svmcv.learners.fast.solve import FastSolver
 from svmcv.learners.fast.store import Geometry
+from svmcv.learners.learner import Details, Ladder, Lesson, Mode
+from svmcv.learners.libsvm.svm import Svm
 from svmcv.settings import Kernel
+from svmcv.splits.libsvm_folds import replay_folds
 from tests import official
 
 TOLERANCE = 1e-3
@@ -107,6 +112,30 @@ def test_single_precision_does_not_decide(offset, spread, function, cost, stored
     dual = Dual.at_zero(y, np.full(300, float(cost)), None)
     working_set.solve(dual, fast_kernel(function, x + offset, stored=stored), TOLERANCE, lambda _: None)
     assert_optimal(dual, exact_kernel(function, x), 2e-4)
+
+
+@pytest.mark.parametrize(("unit", "tolerance"), [(1e6, 1e-3), (1, 1e-11)], ids=["prices", "tight tolerance"])
+def test_a_regression_ends_though_epsilon_dwarfs_the_tolerance(unit, tolerance):
+    random, function, most_steps = np.random.default_rng(0), KernelFunction(Kernel.RBF, 0.25), 100_000
+    x = random.normal(size=(200, 4))
+    y = unit * (x[:, 0] + random.normal(0, 0.2, 200))
+    dual = Dual.at_zero(y, np.full(200, float(unit)), 0.1 * unit)
+    assert working_set.solve(dual, fast_kernel(function, x, stored=True), tolerance, lambda _: None, most_steps) > 0
+    theirs = SVR(gamma=0.25, C=unit, epsilon=0.1 * unit, tol=1e-7 * unit).fit(x, y)
+    assert dual.decisions() == pytest.approx(theirs.predict(x), abs=1e-4 * unit)
+
+
+@pytest.mark.parametrize("apart", [1, 9], ids=["rows at their bounds", "none at the higher C"])
+def test_a_rung_that_comes_after_a_higher_one_has_its_own_answer(apart):
+    """That is the order in which they run when a worker has died."""
+    data, solver = official.blobs([40, 25], features=3, seed=1), FastSolver()
+    data = data.with_entries(data.sizes, data.indices, data.values + apart * np.repeat(data.labels, data.sizes))
+    partition = replay_folds(np.arange(len(data)), data.labels, 5, 1, stratified=True)
+    lesson = Lesson(partition, range(5), Mode.FOLDS, Details(), data.labels, lambda: Features(data), None, 100)
+    for cost in (1000.0, 0.001):
+        svm = Svm(c=cost, gamma=0.1, tolerance=1e-6)
+        found = solver.solve(svm, lesson, Ladder(0, 2)).predictions.labels
+        assert found.tolist() == official.cross_validate(data, svm, 5)[partition.order].tolist()
 
 
 def test_many_rows_are_solved_block_by_block_with_most_of_them_set_aside():

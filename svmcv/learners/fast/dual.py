@@ -10,7 +10,9 @@ With a coefficient β for each row, a kernel matrix K and targets y, it is LIBSV
     regression       target   −C      C       -p
     test row         either   0       0
 
-A test row cannot move, but its residual y − Kβ is kept up to date like any other, so predicting it costs nothing.
+A test row cannot move, but its output Kβ is kept up to date like any other, so predicting it costs nothing. The
+residuals y − Kβ are derived from the outputs. If they were kept instead, a row's own label would decide how its decision
+value is rounded, and so break the ties between equal rows.
 """
 
 from dataclasses import dataclass
@@ -27,14 +29,14 @@ class Dual:
     lower: Floats
     upper: Floats
     coefficients: Floats
-    residuals: Floats
+    outputs: Floats
     bias: float = 0.0  # once it is solved
 
     @classmethod
     def at_zero(cls, targets: Floats, costs: Floats, epsilon: float | None) -> "Dual":
         """The usual start. `costs` has each row's C, or 0 for a test row, and only a regression has an `epsilon`."""
         lower, upper = (-costs, costs) if epsilon is not None else (-costs * (targets < 0), costs * (targets > 0))
-        return cls(targets, epsilon or 0.0, lower, upper, np.zeros(len(targets)), targets.copy())
+        return cls(targets, epsilon or 0.0, lower, upper, np.zeros(len(targets)), np.zeros(len(targets)))
 
     def take(self, rows: Ints) -> "Dual":
         """The problem in which only these rows may move."""
@@ -44,11 +46,15 @@ class Dual:
             self.lower[rows],
             self.upper[rows],
             self.coefficients[rows],
-            self.residuals[rows],
+            self.outputs[rows],
         )
 
+    @property
+    def residuals(self) -> Floats:
+        return self.targets - self.outputs
+
     def decisions(self) -> Floats:
-        return self.targets - self.residuals + self.bias
+        return self.outputs + self.bias
 
     def near(self, solved: "Dual") -> Floats:
         """Coefficients that are allowed here, and differ from those of a similar, solved problem in few rows."""

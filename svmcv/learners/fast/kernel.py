@@ -27,8 +27,12 @@ class ComputedKernel:
         """`rows` are the points that it is about. A part of it may be stored if that takes at most `room` bytes."""
         self._function, self._points, self._rows, self._threads, self._room = function, points, rows, threads, room
         self._gamma = np.float32(function.gamma)
-        self._offset = np.float32(2 * function.gamma * points.squares.mean() < 1)
         self._distances = function.takes_distances
+        exponent = 2 * function.gamma * points.typical_square  # 2|x|² is the usual distance between centred rows
+        self._offset = np.float32(exponent < 1)
+        self.typical_value: float = (
+            min(exponent, 1) if self._distances else function.apply(np.array([points.typical_square]))[0]
+        )
         self._all: Facing | None = None
 
     def __len__(self) -> int:
@@ -73,19 +77,19 @@ class ComputedKernel:
         moved, sums = np.flatnonzero(weights), np.zeros(len(rows))
         weights = weights[moved]
 
-        def add(strip: slice, column: int, tile: Singles) -> None:
+        def add_tile(strip: slice, column: int, tile: Singles) -> None:
             own = weights[column : column + tile.shape[1]]
             if self._distances:
                 tiles.add_rbf_sums(tile, self._gamma, self._offset, own, sums[strip])
             else:
                 sums[strip] += self._function.apply(tile) @ own
 
-        self._for_each_tile(rows, columns[moved], add)
+        self._for_each_tile(rows, columns[moved], add_tile)
         return sums
 
-    def subtract(self, residuals: Floats, rows: Ints, weights: Floats) -> None:
-        """From every row's residual, subtract the weighted sum of its values with these rows."""
-        residuals -= self.sums(np.arange(len(self)), rows, weights)
+    def add(self, outputs: Floats, rows: Ints, weights: Floats) -> None:
+        """To every row's output, add the weighted sum of its values with these rows."""
+        outputs += self.sums(np.arange(len(self)), rows, weights)
 
     def _for_each_tile(self, rows: Ints, columns: Ints | None, use: Callable[[slice, int, Singles], None]) -> None:
         points = self._points
@@ -114,7 +118,7 @@ class StoredKernel:
 
     def __init__(self, source: ComputedKernel, matrix: Singles | None = None, spans: Ints | None = None) -> None:
         """A `matrix` that is given is full."""
-        self._source = source
+        self._source, self.typical_value = source, source.typical_value
         self._matrix = np.empty((len(source), len(source)), np.float32) if matrix is None else matrix
         self._spans = np.array([[0, len(source)]]) if spans is None else spans
         self._columns = np.concatenate([np.arange(start, end) for start, end in self._spans.tolist()])
@@ -136,8 +140,8 @@ class StoredKernel:
         tiles.gather(self._matrix, self._lines_of(rows), self._columns[columns], table)
         return table
 
-    def subtract(self, residuals: Floats, rows: Ints, weights: Floats) -> None:
-        tiles.subtract_rows(self._matrix, self._lines_of(rows), weights, self._spans, residuals)
+    def add(self, outputs: Floats, rows: Ints, weights: Floats) -> None:
+        tiles.add_rows(self._matrix, self._lines_of(rows), weights, self._spans, outputs)
 
     def _lines_of(self, rows: Ints) -> Ints:
         if not self.is_full and len(missing := rows[self._lines[rows] < 0]):

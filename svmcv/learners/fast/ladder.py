@@ -17,9 +17,12 @@ _MANY_PAIRS = 400
 
 
 class LadderSolver:
+    """Solves all pairs of classes in all folds, and decides what to keep for the next C. `rungs` counts the Cs."""
+
     def __init__(self, rows: SortedRows, geometry: Geometry, rungs: int) -> None:
         svm, lesson, partition = rows.svm, rows.lesson, rows.lesson.partition
         assert svm.kernel_function
+        self.last_cost = 0.0
         self._rows = rows
         self._threads = lesson.threads
         self._numbers = [fold for fold in lesson.folds if lesson.mode is Mode.FIT or len(partition.test(fold))]
@@ -41,6 +44,8 @@ class LadderSolver:
         self._final: Answer | None = None  # once no coefficient meets its bound, a larger C changes nothing
 
     def solve(self, cost: float) -> Answer:
+        """The predictions at this C, which is no smaller than the last."""
+        self.last_cost = cost
         if self._final:
             return self._final
         rows, predictions, fits = self._rows, list[Predictions](), list[Fit]()

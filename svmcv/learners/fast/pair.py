@@ -11,6 +11,7 @@ from svmcv.learners.fast.folds import Classes, Fold, SolvedFold, SortedRows
 from svmcv.learners.fast.kernel import Kernel
 
 _ALL_ROWS = -1  # in place of a fold's number
+_LEAST_SPREAD = 100  # of a start's outputs, in tolerances
 
 
 class Pair:
@@ -59,7 +60,7 @@ class Pair:
         """The solution, from this fold's own at a smaller C if that is known."""
         if fold in self._solutions:
             last_cost, dual = self._solutions[fold]
-            smo.raise_cost(dual.coefficients, dual.residuals, dual.lower, dual.upper, self._targets, cost / last_cost)
+            smo.raise_cost(dual.coefficients, dual.outputs, dual.lower, dual.upper, cost / last_cost)
             self._improve(dual, kernel)
         else:
             dual = self._solved(kernel, cost * weights, None)
@@ -68,8 +69,13 @@ class Pair:
         return dual
 
     def _solved(self, kernel: Kernel, costs: Floats, similar: Dual | None) -> Dual:
+        """The solution, from a `similar` one that has also trained on the test rows, or else from zero.
+
+        What a start has learned from the test rows is undone only to within the tolerance. Where the outputs hardly
+        differ by more than that, the rest would decide their order, and so the start is not used.
+        """
         dual = Dual.at_zero(self._targets, costs, None if self._svm.classifies else self._svm.p)
-        if similar:
+        if similar and similar.outputs.std() > _LEAST_SPREAD * self._svm.tolerance:
             working_set.start_near(similar, dual, kernel)
         self._improve(dual, kernel)
         return dual

@@ -55,6 +55,7 @@ class Points:
             values.append(block.values[rare])
             first = rows.stop
         self.table[:, width] = self.squares
+        self.typical_square = float(np.median(self.squares))
         self._entries = np.cumsum(np.concatenate(sizes)), np.concatenate(features), np.concatenate(values)
 
     @property

@@ -147,24 +147,29 @@ def solve_block(
     The kernel value of the block's rows a and b is matrix[lines[a], columns[b]]. The values of a row are copied
     together when it first moves.
 
-    The residuals here are a copy in single precision, centred on the bias. They only guide the steps: the caller
-    updates the true ones, so rounding errors do not add up from block to block.
+    The rates are a copy of the residuals in single precision. They only guide the steps: the caller updates the true
+    outputs, so rounding errors do not add up from block to block. A free row's residual ends at bias ± ε, so each rate
+    is measured from the nearer of those two edges, where single precision is finest. The offsets make up for that.
     """
     zero, two = np.float32(0), np.float32(2)
     size = -(-len(block) // _LANES) * _LANES  # filled up with rows that cannot move, so that no loop has a slow tail
-    own, rates, diagonal = np.empty(size), np.zeros(size, np.float32), np.zeros(size, np.float32)
+    own, edges, rates, diagonal = np.empty(size), np.empty(size), np.zeros(size, np.float32), np.zeros(size, np.float32)
     rises, falls = np.full(size, -UNREACHABLE, np.float32), np.full(size, UNREACHABLE, np.float32)
     kernel, is_copied, places = np.empty((size, size), np.float32), np.zeros(size, np.bool_), np.zeros(size, np.uint32)
     best = np.int32(-(2**31))
     for k, row in enumerate(block):
-        own[k], rates[k], diagonal[k] = coefficients[row], residuals[row] - bias, matrix[lines[k], columns[k]]
-        places[k] = columns[k]
-        rises[k], falls[k] = _rise(own[k], upper[row], epsilon), _fall(own[k], lower[row], epsilon)
+        own[k], places[k], diagonal[k] = coefficients[row], columns[k], matrix[lines[k], columns[k]]
+        edges[k] = epsilon if residuals[row] > bias else -epsilon
+        rates[k] = residuals[row] - bias - edges[k]
+        rises[k] = edges[k] + _rise(own[k], upper[row], epsilon)
+        falls[k] = edges[k] + _fall(own[k], lower[row], epsilon)
         best = max(best, _key(rates[k] + rises[k], k))
 
     steps = 0
     while steps < most_steps:
         i = np.uint32(best & _PLACE)
+        if i >= len(block):  # only an overflow or underflow picks a row of the filling
+            break
         is_copied[i] = is_copied[i] or _copy(matrix[lines[i]], places, kernel[i])
         highest, own_diagonal = rates[i] + rises[i], diagonal[i]
         best, widest = np.int32(0), np.int32(0)
@@ -172,9 +177,9 @@ def solve_block(
             gap = np.float32(max(highest - rates[k] - falls[k], zero))
             curvature = max(own_diagonal + diagonal[k] - two * kernel[i, k], np.float32(_LEAST_CURVATURE))
             best, widest = max(best, _key(gap * gap / curvature, k)), max(widest, gap.view(np.int32))
-        if np.int32(widest).view(np.float32) < tolerance:
-            break
         j = np.uint32(best & _PLACE)
+        if np.int32(widest).view(np.float32) < tolerance or j >= len(block):
+            break
         is_copied[j] = is_copied[j] or _copy(matrix[lines[j]], places, kernel[j])
 
         # The step ends at a bound, or at 0, where the slope of ε|β| changes.
@@ -185,8 +190,8 @@ def solve_block(
         own[i] = end_i if step >= end_i - own[i] else own[i] + step
         own[j] = end_j if step >= own[j] - end_j else own[j] - step
         for moved in (i, j):
-            rises[moved] = _rise(own[moved], upper[block[moved]], epsilon)
-            falls[moved] = _fall(own[moved], lower[block[moved]], epsilon)
+            rises[moved] = edges[moved] + _rise(own[moved], upper[block[moved]], epsilon)
+            falls[moved] = edges[moved] + _fall(own[moved], lower[block[moved]], epsilon)
 
         best, single = np.int32(-(2**31)), np.float32(step)
         for k in range(size):
@@ -200,20 +205,18 @@ def solve_block(
     return changes, steps
 
 
-@compiled("(f8[::1], f8[::1], f8[::1], f8[::1], f8[::1], f8)")
-def raise_cost(
-    coefficients: Floats, residuals: Floats, lower: Floats, upper: Floats, targets: Floats, factor: float
-) -> None:
+@compiled("(f8[::1], f8[::1], f8[::1], f8[::1], f8)")
+def raise_cost(coefficients: Floats, outputs: Floats, lower: Floats, upper: Floats, factor: float) -> None:
     """Turn a solution, in place, into a start for a C that is `factor` times as large.
 
     Coefficients at their bounds mostly stay there. So if they are over a third of the support vectors, all
     coefficients grow with C, which keeps Σβ at 0.
     """
     vectors = bounded = 0
-    for row in range(len(targets)):
+    for row in range(len(coefficients)):
         vectors += coefficients[row] != 0
         bounded += (coefficients[row] != 0) & ((coefficients[row] == lower[row]) | (coefficients[row] == upper[row]))
     growth = factor if 3 * bounded > vectors else 1.0
-    for row in range(len(targets)):
+    for row in range(len(coefficients)):
         lower[row], upper[row], coefficients[row] = lower[row] * factor, upper[row] * factor, coefficients[row] * growth
-        residuals[row] += (residuals[row] - targets[row]) * (growth - 1)
+        outputs[row] *= growth

@@ -19,7 +19,8 @@ class FastSolver:
     def solve(self, svm: Svm, lesson: Lesson, ladder: Ladder) -> Answer | None:
         """None if the lesson needs more precision, and so LIBSVM."""
         try:
-            if not (self._ladder and self._ladder[0] == ladder):
+            # The rung of a worker that died is run again later, perhaps after higher ones.
+            if not (self._ladder and self._ladder[0] == ladder and self._ladder[1].last_cost <= svm.c):
                 self._ladder = None  # before its successor takes memory
                 keep_freed_memory(_BLOCK_BYTES)
                 rows = SortedRows(svm, lesson)

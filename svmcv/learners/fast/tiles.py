@@ -63,10 +63,10 @@ def gather(matrix: Singles, rows: Ints, columns: Ints, into: Singles) -> None:
 
 
 @compiled("(f4[:, ::1], i8[::1], f8[::1], i8[:, ::1], f8[::1])")
-def subtract_rows(matrix: Singles, rows: Ints, weights: Floats, spans: Ints, residuals: Floats) -> None:
-    """residuals −= Σ weight × row, where a row is these spans of a matrix's row, end to end.
+def add_rows(matrix: Singles, rows: Ints, weights: Floats, spans: Ints, outputs: Floats) -> None:
+    """outputs += Σ weight × row, where a row is these spans of a matrix's row, end to end.
 
-    It takes four rows at a time, so that the residuals are read and written a quarter as often.
+    It takes four rows at a time, so that the outputs are read and written a quarter as often.
     """
     moved = np.flatnonzero(weights)
     lines, factors = np.full(len(moved) + 3, rows[moved[0]] if len(moved) else 0), np.zeros(len(moved) + 3)
@@ -78,9 +78,9 @@ def subtract_rows(matrix: Singles, rows: Ints, weights: Floats, spans: Ints, res
             a, b = matrix[lines[n], start:end], matrix[lines[n + 1], start:end]
             c, d = matrix[lines[n + 2], start:end], matrix[lines[n + 3], start:end]
             for_a, for_b, for_c, for_d = factors[n], factors[n + 1], factors[n + 2], factors[n + 3]
-            target = residuals[done:]
+            target = outputs[done:]
             for k in range(len(a)):
-                target[k] -= for_a * a[k] + for_b * b[k] + for_c * c[k] + for_d * d[k]
+                target[k] += for_a * a[k] + for_b * b[k] + for_c * c[k] + for_d * d[k]
             done += len(a)
 
 

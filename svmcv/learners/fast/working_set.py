@@ -1,9 +1,10 @@
-"""The outer loop: solve a block of the worst rows, update all residuals at once, and repeat.
+"""The outer loop: solve a block of the worst rows, update all outputs at once, and repeat.
 
 This is the working-set method of SVMlight and ThunderSVM. LIBSVM passes over all rows in each of its steps. Here a
 step passes over a block that fits the processor's cache, and all rows are visited once for hundreds of steps.
 """
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -18,6 +19,8 @@ _STEPS_A_ROW = 100  # in one block
 _MOST_STEPS = 50_000_000  # LIBSVM gives up after ten million of its far slower ones
 _SET_ASIDE_BELOW = 0.6  # the share of the rows that are near the margin
 _MOST_KEPT = 1400  # free rows, in a block
+_SINGLE_ROUNDING, _DOUBLE_ROUNDING = 2.0**-24, 2.0**-53
+_LARGEST_TARGET = 1e12  # gap² / curvature must fit single precision
 
 
 class BeyondPrecision(Exception):
@@ -28,11 +31,16 @@ def solve(
     dual: Dual, kernel: Kernel, tolerance: float, on_gap: Callable[[float], None], most_steps: int = _MOST_STEPS
 ) -> int:
     """Improve the dual in place, until it passes LIBSVM's stopping test. Returns what is left of `most_steps`."""
-    state = dual.coefficients, dual.residuals, dual.lower, dual.upper, dual.epsilon
+    scale = max(np.abs(dual.targets).max(), tolerance)
+    if scale > _LARGEST_TARGET or tolerance < 100 * _DOUBLE_ROUNDING * scale:
+        raise BeyondPrecision
     first_gap = None
     block = candidates = everything = np.arange(len(dual.targets))
     while True:
+        state = dual.coefficients, dual.residuals, dual.lower, dual.upper, dual.epsilon
         gap, dual.bias, free = smo.measure(*state)
+        if not _rounding_error(dual, kernel) < scale:
+            raise BeyondPrecision
         if gap < tolerance or most_steps <= 0:
             return most_steps
         on_gap(gap)
@@ -56,24 +64,29 @@ def solve(
         )
         if not changes.any():
             raise BeyondPrecision
-        kernel.subtract(dual.residuals, block, changes)
+        kernel.add(dual.outputs, block, changes)
         most_steps -= steps
+
+
+def _rounding_error(dual: Dual, kernel: Kernel) -> float:
+    """About how far an output Σ βK is off. Each K is rounded on its own, so the errors add up as 2⁻²⁴ |K| √Σβ²."""
+    return _SINGLE_ROUNDING * kernel.typical_value * math.sqrt(dual.coefficients @ dual.coefficients)
 
 
 def start_near(solved: Dual, dual: Dual, kernel: Kernel) -> None:
     """Move the dual as near to the solution of a similar one, on the same rows, as its bounds allow."""
-    dual.coefficients, dual.residuals = dual.near(solved), solved.residuals.copy()
+    dual.coefficients, dual.outputs = dual.near(solved), solved.outputs.copy()
     moved = np.flatnonzero(dual.coefficients != solved.coefficients)
-    kernel.subtract(dual.residuals, moved, (dual.coefficients - solved.coefficients)[moved])
+    kernel.add(dual.outputs, moved, (dual.coefficients - solved.coefficients)[moved])
 
 
 def _solve_only(
     rows: Ints, dual: Dual, kernel: ComputedKernel, tolerance: float, on_gap: Callable[[float], None], most_steps: int
 ) -> int:
-    """Solve with all other rows set aside, and then bring their residuals up to date in one pass."""
+    """Solve with all other rows set aside, and then bring their outputs up to date in one pass."""
     part = dual.take(rows)
     most_steps = solve(part, kernel.take(rows), tolerance, on_gap, most_steps)
     others = np.delete(np.arange(len(dual.targets)), rows)
-    dual.residuals[others] -= kernel.sums(others, rows, part.coefficients - dual.coefficients[rows])
-    dual.coefficients[rows], dual.residuals[rows] = part.coefficients, part.residuals
+    dual.outputs[others] += kernel.sums(others, rows, part.coefficients - dual.coefficients[rows])
+    dual.coefficients[rows], dual.outputs[rows] = part.coefficients, part.outputs
     return most_steps
