@@ -15,6 +15,7 @@ import pytest
 from tests.engine.processes import (
     ENDLESS,
     QUICK_AND_ENDLESS,
+    QUICK_AND_SLOW_FOR_FAST,
     alive,
     finish,
     launched,
@@ -89,8 +90,9 @@ def children(cluster):
         ("grid", IRIS, *GRID, "-b", 1, "--test", IRIS),
         ("nested", IRIS, *GRID, "-k", 3, "--inner", 3),
         ("compare", CANCER, "--model", "-t linear", "--model", "naive-bayes", "-j", 1),
+        ("grid", IRIS, *GRID, "-b", 1, "--test", IRIS, "--fast"),
     ],
-    ids=lambda arguments: arguments[0],
+    ids=["cv", "grid", "nested", "compare", "fast"],
 )
 def test_a_cluster_gives_the_local_result_and_keeps_no_process(cluster, arguments):
     with started(*arguments, *cluster.option) as client:
@@ -112,7 +114,13 @@ def test_no_process_outlives_a_client_that_is_stopped(cluster, tmp_path, ending)
 
 
 def test_a_slow_cell_is_stopped_on_a_cluster(cluster, tmp_path):
-    found = result("grid", write_noise(tmp_path / "noise"), *QUICK_AND_ENDLESS, "--cell-timeout", 2, *cluster.option)
+    found = result("grid", write_noise(tmp_path / "noise"), *QUICK_AND_ENDLESS, "--cell-timeout", 0.5, *cluster.option)
+    assert [cell["status"] for cell in found["cells"]] == ["ok", "timeout"]
+
+
+def test_loading_the_fast_solver_does_not_count_against_a_cells_time(cluster, tmp_path):
+    options = *QUICK_AND_SLOW_FOR_FAST, "--cell-timeout", 0.15, *cluster.option
+    found = result("grid", write_noise(tmp_path / "noise"), *options)
     assert [cell["status"] for cell in found["cells"]] == ["ok", "timeout"]
 
 
@@ -193,7 +201,9 @@ def pause(cluster, address):
 
 
 @pytest.mark.parametrize("trouble", [retire, pause, "freeze"])
-def test_a_worker_that_stops_taking_tasks_does_not_hang_the_run(empty_cluster, trouble):
+def test_a_worker_that_stops_taking_tasks_does_not_hang_the_run(empty_cluster, trouble, monkeypatch):
+    if trouble == "freeze":
+        monkeypatch.setenv("DASK_SVMCV__SILENT_SECONDS", "3")
     victim = empty_cluster.add_worker("--no-nanny", threads=1)
     empty_cluster.wait_for_workers(1)
     with distributed.Client(empty_cluster.address, set_as_default=False) as client:

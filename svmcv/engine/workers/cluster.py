@@ -13,6 +13,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
+import dask.config
 import distributed
 
 from svmcv import __version__
@@ -78,6 +79,7 @@ class ClusterPool:
         self._data = data
         self._resources = resources
         self._on_refusal = on_refusal
+        self._silent_seconds: float = dask.config.get("svmcv.silent-seconds", _SILENT_SECONDS)
         self._signature = describe_host()[0]
         self._members: dict[str, _Member] = {}
         self._refused: dict[str, str] = {}
@@ -208,7 +210,7 @@ class ClusterPool:
         return {
             address: worker
             for address, worker in workers.items()
-            if worker["status"] == "running" and now - self._heard[address][1] < _SILENT_SECONDS
+            if worker["status"] == "running" and now - self._heard[address][1] < self._silent_seconds
         }
 
     def _enlist(self, address: str, present: dict[str, Any]) -> str | None:
@@ -233,7 +235,7 @@ class ClusterPool:
 
     def _ask(self, method: Callable[..., Any], *arguments: object, **options: object) -> Any:
         """Call a method of the client that waits for a worker, and give up if the worker is frozen."""
-        patience = _SILENT_SECONDS + self._data.nbytes / _SLOWEST_BYTES_A_SECOND
+        patience = self._silent_seconds + self._data.nbytes / _SLOWEST_BYTES_A_SECOND
         return self._client.sync(lambda: method(*arguments, **options), callback_timeout=patience)
 
     @contextmanager

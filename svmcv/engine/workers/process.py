@@ -20,7 +20,7 @@ from svmcv.kernels.cache import KernelCache
 from svmcv.learners.learner import TIMED_OUT, Answer, Lesson, failure
 from svmcv.learners.libsvm.library import keep_freed_memory
 from svmcv.learners.libsvm.log import worker_log
-from svmcv.learners.solvers import learn
+from svmcv.learners.solvers import learn, load_fast_solver
 
 _TIMED_OUT = 124
 _REPORT_SECONDS = 1.0
@@ -173,7 +173,9 @@ def _run(task: Task, kernels: KernelCache, report: Callable[[Callable[[], str]],
     )
     # Over a matrix, OpenMP's threads cost more than the look-ups that they would share.
     threaded = task.threads > 1 and matrix is None and not task.ladder
-    # The clock starts here, because the matrix serves other cells too.
+    if task.ladder:
+        load_fast_solver(lambda: None)  # a worker that was not forked has yet to load it, or even to compile it
+    # The clock starts here, because the matrix and the solver's code serve other cells too.
     started = time.process_time()
     with _use_threads(task.threads, "openmp") if threaded else nullcontext(), _ending_after(task.time_limit):
         answer = learn(task.learner, lesson)
