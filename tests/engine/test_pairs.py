@@ -17,7 +17,7 @@ from tests.support import PENGUINS, SMALL_GRID, note_codes, result, run
 
 @pytest.fixture
 def tighten(monkeypatch):
-    """From the call on, small data is planned as if its matrix did not fit and its kernel were dear."""
+    """From the call on, small data is planned as if its matrix did not fit and its kernel were expensive."""
 
     def call():
         monkeypatch.setattr(evaluate, "memory_for_matrix", lambda *_: 1 << 30)
