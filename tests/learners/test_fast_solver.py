@@ -155,5 +155,5 @@ def test_a_start_from_a_similar_solution_is_allowed(seed, share):
     solved = Dual.at_zero(y, np.ones(40), None)
     solved.coefficients = np.concatenate((beta, -random.permutation(beta)))
     dual = Dual.at_zero(y, 1.0 * (random.random(40) > share), None)
-    start = dual.near(solved)
+    start = dual.feasible_start(solved)
     assert (dual.lower <= start).all() and (start <= dual.upper).all() and start.sum() == pytest.approx(0, abs=1e-12)

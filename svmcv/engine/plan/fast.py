@@ -42,21 +42,21 @@ class LadderQueue:
             ladder = Ladder(next(_KEYS), len(numbers))
             rungs = (tasks[number]._replace(ladder=ladder, plan=self.plan, threads=threads) for number in numbers)
             self._waiting.append(deque(map(Piece, numbers, rungs)))
-        self._climbing: dict[int, deque[Piece]] = {}  # by worker
+        self._by_worker: dict[int, deque[Piece]] = {}  # the rest of the ladder that each has begun
 
     def __bool__(self) -> bool:
-        return bool(self._waiting) or any(self._climbing.values())
+        return bool(self._waiting) or any(self._by_worker.values())
 
     def next_wave(self) -> list[Task]:
-        """The workers share nothing. A ladder whose worker is gone waits for another."""
-        self._waiting.extendleft(filter(None, self._climbing.values()))
-        self._climbing.clear()
+        """The next task. A ladder whose worker is gone goes back among those that wait."""
+        self._waiting.extendleft(filter(None, self._by_worker.values()))
+        self._by_worker.clear()
         return [self._waiting[0][0].task]
 
     def next(self, worker: int) -> Piece | None:
-        while not self._climbing.get(worker) and self._waiting:
-            self._climbing[worker] = self._waiting.popleft()
-        return self._climbing[worker].popleft() if self._climbing.get(worker) else None
+        while not self._by_worker.get(worker) and self._waiting:
+            self._by_worker[worker] = self._waiting.popleft()
+        return self._by_worker[worker].popleft() if self._by_worker.get(worker) else None
 
     def retry(self, piece: Piece) -> None:
         self._waiting.appendleft(deque([piece]))

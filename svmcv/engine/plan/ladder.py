@@ -18,7 +18,7 @@ def ladders_of(tasks: Sequence[Task]) -> list[list[int]]:
     return [[number for _, number in sorted(ladder)] for ladder in rungs.values()]
 
 
-class Climb:
+class LadderHistory:
     """What the finished rungs of one ladder tell about the others.
 
     LIBSVM reads C only when a coefficient reaches it. So once two rungs take the very same path through the solver,

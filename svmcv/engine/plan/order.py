@@ -6,7 +6,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from svmcv.engine.plan.choice import Cutting
-from svmcv.engine.plan.ladder import Climb, FoldAnswers, ladders_of
+from svmcv.engine.plan.ladder import FoldAnswers, LadderHistory, ladders_of
 from svmcv.engine.tasks import Task
 from svmcv.learners.learner import Answer, Mode, Status
 
@@ -35,10 +35,10 @@ class Queue:
         self._cutting = cutting
         self._typical = typical
         self._keys = [task.rows_key for task in tasks]
-        self._climbs: dict[int, Climb] = {}
+        self._histories: dict[int, LadderHistory] = {}
         self._waiting: dict[Hashable, dict[int, None]] = {}  # by matrix, in order
         for ladder in ladders_of(tasks):
-            self._climbs |= dict.fromkeys(ladder, Climb(ladder))
+            self._histories |= dict.fromkeys(ladder, LadderHistory(ladder))
             self._waiting.setdefault(self._keys[ladder[0]], {}).update(dict.fromkeys(ladder))
         self._urgent: list[int] = []
         self._pieces = deque[Piece]()  # of tasks that have started
@@ -90,7 +90,7 @@ class Queue:
         answers = self._answers.setdefault(number, [])
         answers.append((task.folds, answer))
         if answer.verdict.ok and sum(len(folds) for folds, _ in answers) == len(self._tasks[number].folds):
-            for spared in filter(self._take, self._climbs[number].record(number, self._answers.pop(number))):
+            for spared in filter(self._take, self._histories[number].record(number, self._answers.pop(number))):
                 yield from ((Piece(spared, self._tasks[spared]._replace(folds=folds)), each) for folds, each in answers)
 
     def _waits(self, number: int) -> bool:
@@ -128,7 +128,7 @@ class Queue:
         others = sum(map(len, islice(usable, few)))
         if len(task.folds) == 1 or workers == 1 or others >= few:
             return [Piece(number, task)]
-        at_worst = self._typical * (_SLOW_TASK if len(self._climbs[number].numbers) > 1 else 1)
+        at_worst = self._typical * (_SLOW_TASK if len(self._histories[number].numbers) > 1 else 1)
         if task.mode is not Mode.NATIVE or at_worst > self._cutting.expected:
             return self._cut(number)
         patience = self._cutting.patience

@@ -16,7 +16,7 @@ _WORTH_SECONDS = 0.3
 
 
 def needs_pilot(load: Load, machine: Machine) -> bool:
-    """Whether a matrix is dear to build, and the choice of one hangs on the share of support vectors."""
+    """Whether a matrix is expensive to build, and the choice of one hangs on the share of support vectors."""
     sparse, full = (make_plan(load._replace(support=share), machine) for share in (0.01, 1.0))
     return build_seconds(load) > _WORTH_SECONDS and sparse.precompute != full.precompute
 

@@ -11,8 +11,8 @@ With a coefficient β for each row, a kernel matrix K and targets y, it is LIBSV
     test row         either   0       0
 
 A test row cannot move, but its output Kβ is kept up to date like any other, so predicting it costs nothing. The
-residuals y − Kβ are derived from the outputs. If they were kept instead, a row's own label would decide how its decision
-value is rounded, and so break the ties between equal rows.
+residuals y − Kβ are derived from the outputs. If they were kept instead, a row's own label would decide how its
+decision value is rounded, and so break the ties between equal rows.
 """
 
 from dataclasses import dataclass
@@ -56,7 +56,7 @@ class Dual:
     def decisions(self) -> Floats:
         return self.outputs + self.bias
 
-    def near(self, solved: "Dual") -> Floats:
+    def feasible_start(self, solved: "Dual") -> Floats:
         """Coefficients that are allowed here, and differ from those of a similar, solved problem in few rows."""
         coefficients = solved.coefficients.clip(self.lower, self.upper)
         # Σβ must be 0 again. The excess comes off the rows that lie nearest to the margin.

@@ -8,14 +8,16 @@ from svmcv.data.dataset import Floats, Ints
 from svmcv.kernels.function import KernelFunction
 from svmcv.kernels.products import map_threads, strips
 from svmcv.learners.fast import tiles
-from svmcv.learners.fast.points import Facing, Points
+from svmcv.learners.fast.points import ColumnTiles, Points
 from svmcv.learners.fast.tiles import Singles
 
 SMALL_MATRIX = 4 * 6000**2  # bytes; up to here, storing values is quicker than computing even cheap ones again
 
 
 class ComputedKernel:
-    """It keeps nothing, so it serves any number of rows. The tiles do not depend on the threads, nor do the values.
+    """Kernel values that are computed whenever they are needed, so it serves any number of rows.
+
+    The tiles do not depend on the threads, nor do the values.
 
     Since Σβ = 0, a constant can be taken off all values. Where they are all near 1, as with a tiny γ, the `offset` is
     1, so that single precision is spent on the digits in which they differ.
@@ -33,7 +35,7 @@ class ComputedKernel:
         self.typical_value: float = (
             min(exponent, 1) if self._distances else function.apply(np.array([points.typical_square]))[0]
         )
-        self._all: Facing | None = None
+        self._all: ColumnTiles | None = None
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -49,7 +51,7 @@ class ComputedKernel:
     def values(
         self, rows: Ints, columns: Ints | None, into: Singles | None = None, *, finished: bool = True
     ) -> Singles:
-        """Between these rows and columns, by default all. Unless they are `finished`, they are the products."""
+        """The values between these rows and columns (None for all) or, unless `finished`, their mere products."""
         table = np.empty((len(rows), len(self if columns is None else columns)), np.float32) if into is None else into
 
         def put(strip: slice, column: int, tile: Singles) -> None:
@@ -61,7 +63,7 @@ class ComputedKernel:
         self._for_each_tile(rows, columns, put)
         return table
 
-    def among(self, block: Ints) -> tuple[Singles, Ints, Ints]:
+    def block_values(self, block: Ints) -> tuple[Singles, Ints, Ints]:
         """The values between these rows: a matrix, and which of its lines and columns they are."""
         return self.values(block, block), np.arange(len(block)), np.arange(len(block))
 
@@ -94,14 +96,14 @@ class ComputedKernel:
     def _for_each_tile(self, rows: Ints, columns: Ints | None, use: Callable[[slice, int, Singles], None]) -> None:
         points = self._points
         if columns is None:
-            facing = self._all = self._all or points.facing(self._rows, distances=self._distances)
+            column_tiles = self._all = self._all or points.column_tiles(self._rows, distances=self._distances)
         else:
-            facing = points.facing(self._rows[columns], distances=self._distances)
+            column_tiles = points.column_tiles(self._rows[columns], distances=self._distances)
         parts = strips(len(rows), points.strip_rows)
 
         def do_share(share: slice) -> None:
             for strip in parts[share]:
-                for column, tile in points.products(self._rows[rows[strip]], facing, distances=self._distances):
+                for column, tile in points.products(self._rows[rows[strip]], column_tiles, distances=self._distances):
                     use(strip, column, tile)
 
         threads = min(self._threads, len(parts))
@@ -117,7 +119,7 @@ class StoredKernel:
     block_rows = 128
 
     def __init__(self, source: ComputedKernel, matrix: Singles | None = None, spans: Ints | None = None) -> None:
-        """A `matrix` that is given is full."""
+        """Start empty, or from these `spans` of a full `matrix`."""
         self._source, self.typical_value = source, source.typical_value
         self._matrix = np.empty((len(source), len(source)), np.float32) if matrix is None else matrix
         self._spans = np.array([[0, len(source)]]) if spans is None else spans
@@ -132,7 +134,7 @@ class StoredKernel:
     def part(self, spans: Ints) -> "StoredKernel":
         return StoredKernel(self._source, self._matrix, spans)
 
-    def among(self, block: Ints) -> tuple[Singles, Ints, Ints]:
+    def block_values(self, block: Ints) -> tuple[Singles, Ints, Ints]:
         return self._matrix, self._lines_of(block), self._columns[block]
 
     def values(self, rows: Ints, columns: Ints) -> Singles:
@@ -144,6 +146,7 @@ class StoredKernel:
         tiles.add_rows(self._matrix, self._lines_of(rows), weights, self._spans, outputs)
 
     def _lines_of(self, rows: Ints) -> Ints:
+        """Where these rows are in the matrix. Those that it lacks are computed first."""
         if not self.is_full and len(missing := rows[self._lines[rows] < 0]):
             first, self._filled = self._filled, self._filled + len(missing)
             self._lines[missing] = np.arange(first, self._filled)

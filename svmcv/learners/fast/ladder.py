@@ -63,7 +63,7 @@ class LadderSolver:
         return answer
 
     def _solve_pairs(self, cost: float, folds: Sequence[SolvedFold]) -> bool:
-        """Returns whether any has reached the limit on steps.
+        """Solve every pair in these folds, and say whether any has reached the limit on steps.
 
         The threads go to the outermost level that has work for them: pairs, or else folds, or else tiles of the kernel.
         """

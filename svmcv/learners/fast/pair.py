@@ -15,7 +15,7 @@ _LEAST_SPREAD = 100  # of a start's outputs, in tolerances
 
 
 class Pair:
-    """With `remembers`, it keeps each fold's solution as the start for the next, larger, C."""
+    """Solves one binary problem in each fold. With `remembers`, each solution is the start for the next, larger, C."""
 
     def __init__(
         self, rows: SortedRows, classes: Classes, on_gap: Callable[[Classes, float], None], *, remembers: bool
@@ -33,7 +33,9 @@ class Pair:
 
     def solve_on_all_rows(self, kernel: Kernel, cost: float, folds: Sequence[Fold]) -> Dual:
         """A start for these folds, each of which lacks only a few of the rows."""
-        return self._climbed(kernel, cost, _ALL_ROWS, np.max([fold.weights[self._places] for fold in folds], axis=0))
+        return self._solved_from_last_cost(
+            kernel, cost, _ALL_ROWS, np.max([fold.weights[self._places] for fold in folds], axis=0)
+        )
 
     def solve_fold(self, kernel: Kernel, cost: float, solved: SolvedFold, similar: Dual | None) -> None:
         """Fill in this pair's part of `solved`. It starts from the `similar` solution, if there is one."""
@@ -44,7 +46,7 @@ class Pair:
         if similar:
             dual = self._solved(kernel, cost * weights, similar)
         else:
-            dual = self._climbed(kernel, cost, fold.number, weights)
+            dual = self._solved_from_last_cost(kernel, cost, fold.number, weights)
 
         first, size = self._spans[0], self._spans[0].stop - self._spans[0].start
         for table, values in ((solved.coefficients, dual.coefficients), (solved.decisions, dual.decisions())):
@@ -56,7 +58,7 @@ class Pair:
         if fold.inner_tests:
             self._fit_probabilities(kernel, cost * weights, dual, solved)
 
-    def _climbed(self, kernel: Kernel, cost: float, fold: int, weights: Floats) -> Dual:
+    def _solved_from_last_cost(self, kernel: Kernel, cost: float, fold: int, weights: Floats) -> Dual:
         """The solution, from this fold's own at a smaller C if that is known."""
         if fold in self._solutions:
             last_cost, dual = self._solutions[fold]

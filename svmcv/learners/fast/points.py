@@ -12,11 +12,12 @@ TILE_ROWS, TILE_COLUMNS = 256, 512
 _DENSE_ABOVE = 0.1  # the share of the rows that have a feature, above which BLAS is quicker than sparse loops
 _WIDE, _WIDE_TILE = 128, 4  # with so many features, packing them for BLAS is what a tile must be large enough to repay
 
-Facing = list[tuple[tiles.Table, tuple[Ints, Ints, Floats] | None]]
+# For each tile of columns: their dense features, transposed, and their sparse ones by feature.
+ColumnTiles = list[tuple[tiles.Table, tuple[Ints, Ints, Floats] | None]]
 
 
 class Points:
-    """Frequent features are a dense table, and rare ones stay sparse.
+    """The rows, ready for matrix products. Frequent features are a dense table, and rare ones stay sparse.
 
     The table has two more columns, so that a product gives a whole squared distance:
 
@@ -60,7 +61,7 @@ class Points:
 
     @property
     def cost(self) -> float:
-        """Of one product, in dense features."""
+        """The work of one dot product, counted in dense features."""
         return len(self._dense) + 4 * len(self._entries[2]) / len(self.table)
 
     @property
@@ -72,9 +73,9 @@ class Points:
         """Each row's dot product with the centre, which a linear model's bias must make up for."""
         return np.asarray(self.table[rows, :-2] @ self._centre)
 
-    def facing(self, columns: Ints, *, distances: bool) -> Facing:
+    def column_tiles(self, columns: Ints, *, distances: bool) -> ColumnTiles:
         """The other side of a product, in pieces that are each as wide as a tile."""
-        pieces = Facing()
+        pieces = ColumnTiles()
         for first in range(0, len(columns), TILE_COLUMNS):
             own = columns[first : first + TILE_COLUMNS]
             dense = self.table[own]
@@ -88,10 +89,10 @@ class Points:
             )
         return pieces
 
-    def products(self, rows: Ints, facing: Facing, *, distances: bool) -> Iterator[tuple[int, Singles]]:
+    def products(self, rows: Ints, columns: ColumnTiles, *, distances: bool) -> Iterator[tuple[int, Singles]]:
         """The tiles of one strip of rows, each with its first column."""
         strip = self.table[rows]
-        for number, (dense, sparse) in enumerate(facing):
+        for number, (dense, sparse) in enumerate(columns):
             tile = strip @ dense
             if sparse:
                 tiles.add_sparse_products(*self._entries, rows, *sparse, -2.0 if distances else 1.0, tile)

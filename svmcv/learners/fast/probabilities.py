@@ -19,6 +19,7 @@ def fit_sigmoid(decisions: Floats, is_positive: Mask) -> tuple[float, float]:
     """Platt's A and B, with which 1 / (1 + exp(A × decision + B)) is the probability of the positive class.
 
     It is a logistic regression by Newton's method, on targets that are moved a little away from 0 and 1.
+    With z = A × decision + B, it minimises Σ target × z + log(1 + exp(−z)).
     """
     positives = np.count_nonzero(is_positive)
     negatives = len(decisions) - positives
@@ -37,13 +38,9 @@ def fit_sigmoid(decisions: Floats, is_positive: Mask) -> tuple[float, float]:
         if np.abs(slope).max() < _FLAT:
             break
         (aa, ab), (_, bb) = (inputs * (chances * (1 - chances))) @ inputs.T + _RIDGE * np.eye(2)
-        step, length = (
-            np.array([ab * slope[1] - bb * slope[0], ab * slope[0] - aa * slope[1]]) / (aa * bb - ab * ab),
-            1.0,
-        )
-        while length >= _SHORTEST_STEP and not (tried := loss(weights + length * step)) < least + 1e-4 * length * (
-            slope @ step
-        ):
+        step = np.array([ab * slope[1] - bb * slope[0], ab * slope[0] - aa * slope[1]]) / (aa * bb - ab * ab)
+        length, descent = 1.0, 1e-4 * (slope @ step)  # Armijo's rule: halve the step until the loss falls enough
+        while length >= _SHORTEST_STEP and not (tried := loss(weights + length * step)) < least + length * descent:
             length /= 2
         if length < _SHORTEST_STEP:
             break

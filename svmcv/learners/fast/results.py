@@ -12,18 +12,18 @@ from svmcv.settings import Kernel
 
 
 def predictions_of(solved: SolvedFold, rows: SortedRows, store: KernelStore) -> Predictions:
-    """For the fold's test rows.
+    """The predictions for the fold's test rows.
 
-    The solver has kept their decision values in the pairs of their own classes. A class that wins all its duels has the
+    The solver has kept their decision values in the pairs of their own classes. A class that wins all its pairs has the
     most votes that there can be, so only the rows whose class has lost one need the other pairs.
     """
     svm, details, fold = rows.svm, rows.lesson.details, solved.fold
     if not svm.classifies:
         return Predictions.of(solved.decisions[0, fold.test])
     labels, ranks = rows.labels[fold.test], rows.ranks[fold.test]
-    is_open = np.count_nonzero(solved.decisions[:, fold.test] > 0, axis=0) < max(len(fold.order) - 1, 1)
-    is_open |= bool(details) or svm.probability
-    if not is_open.any():
+    needs_votes = np.count_nonzero(solved.decisions[:, fold.test] > 0, axis=0) < max(len(fold.order) - 1, 1)
+    needs_votes |= bool(details) or svm.probability
+    if not needs_votes.any():
         return Predictions.of(labels)
 
     solution, support = _assembled(solved, rows)
@@ -31,16 +31,17 @@ def predictions_of(solved: SolvedFold, rows: SortedRows, store: KernelStore) -> 
     if len(rows.classes) == len(fold.order) == 2:
         values = solved.decisions[1 - ranks, fold.test] * np.where(ranks == fold.order[0], 1, -1)
         return details.taken_from(voter.from_decisions(values[:, None]), solution.labels)
-    open_rows = fold.test[is_open]
+    voted_rows = fold.test[needs_votes]
     votes = (
-        voter.from_kernel(store.values(open_rows[part], support)) for part in strips(len(open_rows), voter.strip_rows)
+        voter.from_kernel(store.values(voted_rows[part], support)) for part in strips(len(voted_rows), voter.strip_rows)
     )
     found = Predictions.join([details.taken_from(each, solution.labels) for each in votes])
-    labels[is_open] = found.labels
+    labels[needs_votes] = found.labels
     return found._replace(labels=labels) if details else Predictions.of(labels)
 
 
 def model_of(solved: SolvedFold, rows: SortedRows, store: KernelStore) -> Fit:
+    """The fold's solution as LIBSVM would hold it, with the rows that are its support vectors."""
     if rows.svm.kernel is Kernel.LINEAR:
         # It was solved around the rows' centre m, and w · (x − m) + b = w · x + (b − w · m).
         shares = np.add.reduceat(

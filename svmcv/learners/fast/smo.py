@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 
 from svmcv.data.dataset import Floats, Ints
 from svmcv.learners.fast.compiler import UNREACHABLE, compiled, inlined
+from svmcv.learners.fast.tiles import Singles
 
-Singles = NDArray[np.float32]
 LARGEST_BLOCK = 4096  # so that a place in it fits the low bits of a key
 _PLACE = LARGEST_BLOCK - 1
 _LANES = 32

@@ -17,7 +17,7 @@ class FastSolver:
         self._ladder: tuple[Ladder, LadderSolver] | None = None
 
     def solve(self, svm: Svm, lesson: Lesson, ladder: Ladder) -> Answer | None:
-        """None if the lesson needs more precision, and so LIBSVM."""
+        """Train and predict, or give None if the lesson needs more precision, and so LIBSVM."""
         try:
             # The rung of a worker that died is run again later, perhaps after higher ones.
             if not (self._ladder and self._ladder[0] == ladder and self._ladder[1].last_cost <= svm.c):

@@ -13,9 +13,11 @@ from svmcv.learners.fast.working_set import BeyondPrecision
 from svmcv.settings import Kernel as KernelKind
 
 # A distance is off by about the precision times the rows' squared length, and γ multiplies that.
-_SINGLE_WILL_DO, _DOUBLE_WILL_DO = 16, 1e9  # the most that γ times a squared length may be
+_SINGLE_LIMIT, _DOUBLE_LIMIT = 16, 1e9  # the most that γ times a squared length may be
 _LARGEST_VALUE = 1e15  # of a kernel; its square must still fit single precision
-_DEAR_PRODUCT = 100  # in dense features; with more, to compute a value takes longer than to find fresh memory for it
+_EXPENSIVE_PRODUCT = (
+    100  # in dense features; with more, to compute a value takes longer than to find fresh memory for it
+)
 
 
 class Geometry:
@@ -33,11 +35,12 @@ class Geometry:
         return Points(self._data, np.float64, centred=self._centred)
 
     def points_for(self, function: KernelFunction) -> Points:
+        """The rows in the lowest precision that gives this kernel's values well."""
         square = self.single.squares.max()
         largest = square if function.takes_distances else function.apply(np.array([square]))[0]
-        if not largest < _LARGEST_VALUE or (function.takes_distances and function.gamma * square > _DOUBLE_WILL_DO):
+        if not largest < _LARGEST_VALUE or (function.takes_distances and function.gamma * square > _DOUBLE_LIMIT):
             raise BeyondPrecision
-        return self._double if function.takes_distances and function.gamma * square > _SINGLE_WILL_DO else self.single
+        return self._double if function.takes_distances and function.gamma * square > _SINGLE_LIMIT else self.single
 
     def products(self, function: KernelFunction, threads: int) -> Singles:
         """Between all rows. They are computed once, and precisely enough for any γ."""
@@ -53,13 +56,13 @@ class KernelStore:
     def __init__(
         self, function: KernelFunction, geometry: Geometry, bounds: Ints, room: int, threads: int, *, is_reused: bool
     ) -> None:
-        """It may take `room` bytes. One that `is_reused` for many settings or folds fills a whole matrix at once."""
+        """Choose what to store in `room` bytes. If it `is_reused` often, a whole matrix is filled at once."""
         self.points = geometry.points_for(function)
         self._bounds, self._room = bounds, room
         self._computed = ComputedKernel(function, self.points, geometry.rows, threads, room // 8)
         self._whole: StoredKernel | None = None
         size = 4 * len(geometry.rows) ** 2
-        if is_reused and 2 * size <= room and function.gamma and self.points.cost > _DEAR_PRODUCT:
+        if is_reused and 2 * size <= room and function.gamma and self.points.cost > _EXPENSIVE_PRODUCT:
             products = geometry.products(function, threads)
             self._computed.finish(products, matrix := np.empty_like(products))
             self._whole = StoredKernel(self._computed, matrix)
@@ -67,6 +70,7 @@ class KernelStore:
             self._whole = StoredKernel(self._computed, self._computed.values(np.arange(len(geometry.rows)), None))
 
     def of_classes(self, classes: tuple[int, ...], threads: int) -> Kernel:
+        """The kernel of one pair of classes: a part of the whole matrix, a matrix of its own, or computed values."""
         spans = np.array([self._bounds[each : each + 2] for each in classes])
         if self._whole:
             return self._whole.part(spans)
@@ -82,9 +86,9 @@ class KernelStore:
         return max(self._room // max(2 * each, 1), 1) if not self._whole else len(self._computed)
 
     def _bytes_to_store(self, rows: int) -> int:
-        """0 for a pair that is not stored on its own."""
+        """The size of a pair's own matrix, or 0 if it gets none."""
         size = 4 * rows**2
-        pays = size <= SMALL_MATRIX or self.points.cost > _DEAR_PRODUCT
+        pays = size <= SMALL_MATRIX or self.points.cost > _EXPENSIVE_PRODUCT
         return size if pays and size <= self._room and not self._whole else 0
 
     def values(self, rows: Ints, columns: Ints) -> Floats:

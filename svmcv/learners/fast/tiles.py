@@ -17,7 +17,7 @@ _ENTRIES = "i8[::1], i4[::1], f8[::1]"  # sparse rows: where each starts, and th
 
 
 @inlined
-def _exp_less(exponent: np.float32, offset: np.float32) -> np.float32:
+def _exp_minus_offset(exponent: np.float32, offset: np.float32) -> np.float32:
     """exp(exponent) − offset, without a call, so that it is vectorised.
 
     With exponent = n ln 2 + r, it is 2ⁿ (exp(r) − 1) + (2ⁿ − offset). Taylor's series gives exp(r) − 1, as |r| < 0.35.
@@ -40,7 +40,7 @@ def put_rbf(distances: Singles, gamma: np.float32, offset: np.float32, into: Sin
     for row in range(len(distances)):
         source, target = distances[row], into[row, column:]
         for place in range(len(source)):
-            target[place] = _exp_less(-gamma * source[place], offset)
+            target[place] = _exp_minus_offset(-gamma * source[place], offset)
 
 
 @compiled("(f4[:, ::1], f4, f4, f8[::1], f8[::1])")
@@ -49,12 +49,13 @@ def add_rbf_sums(distances: Singles, gamma: np.float32, offset: np.float32, weig
     for row in range(len(distances)):
         source, total = distances[row], 0.0
         for place in range(len(source)):
-            total += weights[place] * _exp_less(-gamma * source[place], offset)
+            total += weights[place] * _exp_minus_offset(-gamma * source[place], offset)
         sums[row] += total
 
 
 @compiled("(f4[:, ::1], i8[::1], i8[::1], f4[:, ::1])")
 def gather(matrix: Singles, rows: Ints, columns: Ints, into: Singles) -> None:
+    """into[a, b] = matrix[rows[a], columns[b]]"""
     unsigned = columns.astype(np.uint32)  # which spares the test for a negative index
     for row in range(len(rows)):
         source, target = matrix[rows[row]], into[row]

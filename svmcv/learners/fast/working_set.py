@@ -60,7 +60,7 @@ def solve(
         block = smo.choose_block(*state, dual.bias, count, kept, candidates)
         enough = max(0.9 * tolerance, _BLOCK_TOLERANCE * gap)
         changes, steps = smo.solve_block(
-            *state, dual.bias, block, *kernel.among(block), enough, _STEPS_A_ROW * len(block)
+            *state, dual.bias, block, *kernel.block_values(block), enough, _STEPS_A_ROW * len(block)
         )
         if not changes.any():
             raise BeyondPrecision
@@ -75,7 +75,7 @@ def _rounding_error(dual: Dual, kernel: Kernel) -> float:
 
 def start_near(solved: Dual, dual: Dual, kernel: Kernel) -> None:
     """Move the dual as near to the solution of a similar one, on the same rows, as its bounds allow."""
-    dual.coefficients, dual.outputs = dual.near(solved), solved.outputs.copy()
+    dual.coefficients, dual.outputs = dual.feasible_start(solved), solved.outputs.copy()
     moved = np.flatnonzero(dual.coefficients != solved.coefficients)
     kernel.add(dual.outputs, moved, (dual.coefficients - solved.coefficients)[moved])
 
