@@ -11,10 +11,11 @@ from svmcv.learners.fast.folds import Classes, Fold, SolvedFold, SortedRows
 from svmcv.learners.fast.kernel import Kernel
 
 _ALL_ROWS = -1  # in place of a fold's number
+_LEAST_SPREAD = 100  # of a start's outputs, in tolerances
 
 
 class Pair:
-    """With `remembers`, it keeps each fold's solution as the start for the next, larger, C."""
+    """Solves one binary problem in each fold. With `remembers`, each solution is the start for the next, larger, C."""
 
     def __init__(
         self, rows: SortedRows, classes: Classes, on_gap: Callable[[Classes, float], None], *, remembers: bool
@@ -32,7 +33,9 @@ class Pair:
 
     def solve_on_all_rows(self, kernel: Kernel, cost: float, folds: Sequence[Fold]) -> Dual:
         """A start for these folds, each of which lacks only a few of the rows."""
-        return self._climbed(kernel, cost, _ALL_ROWS, np.max([fold.weights[self._places] for fold in folds], axis=0))
+        return self._solved_from_last_cost(
+            kernel, cost, _ALL_ROWS, np.max([fold.weights[self._places] for fold in folds], axis=0)
+        )
 
     def solve_fold(self, kernel: Kernel, cost: float, solved: SolvedFold, similar: Dual | None) -> None:
         """Fill in this pair's part of `solved`. It starts from the `similar` solution, if there is one."""
@@ -43,7 +46,7 @@ class Pair:
         if similar:
             dual = self._solved(kernel, cost * weights, similar)
         else:
-            dual = self._climbed(kernel, cost, fold.number, weights)
+            dual = self._solved_from_last_cost(kernel, cost, fold.number, weights)
 
         first, size = self._spans[0], self._spans[0].stop - self._spans[0].start
         for table, values in ((solved.coefficients, dual.coefficients), (solved.decisions, dual.decisions())):
@@ -55,11 +58,11 @@ class Pair:
         if fold.inner_tests:
             self._fit_probabilities(kernel, cost * weights, dual, solved)
 
-    def _climbed(self, kernel: Kernel, cost: float, fold: int, weights: Floats) -> Dual:
+    def _solved_from_last_cost(self, kernel: Kernel, cost: float, fold: int, weights: Floats) -> Dual:
         """The solution, from this fold's own at a smaller C if that is known."""
         if fold in self._solutions:
             last_cost, dual = self._solutions[fold]
-            smo.raise_cost(dual.coefficients, dual.residuals, dual.lower, dual.upper, self._targets, cost / last_cost)
+            smo.raise_cost(dual.coefficients, dual.outputs, dual.lower, dual.upper, cost / last_cost)
             self._improve(dual, kernel)
         else:
             dual = self._solved(kernel, cost * weights, None)
@@ -68,8 +71,13 @@ class Pair:
         return dual
 
     def _solved(self, kernel: Kernel, costs: Floats, similar: Dual | None) -> Dual:
+        """The solution, from a `similar` one that has also trained on the test rows, or else from zero.
+
+        What a start has learned from the test rows is undone only to within the tolerance. Where the outputs hardly
+        differ by more than that, the rest would decide their order, and so the start is not used.
+        """
         dual = Dual.at_zero(self._targets, costs, None if self._svm.classifies else self._svm.p)
-        if similar:
+        if similar and similar.outputs.std() > _LEAST_SPREAD * self._svm.tolerance:
             working_set.start_near(similar, dual, kernel)
         self._improve(dual, kernel)
         return dual

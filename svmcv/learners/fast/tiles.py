@@ -17,7 +17,7 @@ _ENTRIES = "i8[::1], i4[::1], f8[::1]"  # sparse rows: where each starts, and th
 
 
 @inlined
-def _exp_less(exponent: np.float32, offset: np.float32) -> np.float32:
+def _exp_minus_offset(exponent: np.float32, offset: np.float32) -> np.float32:
     """exp(exponent) − offset, without a call, so that it is vectorised.
 
     With exponent = n ln 2 + r, it is 2ⁿ (exp(r) − 1) + (2ⁿ − offset). Taylor's series gives exp(r) − 1, as |r| < 0.35.
@@ -40,7 +40,7 @@ def put_rbf(distances: Singles, gamma: np.float32, offset: np.float32, into: Sin
     for row in range(len(distances)):
         source, target = distances[row], into[row, column:]
         for place in range(len(source)):
-            target[place] = _exp_less(-gamma * source[place], offset)
+            target[place] = _exp_minus_offset(-gamma * source[place], offset)
 
 
 @compiled("(f4[:, ::1], f4, f4, f8[::1], f8[::1])")
@@ -49,12 +49,13 @@ def add_rbf_sums(distances: Singles, gamma: np.float32, offset: np.float32, weig
     for row in range(len(distances)):
         source, total = distances[row], 0.0
         for place in range(len(source)):
-            total += weights[place] * _exp_less(-gamma * source[place], offset)
+            total += weights[place] * _exp_minus_offset(-gamma * source[place], offset)
         sums[row] += total
 
 
 @compiled("(f4[:, ::1], i8[::1], i8[::1], f4[:, ::1])")
 def gather(matrix: Singles, rows: Ints, columns: Ints, into: Singles) -> None:
+    """into[a, b] = matrix[rows[a], columns[b]]"""
     unsigned = columns.astype(np.uint32)  # which spares the test for a negative index
     for row in range(len(rows)):
         source, target = matrix[rows[row]], into[row]
@@ -63,10 +64,10 @@ def gather(matrix: Singles, rows: Ints, columns: Ints, into: Singles) -> None:
 
 
 @compiled("(f4[:, ::1], i8[::1], f8[::1], i8[:, ::1], f8[::1])")
-def subtract_rows(matrix: Singles, rows: Ints, weights: Floats, spans: Ints, residuals: Floats) -> None:
-    """residuals −= Σ weight × row, where a row is these spans of a matrix's row, end to end.
+def add_rows(matrix: Singles, rows: Ints, weights: Floats, spans: Ints, outputs: Floats) -> None:
+    """outputs += Σ weight × row, where a row is these spans of a matrix's row, end to end.
 
-    It takes four rows at a time, so that the residuals are read and written a quarter as often.
+    It takes four rows at a time, so that the outputs are read and written a quarter as often.
     """
     moved = np.flatnonzero(weights)
     lines, factors = np.full(len(moved) + 3, rows[moved[0]] if len(moved) else 0), np.zeros(len(moved) + 3)
@@ -78,9 +79,9 @@ def subtract_rows(matrix: Singles, rows: Ints, weights: Floats, spans: Ints, res
             a, b = matrix[lines[n], start:end], matrix[lines[n + 1], start:end]
             c, d = matrix[lines[n + 2], start:end], matrix[lines[n + 3], start:end]
             for_a, for_b, for_c, for_d = factors[n], factors[n + 1], factors[n + 2], factors[n + 3]
-            target = residuals[done:]
+            target = outputs[done:]
             for k in range(len(a)):
-                target[k] -= for_a * a[k] + for_b * b[k] + for_c * c[k] + for_d * d[k]
+                target[k] += for_a * a[k] + for_b * b[k] + for_c * c[k] + for_d * d[k]
             done += len(a)
 
 
