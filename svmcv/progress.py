@@ -20,5 +20,5 @@ class Progress:
         self.listener(self)
 
     def share(self) -> float:
-        """Of the run's settings. They can differ a thousandfold in time, so this does not foretell the end."""
+        """The finished share of the run's settings. They differ a thousandfold in time, so it is no forecast."""
         return min(self.done / self.total, 1) if self.total else 0

@@ -66,7 +66,7 @@ def plain(text: str) -> str:
 
 
 def without_formula(text: str) -> str:
-    """With an apostrophe before it, if a spreadsheet would run it. A harmless name such as -ve stays as it is."""
+    """The text with an apostrophe before it, if a spreadsheet would run it. A harmless -ve stays as it is."""
     could_run = text.startswith(("=", "+", "-", "@")) and not re.fullmatch(r"[-+](\w*|[\d.,]+(e[-+]?\d+)?)", text)
     return f"'{text}" if could_run else text
 

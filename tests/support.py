@@ -112,3 +112,8 @@ def points(found):
 
 def note_codes(document):
     return [note["code"] for note in document["notes"]]
+
+
+def without_origin(model):
+    """A model's text without the record of its command, and the checksum that covers it."""
+    return [line for line in model.splitlines() if not line.startswith(("origin ", "end "))]

@@ -96,7 +96,7 @@ def _tuning(given: Given) -> Tuning | None:
 @click.command(cls=Command, add_help_option=False)
 @with_options([*options.MODEL.options, *options.RECIPE.options])
 def _model_parser() -> None:
-    """Only parses the text of a --model."""
+    """A command that only parses the text of a --model."""
 
 
 def _candidate(text: str) -> Candidate:

@@ -84,8 +84,9 @@ def svmcv() -> None:
     \b
     Examples:
       svmcv cv data.txt -k 10
-      svmcv grid penguins.csv --label species --drop year --refit model
-      svmcv predict model new.csv --id tag -f csv
+      svmcv grid data.txt
+      svmcv fit penguins.csv --label species -o model
+      svmcv predict model new.csv -f csv
 
     \b
     Shell completion (or zsh_source; for fish, pipe fish_source to `source`):

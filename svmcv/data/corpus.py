@@ -62,7 +62,7 @@ def text_keys(texts: Iterable[str]) -> NDArray[np.float64]:
 
 
 def words_of(text: str) -> list[str]:
-    """Its runs of two or more letters or digits, in lower case. Without spaces, each pair of characters is a word."""
+    """A text's runs of two or more letters or digits, in lower case. Without spaces, each pair of characters is one."""
     if text.isascii():
         return re.findall(r"\w\w+", text.lower())
     text = unicodedata.normalize("NFKC", text).lower()

@@ -133,7 +133,7 @@ class Dataset:
         return table
 
     def variances(self) -> Floats:
-        """Of each used feature. Twice their sum is the mean squared distance between two rows."""
+        """The variance of each used feature. Twice their sum is the mean squared distance between two rows."""
         positions, width = self.used.positions(self.indices), len(self.used)
         means = np.bincount(positions, self.values, width) / len(self)
         zeros = len(self) - np.bincount(positions, minlength=width)
@@ -207,7 +207,7 @@ class Dataset:
         return replace(self, labels=labels)
 
     def with_normal(self, normal: float | None) -> "Dataset":
-        """For a one-class SVM: the rows of the `normal` class get the label +1, and all other labelled rows -1."""
+        """The rows as a one-class SVM sees them: +1 for the `normal` class, and -1 for all other labelled rows."""
         if normal is None:
             return self
         labels = np.where(self.labels == normal, 1.0, np.where(np.isnan(self.labels), np.nan, -1.0))

@@ -11,7 +11,7 @@ from svmcv.data.dataset import Ints, Mask, spans
 
 @dataclass(frozen=True, eq=False)
 class Partition:
-    """Each fold tests one stretch of the rows in `order`, and trains on other stretches of them.
+    """The folds of one repeat. Each tests one stretch of the rows in `order`, and trains on other stretches.
 
     Stretches keep leave-one-out small, where a list of training rows for each fold would grow with the square.
 

@@ -32,7 +32,7 @@ class Column(NamedTuple):
     corpus: "Corpus | None" = None
 
     def described(self) -> dict[str, object]:
-        """For JSON and a model file, neither of which holds the rows' texts."""
+        """The column as plain data for JSON and a model file, neither of which holds the rows' texts."""
         return {field: getattr(self, field) for field in ("name", "categories", "type", "unit", "date_order")}
 
 
@@ -78,7 +78,7 @@ class Schema(NamedTuple):
         return name if isinstance(name, str) else number_text(name)
 
     def class_word(self, label: float) -> str:
-        """For a sentence or a command, where +1 and -1 could be taken for the labels that they replace."""
+        """A class's name in a sentence or a command, where +1 and -1 could be taken for the labels they replace."""
         if self.normal is not None and not self.classes:
             return NORMAL if label > 0 else OUTLIER
         return self.class_text(label)

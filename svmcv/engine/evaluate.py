@@ -172,7 +172,7 @@ class Engine:
                 yield number, outcome
 
     def _answers(self, batch: Batch, by_trial: Tasks) -> Answers:
-        """From the fast solver, from LIBSVM pair by pair, or from LIBSVM: whichever suits each trial and the memory."""
+        """Solve the tasks by the fast solver, by LIBSVM pair by pair or by LIBSVM, as suits each and the memory."""
         if fast := {number: own for number, own in by_trial.items() if self._goes_fast(own[0])}:
             yield from self._by_fast_solver(batch, fast)
         if not (rest := {number: own for number, own in by_trial.items() if number not in fast}):
@@ -248,7 +248,7 @@ class Engine:
 
 
 def _numbered(by_trial: Tasks) -> tuple[list[int], dict[int, list[int]]]:
-    """With all tasks in one list: the trial of each, and each trial's places in it."""
+    """Number all tasks in one list, and give the trial of each and each trial's places in it."""
     owners = [number for number, own in by_trial.items() for _ in own]
     places: dict[int, list[int]] = {}
     for place, number in enumerate(owners):

@@ -36,7 +36,7 @@ class TestedFold(NamedTuple):
         return self._replace(predictions=threshold.apply(self.predictions), threshold=threshold.value)
 
     def take(self, places: Ints) -> "TestedFold":
-        """Only the test rows at these places."""
+        """The fold with only the test rows at these places."""
         return self._replace(
             rows=self.rows[places], labels=self.labels[places], predictions=self.predictions.take(places)
         )
@@ -59,7 +59,7 @@ class Totals:
 
 
 class Outcome:
-    """It fills up as the answers come. `time_limit` is for the solving of all its folds together."""
+    """A trial's results, which fill up as the answers come. `time_limit` is for all its folds together."""
 
     def __init__(self, trial: Trial, time_limit: float | None) -> None:
         self.trial = trial
@@ -90,7 +90,7 @@ class Outcome:
             self._folds[task.repeat, fold] = answer.predictions.take(slice(start, end)), task.recipe
 
     def folds(self) -> Iterator[TestedFold]:
-        """Those that have finished, in order. A trial that failed has none."""
+        """The folds that have finished, in order. A trial that failed has none."""
         for repeat, partition in enumerate(self.trial.partitions if self.verdict.ok else ()):
             for fold, train_rows in enumerate(partition.train_sizes.tolist()):
                 if found := self._folds.get((repeat, fold)):

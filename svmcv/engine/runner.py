@@ -38,13 +38,13 @@ class Runner:
             self.pool = ClusterPool(data, resources, self.refused_workers.append)
 
     def tick(self) -> None:
-        """Call it often during any long work."""
+        """Update the progress and watch the deadline. Call it often during any long work."""
         self.progress.advance()
         if self.deadline is not None and time.monotonic() > self.deadline:
             raise OutOfTime
 
     def measure(self, tasks: Sequence[Task], cutting: Cutting, *, in_search: bool = False, pilot: bool = False) -> Load:
-        """With `pilot`, a training on a sample may first show how much of the matrix the solver reads."""
+        """What the tasks ask for. With `pilot`, a training on a sample may show how much of the matrix is read."""
         cuttable = cutting != Cutting() or tasks[0].mode is not Mode.NATIVE
         load = measure_load(tasks, self.kernels, cuttable=cuttable, in_search=in_search)
         if not (pilot and needs_pilot(load, self.pool.machine)):

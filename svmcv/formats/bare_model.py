@@ -12,7 +12,7 @@ from svmcv.recipe.target import TargetScaling
 
 
 def bare_model_lines(model: Model) -> Iterator[str]:
-    """On rows that the recipe has prepared, svm-predict then gives svmcv's predictions."""
+    """The model for LIBSVM's own svm-predict, which gives svmcv's predictions on rows that are prepared."""
     solution = _with_threshold_at_zero(in_target_units(model), model.threshold)
     return libsvm_lines(LibsvmModel(model.svm, solution, model.vectors))
 

@@ -36,7 +36,7 @@ class FaultGroups:
         self._counts[found.column] = self._counts.get(found.column, 0) + 1
 
     def lines(self) -> list[str]:
-        """For each group its first fault, and how many more it has. Of very many columns, the rest are only named."""
+        """Describe each group by its first fault and a count. Of very many columns, the rest are only named."""
         firsts = sorted(self._firsts.values(), key=lambda first: first.line)
         lines = [f"{first}{self._about_others(first)}" for first in firsts[:_SHOWN_GROUPS]]
         if rest := [first.column or "whole rows" for first in firsts[_SHOWN_GROUPS:]]:

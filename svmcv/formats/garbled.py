@@ -6,7 +6,7 @@ from svmcv.data.schema import Schema
 
 
 def with_names_repaired(schema: Schema) -> Schema:
-    """So that the model finds its columns and categories in the file that it was trained on."""
+    """Undo the garbling of a model's names, so that it finds them in the file that it was trained on."""
     titles = [schema.label or "", schema.id or "", *(column.name for column in schema.columns)]
     categories = (name for column in schema.columns for name in column.categories or ())
     if all(_as_utf8(name, lost_bytes=0) == name for name in (*titles, *schema.classes, *categories)):

@@ -21,7 +21,7 @@ class Groups(NamedTuple):
 
 
 def read_groups(source: str, data: Dataset, memory: int, *, kernel_rows: bool = False) -> Groups:
-    """By a table's column, by the rows' features, by their qids, or by a file with one group name a line."""
+    """Each row's group, from a table's column, the rows' features, their qids, or a file with one name a line."""
     if data.schema.group is not None:
         return _named([data.schema.groups[int(qid)] if qid >= 0 else "" for qid in data.qids.tolist()])
     if source == COPIES:

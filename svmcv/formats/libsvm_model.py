@@ -50,7 +50,7 @@ def libsvm_lines(model: LibsvmModel) -> Iterator[str]:
 
 
 def parse_libsvm(chunks: deque[str], name: str, memory: int) -> LibsvmModel:
-    """It uses up the `chunks` of whole lines, to free them. Raises ValueError, with the problem, for a damaged text."""
+    """Read LIBSVM's model from `chunks` of whole lines, and free them. A damaged text raises ValueError."""
     ending = chunks[-1][-100:]
     header = _Header(_take_header(chunks))
     svm = Svm(SvmType[header.choice("svm_type", SvmType)], Kernel[header.choice("kernel_type", Kernel)])
@@ -95,7 +95,7 @@ def _take_header(chunks: deque[str]) -> str:
 
 
 def _is_cut_short(ending: str, vectors: Dataset) -> bool:
-    """For a model without its last newline, which an editor may have dropped: whether more than that is missing."""
+    """Whether a model lacks more than its last newline, which an editor may have dropped."""
     if not len(vectors) or not vectors.sizes[-1] or not ending.rstrip()[-1:].isdigit():
         return True
     *others, last = vectors.indices[vectors.starts[1:][vectors.sizes > 0] - 1].tolist()

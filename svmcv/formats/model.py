@@ -95,7 +95,7 @@ def parse_model(text: str, name: str, memory: int) -> Model:
 
 
 def model_from(chunks: deque[str], name: str, memory: int) -> Model:
-    """It uses up the `chunks`, so that the text and the support vectors are not held at once."""
+    """Read a model. This uses up the `chunks`, so that the text and the support vectors are not held at once."""
     if not is_model(chunks):
         raise DataError(
             f"{name}: this is not a LIBSVM model. In predict, the model comes first: svmcv predict MODEL DATA."

@@ -12,7 +12,7 @@ _SEVERAL_LABELS = re.compile(r"\d+(, ?\d+)+( +\d+:[-+.\de]+)+")  # a multi-label
 
 
 class Format(Enum):
-    """For a table, the value names its module in tables/."""
+    """A kind of input file. For a table, the value names its module in tables/."""
 
     SVMLIGHT = "svmlight"  # or no format at all, which the svmlight reader puts into words
     DELIMITED = "delimited"

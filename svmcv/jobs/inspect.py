@@ -40,7 +40,7 @@ def inspect_model(request: InspectRequest) -> InspectResult:
 
 
 def _weights(model: Model, solution: Solution) -> list[Weight] | None:
-    """They apply to the prepared features, and a positive one favours the larger label."""
+    """A linear model's weights of the prepared features. A positive one favours the larger label."""
     two_classes = model.svm.classifies and len(solution.labels) == 2
     if model.svm.kernel is not Kernel.LINEAR or not (two_classes or model.svm.svm_type.regresses):
         return None

@@ -117,7 +117,7 @@ def predict(request: PredictRequest, write: Callable[[Shape, Dataset, Prediction
 
 
 def _reversed(found: Predictions) -> Predictions:
-    """For the two classes in the other order."""
+    """The same predictions with the two classes in the other order."""
     return Predictions(found.labels, -found.decisions, found.probabilities[:, ::-1])
 
 

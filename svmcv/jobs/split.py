@@ -19,11 +19,10 @@ from svmcv.formats.rows import open_rows, read_svmlight
 from svmcv.formats.source import Source
 from svmcv.formats.svmlight.reader import only_labels
 from svmcv.formats.text import as_strings, read_bytes
-from svmcv.notes.data import about_groups, about_reading
-from svmcv.notes.note import Code, Note
+from svmcv.notes.data import about_groups, about_reading, types_lost
+from svmcv.notes.note import Note
 from svmcv.splits.options import Resampling
 from svmcv.study.study import make_splitter
-from svmcv.words import listed, shortened
 
 
 class SplitRequest(NamedTuple):
@@ -59,7 +58,7 @@ class _Text(NamedTuple):
 
 
 def split_file(request: SplitRequest) -> SplitResult:
-    """On classes, these are the rows of `cv --holdout` with the same share and seed."""
+    """Write training and test rows. On classes they are those of `cv --holdout` with that share and seed."""
     resampling = request.resampling
     memory = local_machine(None, request.memory).memory
     data, text = _read(request.source, memory)
@@ -82,11 +81,7 @@ def split_file(request: SplitRequest) -> SplitResult:
     write_files({output: lines for output, lines in parts.items() if output == "-"})
     notes = (*about_reading(data), *about_groups(data, resampling.groups, splitter.groups))
     if text.retyped:
-        message = (
-            f"CSV declares no types, so texts in {listed(list(map(shortened, text.retyped)))} will be read as numbers "
-            "or as missing. When you train on a part, name them with --categorical or --drop."
-        )
-        notes = (*notes, Note(Code.NUMBERS_AS_TEXT, message))
+        notes = (*notes, types_lost(text.retyped))
     return SplitResult(len(train), len(test), stratified, notes)
 
 

@@ -128,7 +128,7 @@ class KernelCache:
         return has_distances and (set(keys) <= self._matrices.keys() if shared else not self._matrices)
 
     def prepare(self, keys: Collection[MatrixKey], keep: int, threads: int, tick: Tick, *, shared: bool) -> None:
-        """For the parent: hold these matrices' distances and, if they are `shared`, the matrices; and no more."""
+        """Hold, in the parent, these matrices' distances and, if they are `shared`, the matrices; and no more."""
         matrices = keys if shared else ()
         spares = [self._matrices.pop(key) for key in self._matrices.keys() - matrices][: len(matrices)]
         kept = {key.products: key for key in keys if keep}
@@ -143,7 +143,7 @@ class KernelCache:
     def _build(
         self, key: MatrixKey, keep: int, spares: list[_Matrix | None], threads: int, tick: Tick
     ) -> _Matrix | None:
-        """It uses up one of the `spares`, whose memory is quicker to write to than fresh memory."""
+        """Compute a matrix in one of the `spares`, whose memory is quicker to write to than fresh memory."""
         spare = spares.pop() if spares else None
         order = key.layout.rows
         if spare and not spare.values.has_room_for(len(order)):

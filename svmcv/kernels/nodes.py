@@ -71,7 +71,7 @@ class KernelMatrix:
         self._table[rows // _LANES, 1 + rows, rows % _LANES] = values
 
     def put_transposed(self, row: int, column: int, tile: Floats) -> None:
-        """As put(row, column, tile.T), but four lanes at a time."""
+        """Store a tile as put(row, column, tile.T) would, but four lanes at a time."""
         whole = tile.shape[1] // _LANES * _LANES
         bands = slice(row // _LANES, (row + whole) // _LANES)
         columns = slice(1 + column, 1 + column + len(tile))

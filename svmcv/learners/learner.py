@@ -141,7 +141,7 @@ class Fit(NamedTuple):
 
 
 class Ladder(NamedTuple):
-    """Under --fast, lessons that differ only in C. One worker takes them in turn, each from the last one's solution."""
+    """Jobs of --fast that differ only in C. One worker takes them in turn, each from the last one's solution."""
 
     key: int
     rungs: int

@@ -123,7 +123,7 @@ def _predictions(model: Any, table: Any, details: Details) -> Predictions:
 
 
 def _log_odds(model: Any, table: Any, positive: float) -> Any:
-    """Of the first class. They come from those of the positive class, to keep the order of its tiny probabilities."""
+    """The first class's log odds, from those of the positive class, to keep the order of tiny probabilities."""
     if hasattr(model, "decision_function"):
         return -model.decision_function(table)
     place = model.classes_.tolist().index(positive)

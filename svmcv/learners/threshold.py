@@ -29,7 +29,7 @@ class Threshold(NamedTuple):
 
     @property
     def text(self) -> str:
-        """As --threshold takes it."""
+        """The threshold as --threshold takes it."""
         return "tune" if self.value is None else number_text(self.value)
 
     def readings(self, predictions: Predictions) -> Floats:

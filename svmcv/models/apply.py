@@ -62,7 +62,7 @@ class Applier:
             yield part, self._decided(found)
 
     def _decided(self, found: Predictions) -> Predictions:
-        """By the model's threshold, if it has one."""
+        """The predictions by the model's threshold, if it has one."""
         if (threshold := self._model.threshold) is None:
             return found
         labels = threshold.apply(self.for_scoring(found, threshold.details)).labels

@@ -1,6 +1,6 @@
 """Remarks on a dataset, and on how a setting suits it. They are known before any training."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
@@ -113,7 +113,7 @@ def target_units(data: Dataset, svm: Svm, recipe: Recipe, searched: Collection[s
 
 
 def skewed(data: Dataset) -> Iterator[Note]:
-    """For a search by accuracy."""
+    """The note that a search by accuracy rewards ignoring a rare class."""
     label, size = max(data.classes.items(), key=lambda item: item[1])
     if size >= _SKEWED * len(data):
         others = "balanced-accuracy, f1 or average-precision" if len(data.classes) == 2 else "balanced-accuracy"
@@ -125,7 +125,7 @@ def skewed(data: Dataset) -> Iterator[Note]:
 
 
 def positive_by_default(data: Dataset, scoring: Scoring, scorer: Scorer) -> Iterator[Note]:
-    """Of named classes, the last in sorted order is as often `control` or `ok` as the one that matters."""
+    """Say which class is positive, since the last name in sorted order is often `control` or `ok`."""
     is_guessed = scorer.depends_on_positive and scoring.positive is None and data.schema.normal is None
     if is_guessed and data.schema.classes and scorer.positive_text.lower() not in _POSITIVE_NAMES:
         yield Note(
@@ -145,7 +145,7 @@ def undone_weights(svm: Svm) -> Iterator[Note]:
 
 
 def ignored_options(svm: Svm, given: Collection[str]) -> Iterator[Note]:
-    """As svm-train does, svmcv goes on without them; but they often mean that -s or -t was forgotten."""
+    """Name the options that have no effect, since they often mean that -s or -t was forgotten."""
     if ignored := [option for field, option in LETTERS.items() if field in given and not svm.uses(field)]:
         model = f"-s {svm.svm_type.word} -t {svm.kernel.word}"
         yield Note(Code.IGNORED_OPTION, f"The model {model} ignores {' and '.join(ignored)}. Check -s and -t.")
@@ -188,3 +188,12 @@ def about_groups(data: Dataset, source: str | None, groups: Ints | None) -> Iter
     elif groups.max() == len(groups) - 1:
         remedy = "No two rows have the same features." if source == COPIES else "Give only the group's name."
         yield Note(Code.LONE_GROUPS, f"Every row is a group of its own, so --groups keeps nothing together. {remedy}")
+
+
+def types_lost(columns: Sequence[str]) -> Note:
+    """Name the columns of text that `split` has written to CSV, where they will be read as something else."""
+    return Note(
+        Code.NUMBERS_AS_TEXT,
+        f"CSV declares no types, so texts in {listed(list(map(shortened, columns)))} will be read as numbers "
+        "or as missing. When you train on a part, name them with --categorical or --drop.",
+    )

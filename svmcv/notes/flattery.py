@@ -116,7 +116,7 @@ def find_series(data: Dataset, copy_of: Ints, *, regression: bool) -> Series | N
 
 
 def _orders_in_time(data: Dataset) -> Iterator[tuple[Series, Ints]]:
-    """By each column of dates, whatever the file's order is, and then by that order."""
+    """The orders in which rows may be a series: by each column of dates, and then the file's own."""
     for place in data.places_of(ColumnType.DATE).tolist():
         rows = _scrambled(len(data))
         rows = rows[~np.isnan(data.table[rows, place])]

@@ -85,7 +85,7 @@ def _beyond_vectors(vectors: Dataset, widths: float) -> Ranges:
 
 
 def _are_outside(rows: Dataset, limits: Ranges) -> Mask:
-    """For each entry. A feature without limits has none."""
+    """Whether each entry lies outside its feature's limits, where it has any."""
     places = limits.features.positions(rows.indices)
     return (rows.values < np.append(limits.lows, -np.inf)[places]) | (
         rows.values > np.append(limits.highs, np.inf)[places]
@@ -104,7 +104,7 @@ class RowWatch:
 
     @cached_property
     def _single_vectors(self) -> Signatures:
-        """Those that have no copy. A row that repeats in training is likely to come again."""
+        """The support vectors that have no copy. A row that repeats in training is likely to come again."""
         stored = np.concatenate(list(map(_signatures_as_stored, self._model.vectors.blocks())))
         signatures, counts = np.unique(stored, return_counts=True)
         return np.asarray(signatures[counts == 1])
@@ -147,7 +147,7 @@ class RowWatch:
 
 
 def _signatures_as_stored(rows: Dataset) -> Signatures:
-    """Of the rows with the eight digits that a model keeps, so that a support vector matches the row that it was."""
+    """The rows' signatures at the eight digits that a model keeps, so that a support vector matches its row."""
     exponents = np.floor(np.log10(np.abs(rows.values), where=rows.values != 0, out=np.zeros(len(rows.values))))
     rounded = np.rint(rows.values * 10 ** (VECTOR_DIGITS - 1 - exponents))
     values = (rounded * 10 ** (exponents + 1 - VECTOR_DIGITS)).astype(np.float32).astype(float)

@@ -32,7 +32,7 @@ def against_baseline(
 
 
 def below_chance(tally: Tally) -> Iterator[Note]:
-    """For splits whose class counts tell the test labels, which a plain learner takes the wrong way."""
+    """Explain a score below chance: the class counts tell the test labels, and mislead a plain learner."""
     if (recall := METRICS["balanced-accuracy"].score(tally)) is None:
         return
     chance = 1 / sum(counts.actual > 0 for counts in tally.classes().values())

@@ -59,15 +59,16 @@ def optimistic(cells: int) -> Note:
 
 
 def about_winners(space: Space, winners: Sequence[Cell]) -> Iterator[Note]:
-    """For the winners of a nested run's outer folds."""
+    """The notes on the winners of a nested run's outer folds."""
     edges = [_edges(space, cell) for cell in winners]
     if 2 * (on_edge := sum(map(bool, edges))) > len(winners):
         [(commonest, _)] = Counter(edge for own in edges for edge in own).most_common(1)
-        yield Note(
-            Code.EDGE,
-            f"In {on_edge:,} of {len(winners):,} folds the best cell is on the edge, most often at {commonest}. "
-            "Widen that range, or add --refine.",
+        where = (
+            f"In {on_edge:,} of {len(winners):,} folds the best cell is on the edge, most often at"
+            if len(winners) > 1
+            else "The best cell is on the edge, at"
         )
+        yield Note(Code.EDGE, f"{where} {commonest}. Widen that range, or add --refine.")
 
 
 def _edges(space: Space, cell: Cell) -> list[str]:

@@ -64,7 +64,7 @@ class FittedRecipe:
 
     @cached_property
     def for_features(self) -> "FittedRecipe":
-        """Without the steps that change only the labels."""
+        """The recipe without the steps that change only the labels."""
         steps = [fitted for fitted in self.steps if fitted.step.changes_features]
         return self if len(steps) == len(self.steps) else FittedRecipe.of(steps)
 
@@ -115,7 +115,7 @@ class FittedRecipe:
         return names
 
     def stored(self) -> list[dict[str, Any]]:
-        """As plain data, for a model file."""
+        """The fitted steps as plain data, for a model file."""
         return [
             {
                 "step": fitted.step.key,

@@ -94,7 +94,7 @@ class _Sums:
         return np.asarray(weights.astype(float) @ self._table)
 
     def share_of_scatter(self, part: Floats) -> Floats:
-        """It is -1 for a constant feature."""
+        """The share of each feature's scatter that is explained, or -1 for a constant feature."""
         return np.asarray(np.divide(part, self._scatter, out=np.full(len(part), -1.0), where=self._varies))
 
 

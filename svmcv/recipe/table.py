@@ -16,7 +16,7 @@ _STEPS_BY_TYPE = {ColumnType.DATE: ExpandDates(), ColumnType.CATEGORY: Encode(),
 
 
 def column_steps(data: Dataset, *, for_new_rows: bool = False) -> list[Step]:
-    """Those that make numbers of all columns. New rows may lack a number even where none of these rows does."""
+    """The steps that make numbers of all columns. New rows may lack a number even where these rows do not."""
     types = [column.type for column in data.schema.columns]
     fillable = np.array([each in (ColumnType.NUMBER, ColumnType.DATE) for each in types])
     needs_fill = fillable.any() if for_new_rows else np.isnan(data.table.max(axis=0)[fillable]).any()

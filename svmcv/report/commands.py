@@ -58,7 +58,7 @@ def winner_commands(
 
 
 def default_model_name(data: str) -> str:
-    """In the current folder, as svm-train names it."""
+    """The data's name with .model, in the current folder, as svm-train names it."""
     name = "" if data.startswith("/dev/") and not os.path.isfile(data) else os.path.basename(data).lstrip("-")
     return f"{name or 'svm'}.model"
 

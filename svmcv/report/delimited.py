@@ -100,7 +100,7 @@ def as_text(text: str) -> str:
 
 
 def as_plain_line(text: str) -> str:
-    """For output that is meant for a pipe. A harmless name such as -ve stays as it is."""
+    """A name as one line for a pipe. A harmless one such as -ve stays as it is."""
     return plain(without_formula(text))
 
 

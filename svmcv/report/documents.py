@@ -42,7 +42,7 @@ def metric_keys(scorer: Scorer, schema: Schema) -> Document:
 
 
 def search_keys(run: Run, space: Space | None) -> Document:
-    """For `settings`, where a parameter that is searched has no value."""
+    """The search's part of `settings`, in which a parameter that is searched has no value."""
     if space is None:
         return {}
     search = {
@@ -56,7 +56,7 @@ def search_keys(run: Run, space: Space | None) -> Document:
 
 
 def deciding_keys(schema: Schema, threshold: Threshold | None) -> Document:
-    """For `settings`, if --normal or --threshold was given."""
+    """The part of `settings` for --normal or --threshold, if one was given."""
     document: Document = {}
     if schema.normal is not None:
         document["normal"] = schema._replace(normal=None).class_name(schema.normal)

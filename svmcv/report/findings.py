@@ -55,7 +55,7 @@ def permutation_facts(evidence: Evidence) -> Iterator[Fact]:
 
 
 def threshold_facts(assessment: Assessment) -> Iterator[Fact]:
-    """Where each fold has tuned its own."""
+    """The lines about the threshold, where each fold has tuned its own."""
     if assessment.scorer.tunes_threshold and assessment.threshold is not None:
         yield "Threshold", figure_text(assessment.threshold), "the middle one of the folds'"
 
@@ -95,7 +95,7 @@ def finding_keys(assessment: Assessment, evidence: Evidence, schema: Schema) -> 
 
 
 def finding_columns(document: Document, prefix: str = "") -> Document:
-    """Those keys as columns of a CSV."""
+    """The findings as columns of a CSV."""
     columns = {f"{prefix}{name}": score for name, score in list((document.get("scores") or {}).items())[1:]}
     if "interval" in document:
         columns |= zip((f"{prefix}interval_low", f"{prefix}interval_high"), document["interval"] or (), strict=False)

@@ -9,6 +9,7 @@ from svmcv.report import documents, findings
 from svmcv.report.commands import winner_commands
 from svmcv.report.delimited import Records, whole_run
 from svmcv.report.documents import Document
+from svmcv.report.fold_tables import score_is_mean
 from svmcv.report.heat_map import caption, show_map
 from svmcv.report.page import Fact, Page, Title
 from svmcv.report.parts import baseline_facts, copies_facts, show_confusion, show_heading
@@ -102,8 +103,11 @@ def _show_best_cells(page: Page, space: Space, run: Run, cells: Sequence[Cell]) 
     columns: dict[Title, list[str]] = {
         axis.title: [number_text(cell.point[place]) for cell in cells] for place, axis in enumerate(space.axes)
     }
-    columns["pooled" if scorer.pools(metric) else "mean"] = [status_text(c.scores, metric, unit=False) for c in cells]
-    if folds > 1 and cells[0].scores.defined:
+    has_spread = folds > 1 and bool(cells[0].scores.defined)
+    if not (has_spread and all(score_is_mean(cell.scores, metric) for cell in cells)):
+        title = "pooled" if scorer.pools(metric) else "mean"
+        columns[title] = [status_text(cell.scores, metric, unit=False) for cell in cells]
+    if has_spread:
         columns["mean ± sd"] = [spread_text(cell.scores, metric, unit=False) for cell in cells]
     for fold, title in fold_titles(run, range(1, folds + 1) if 1 < folds <= _MAX_FOLD_COLUMNS else ()).items():
         columns[("group", title) if run.fold_names else f"fold {title}"] = [
@@ -191,7 +195,7 @@ def cell_records(document: Document) -> Records:
 
 
 def grid_report(top: int, model_path: str | None) -> Report[GridResult]:
-    """Its table shows the `top` cells fold by fold, and says where --refit has put the model."""
+    """The report of a search: the map, the `top` cells fold by fold, and where --refit has put the model."""
     return Report(
         lambda page, result: show_grid(page, result, top, model_path), grid_document, cell_records, grid_lines
     )

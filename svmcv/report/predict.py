@@ -58,7 +58,7 @@ class PredictionWriter:
         sys.stdout.flush()
 
     def _plain(self, shape: Shape, rows: Dataset, found: Predictions) -> Iterator[str]:
-        """As svm-predict writes them."""
+        """The predictions as svm-predict writes them."""
         if self._is_first and shape.probabilities:
             names = " ".join(plain(shape.schema.class_text(label)) for label in shape.classes)
             kinds = " ".join(NORMAL if label > 0 else OUTLIER for label in shape.classes)

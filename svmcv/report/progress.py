@@ -25,7 +25,7 @@ _FIRST_LINE_SECONDS, _LINE_SECONDS = 10.0, 30.0
 
 
 class ProgressDisplay:
-    """It has no thread of its own, because the process forks its workers. Close it to clear the terminal."""
+    """Shows progress on the terminal until it is closed. It has no thread, because the process forks."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
@@ -52,7 +52,7 @@ class ProgressDisplay:
                 tell(", ".join(words), "progress")
 
     def close(self) -> None:
-        """It starts again if there is more to show."""
+        """Clear the terminal. The display starts again if there is more to show."""
         if self._live:
             self._live.stop()
             self._live = None

@@ -44,12 +44,12 @@ class Division(NamedTuple):
 
     @property
     def rows(self) -> Ints:
-        """Those that it divides, ascending."""
+        """The rows that it divides, ascending."""
         return np.sort(self.partitions[0].order)
 
     @property
     def folds(self) -> int:
-        """In all repeats."""
+        """The number of folds in all repeats."""
         return sum(partition.folds for partition in self.partitions)
 
     def trial(self, setting: Setting) -> Trial:

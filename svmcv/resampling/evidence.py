@@ -17,7 +17,7 @@ _BATCH_LABELS, _BATCH_SHUFFLES = 1 << 20, 100
 
 
 class Evidence(NamedTuple):
-    """Each part is there only if it was asked for, or could be had."""
+    """What backs a score. Each part is there only if it was asked for, and could be had."""
 
     copies: Copies | None = None
     intervals: Intervals | None = None

@@ -57,7 +57,7 @@ class Resampled(NamedTuple):
 
     @property
     def winner(self) -> Cell | None:
-        """Of a search without inner folds."""
+        """The best cell of a search without inner folds."""
         return winner(self.rankings[0]) if self.rankings and self.procedure.inner is None else None
 
     @property
@@ -71,7 +71,7 @@ class Resampled(NamedTuple):
 
     @property
     def inner_mean(self) -> float | None:
-        """Of the scores that the tested folds' winners had in their searches."""
+        """The mean of the scores that the tested folds' winners had in their searches."""
         winners = map(winner, self.rankings[: len(self.assessment.tested)])
         return mean_of_defined(cell.scores.score for cell in winners if cell)
 
@@ -175,7 +175,7 @@ def _run(
     deadline: float | None = None,
     watch: Callable[["Search"], None] | None = None,
 ) -> None:
-    """Those that choose nothing run as one batch, so that they share the cores and the kernel matrices."""
+    """Run the procedures. Those that choose nothing are one batch, and share the cores and the matrices."""
     fixed = [work for work in works if not (work.procedure.space or work.procedure.is_nested(work.division))]
     if fixed:
         trials = [work.division.trial(work.procedure.setting) for work in fixed]
@@ -214,14 +214,14 @@ def _run_searches(
 
 
 def _log2_gamma_unit(recipe: Recipe, rows: Dataset) -> int:
-    """At this γ, the kernel of two typical rows is 1/e. Relevance leaves their distance as it is."""
+    """The log2 of the γ at which two typical rows' kernel is 1/e. Relevance leaves their distance as it is."""
     prepared = fit_recipe(tuple(step for step in recipe if not step.reads_labels), rows).apply(rows)
     mean_square = 2 * prepared.variances().sum()
     return -round(math.log2(mean_square)) if 0 < mean_square < math.inf else 0
 
 
 def _run_outer_folds(study: Study, work: _Work, is_auxiliary: bool, deadline: float | None) -> None:
-    """For each fold: choose on its training rows, train on all of them, and predict its test rows."""
+    """Choose on each fold's training rows, train on all of them, and predict its test rows."""
     procedure, outer = work.procedure, work.division
 
     def finished(procedure: Procedure, division: Division, is_auxiliary: bool, end: float | None = None) -> Resampled:

@@ -43,7 +43,7 @@ class Run(NamedTuple):
 
     @property
     def fold_names(self) -> Sequence[str]:
-        """Where each fold is a group with a name."""
+        """The folds' names, where each is a group with a name."""
         return self.division.splitter.fold_names(self.division.resampling, self.division.partitions[0])
 
     def about_score(self, best: Resampled, evidence: Evidence, others: Iterable[Resampled] = ()) -> Iterator[Note]:
@@ -59,7 +59,7 @@ class Run(NamedTuple):
         yield from score_notes.failed_shuffles(evidence.permutations)
 
     def ended(self, ending: Ending, notes: Iterable[Note], finished: str) -> "Run":
-        """With the notes that follow the result. `finished` says how far it came, such as "3 of 5 folds"."""
+        """The run with the notes that follow its result. `finished` says how far it came, such as "3 of 5 folds"."""
         late = [*notes, *score_notes.about_engine(self.study.engine)]
         if ending.interrupted:
             late.append(

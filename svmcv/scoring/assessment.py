@@ -51,7 +51,7 @@ class Assessment(NamedTuple):
 
     @property
     def threshold(self) -> float | None:
-        """Where each fold has its own, the middle one."""
+        """The threshold of the predictions or, where each fold has its own, the middle one."""
         values = sorted(fold.threshold for fold in self.tested if fold.threshold is not None)
         return values[len(values) // 2] if values else None
 
@@ -64,7 +64,7 @@ class Assessment(NamedTuple):
         )
 
     def scores(self, metric: Metric | None = None) -> Scores:
-        """By default, of the metric that tunes."""
+        """The scores by this metric or, by default, by the one that tunes."""
         metric = metric or self.scorer.metric
         folds = tuple(map(metric.score, self.tallies))
         scores = Scores(None, folds, self.verdict, self.threshold, self.scorer.folds_carry(metric))

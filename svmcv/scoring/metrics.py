@@ -55,7 +55,7 @@ class Metric(NamedTuple):
 
     @property
     def title(self) -> str:
-        """At the start of a line."""
+        """Its name for the start of a line."""
         words = (word.upper() if word in _ACRONYMS else word for word in self.name.split("-"))
         text = " ".join(words)
         return text[0].upper() + text[1:]
@@ -79,7 +79,7 @@ def _of_one_class(name: str, formula: Callable[[Tally], float | None], *, one_si
 
 
 def _guessed_average_precision(positives: int, rows: int) -> float:
-    """Its mean over all orders of the rows. On few rows that is well above the share of positives."""
+    """The mean average precision of all orders of the rows. On few rows it is well above the positives' share."""
     harmonic = math.fsum(1 / rank for rank in range(1, rows + 1))
     return (positives - 1 + (rows - positives) * harmonic / rows) / (rows - 1)
 

@@ -70,12 +70,12 @@ class Scorer(NamedTuple):
         return scored | self.shown | (self.threshold.details if self.threshold else Details())
 
     def for_choosing(self) -> "Scorer":
-        """Without what only a report needs, so that a search is no slower for it."""
+        """The scorer without what only a report needs, so that a search is no slower for it."""
         metrics = (self.metric, self.threshold_metric) if self.tunes_threshold else (self.metric,)
         return self._replace(metrics=tuple(dict.fromkeys(metrics)), shown=Details())
 
     def at(self, value: float | None) -> "Scorer":
-        """With its threshold, if it has one, at this value."""
+        """The scorer with its threshold, if it has one, at this value."""
         return self._replace(threshold=self.threshold and self.threshold._replace(value=value))
 
     def pools(self, metric: Metric) -> bool:

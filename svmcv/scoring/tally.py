@@ -56,7 +56,7 @@ class Curve(NamedTuple):
 
     @property
     def precisions(self) -> Floats:
-        """From the second point on, since at the first no row is called positive."""
+        """The precision from the second point on, since at the first no row is called positive."""
         return np.asarray(self.hits[1:] / (self.hits + self.false_alarms)[1:])
 
 
@@ -112,13 +112,13 @@ class Tally:
         return self
 
     def add_counts(self, pairs: Mapping[tuple[float, float], int]) -> "Tally":
-        """So many rows with each label and prediction."""
+        """Count so many more rows with each label and prediction."""
         self.pairs.update({pair: int(count) for pair, count in pairs.items() if count})
         self.rows = self.pairs.total()
         return self
 
     def copy(self) -> "Tally":
-        """Of a tally of classes."""
+        """A separate tally with the same counts of classes."""
         other = Tally(regression=False, positive=self.positive, details=self._details).add_counts(self.pairs)
         other._ranked, other._surprise = list(self._ranked), self._surprise
         return other
@@ -163,7 +163,7 @@ class Tally:
         return ratio(negatives - (positives.predicted - positives.hits), negatives)
 
     def curves(self) -> dict[float, Curve]:
-        """Of the positive class against the rest or, if there is none, of each class.
+        """The curve of the positive class against the rest or, if there is none, that of each class.
 
         A class has a curve only if some rows are of it and some are not.
         """

@@ -88,7 +88,7 @@ class Search:
         return self._scorer.metric.loss(cell.scores.score), self.space.is_beyond(cell.point), cell.point
 
     def _not_yet_scored(self, points: Sequence[Point]) -> list[Point]:
-        """Those of the points that are left once the journal has given what it has."""
+        """The points that are left once the journal has given what it has."""
         scorer = self._scorer
         for point in points:
             svm = self.space.svm_at(self._svm, point)

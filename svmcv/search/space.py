@@ -95,7 +95,7 @@ class Space(NamedTuple):
     relative_gamma: bool = False  # γ counts in units that the rows will set
 
     def narrowed_to(self, points: Collection[Point]) -> "Space":
-        """With ranges that just hold these points."""
+        """The space with ranges that just hold these points."""
         axes = (
             axis._replace(steps=Steps(min(used), max(used), axis.steps.step))
             for axis, used in zip(self.axes, zip(*points, strict=True), strict=True)

@@ -39,7 +39,7 @@ class Splitter(NamedTuple):
         return [make(resampling, rows, groups, resampling.seed + repeat) for repeat in range(resampling.repeats)]
 
     def fold_names(self, resampling: Resampling, partition: Partition) -> list[str]:
-        """Under --loo each fold is a group, and takes its name if it has one."""
+        """The folds' names. Under --loo each fold is a group, and takes its name if it has one."""
         if self.groups is None or not (resampling.loo and self.group_names):
             return []
         return [self.group_names[group] for group in self.groups[partition.order[partition.bounds[:-1]]].tolist()]

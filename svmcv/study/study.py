@@ -126,7 +126,7 @@ class Study(ExitStack):
         )
 
     def setting_notes(self, searched: Collection[str] = ()) -> list[Note]:
-        """On the data and the setting. `searched` names the parameters that will vary."""
+        """The notes on the data and the setting. `searched` names the parameters that will vary."""
         return [
             *data_notes.about_reading(self.data),
             *vet_scaling(self.svm, self.recipe, self.data, self.machine.memory),
@@ -139,7 +139,7 @@ class Study(ExitStack):
 def make_splitter(
     data: Dataset, resampling: Resampling, memory: int, *, stratified: bool, kernel_rows: bool = False
 ) -> Splitter:
-    """With the groups or the times that the options name."""
+    """A splitter with the groups or the times that the options name."""
     if resampling.groups is not None:
         return Splitter(data, stratified, *read_groups(resampling.groups, data, memory, kernel_rows=kernel_rows))
     if resampling.time is None:

@@ -71,4 +71,4 @@ def test_the_reference_says_which_shared_options_a_command_takes():
     pages = {page.partition("\n")[0]: page for page in reference().split("\n## svmcv ")}
     assert "- [Search](#search): all\n" in pages["grid"] and "[Search]" not in pages["cv"]
     assert "- [Scoring](#scoring): all but `--confusion`\n" in pages["compare"]
-    assert "- [Running](#running): `--memory`\n" in pages["split"]
+    assert "- [Running](#running): `--force`, `-q`, `--memory`\n" in pages["split"]

@@ -35,6 +35,7 @@ from tests.support import (
     result,
     run,
     spawn,
+    without_origin,
 )
 
 TIGHT = "-e", 1e-6
@@ -143,7 +144,7 @@ def test_rows_beyond_its_precision_go_to_libsvm(tmp_path, options):
 def test_a_problem_that_rounding_would_decide_gets_libsvms_model(tmp_path, offset, unit, options):
     x, y = blobs((10, 10), apart=0.5)
     command = "train", write_rows(tmp_path / "rows", x + offset, y * unit), *options.split(), "-o", "-"
-    assert run(*command, "--fast").stdout == run(*command).stdout
+    assert without_origin(run(*command, "--fast").stdout) == without_origin(run(*command).stdout)
 
 
 @pytest.mark.parametrize("options", [["-k", 10], ["-k", 2], ["-t", 0], ["-s", 3]])

@@ -105,7 +105,7 @@ def test_the_table_marks_real_differences_and_says_untuned():
     assert "untuned" in table
 
 
-@pytest.mark.parametrize("model", ["boosting", "ridge", "-t nonsense", "-s 3", "-k 3", "-t '"])
+@pytest.mark.parametrize("model", ["perceptron", "ridge", "-t nonsense", "-s 3", "-k 3", "-t '"])
 def test_a_model_that_cannot_be_compared_is_refused(model):
     assert "--model" in refusal("compare", IRIS, "--model", model)
 

@@ -4,7 +4,7 @@ import pytest
 
 from tests.libsvm_programs import numbers, program, svm_predict
 from tests.samples import kernel_text, plain_rows, random_rows, shifted, text_of, unlabelled, write
-from tests.support import CANCER, DIABETES, IRIS, WINE, needs_libsvm_tools, note_codes, result, run
+from tests.support import CANCER, DIABETES, IRIS, WINE, needs_libsvm_tools, note_codes, result, run, without_origin
 
 GRID = ("--log2c", "1,3,2", "--log2g", "-3,-1,2", "-k", 3)
 
@@ -112,7 +112,9 @@ def test_grid_refits_the_winner_and_scores_it_on_the_test_rows(tmp_path, wine):
     (train, test), refit = wine, tmp_path / "refit"
     found = result("grid", train, *GRID, "--scale", "--refit", refit, "--test", test)
     winner = ("-c", 2 ** found["best"]["log2c"], "-g", 2 ** found["best"]["log2g"])
-    assert refit.read_text() == run("train", train, "--scale", *winner, "-o", "-").stdout
+    assert without_origin(refit.read_text()) == without_origin(
+        run("train", train, "--scale", *winner, "-o", "-").stdout
+    )
     pairs = zip(numbers(run("predict", refit, test).stdout), plain_rows(test.read_text()), strict=True)
     assert found["test"]["score"] == sum(prediction == label for prediction, (label, _) in pairs) / 89 > 0.9
     assert "optimistic" not in note_codes(found)

@@ -68,6 +68,10 @@ def test_nested_stays_at_chance(noise, options):
         "--select 3",
         "--select 3 --loo --balanced",
         "--select 3 --groups qid --stratify",
+        "--relevance -c 8",
+        "--relevance --scaler robust -c 8 --groups qid -k 6",
+        "--scaler standard --loo --balanced",
+        "--scaler robust -c 8",
         "--threshold tune",
         "--threshold tune --loo",
         "--threshold tune --groups qid -k 6 -b 1",
@@ -84,10 +88,18 @@ def test_selection_thresholds_and_novelty_stay_at_chance(noise, options, metric)
     assert_at_chance([each["score"] for each in found], metric)
 
 
-@pytest.mark.parametrize("options", ["--select 3", "--threshold tune", "--select 3 --sample 12"])
+@pytest.mark.parametrize("options", ["--select 3", "--relevance", "--threshold tune", "--select 3 --sample 12"])
 def test_nested_stays_at_chance_whatever_else_it_chooses(noise, options):
     found = scores(noise, "nested", f"{options} --inner 2 --log2c -1,3,4 --log2g -6,0,6 --metric balanced-accuracy")
     assert_at_chance([each["score"] for each in found], "balanced-accuracy")
+
+
+@pytest.mark.parametrize(("sizes", "metric"), [((20, 20), "accuracy"), ((70, 10), "auc")])
+def test_fit_stays_at_chance(tmp_path, sizes, metric):
+    files = [noise_file(tmp_path, sizes, seed, features=20) for seed in range(5)]
+    found = scores(files, "fit", f"--plain-splits -o {tmp_path / 'model'}")
+    assert {each["metric"] for each in found} == {metric} and np.mean([each["score"] for each in found]) < 0.6
+    assert np.mean([each["inner_mean"] - each["score"] for each in found]) > 0.05  # the search did find flukes
 
 
 @pytest.mark.parametrize("split", ["-k 5", "--loo", "--groups qid --loo", "--holdout 0.4 --repeats 9"])
@@ -142,6 +154,7 @@ def grouped_noise(path, kind, seed):
     ("kind", "command"),
     [
         ("classes", "cv -k 3 --select 1"),
+        ("classes", "cv -k 3 --scaler robust --relevance"),
         ("classes", "cv --loo"),
         ("classes", "cv --fast"),
         ("classes", "cv -k 2 --repeats 2"),

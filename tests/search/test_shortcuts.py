@@ -16,7 +16,19 @@ from svmcv.search.refine import refine
 from svmcv.search.space import SearchOptions, Steps, choose_space
 from svmcv.search.strategies import full_grid
 from tests.samples import blobs, write_rows
-from tests.support import CANCER, IRIS, SMALL_GRID, WINE, note_codes, points, predicted, refusal, result, run
+from tests.support import (
+    CANCER,
+    IRIS,
+    SMALL_GRID,
+    WINE,
+    note_codes,
+    points,
+    predicted,
+    refusal,
+    result,
+    run,
+    without_origin,
+)
 
 NARROW = "--log2c", "-7,-3,2", "--log2g", "-9,-5,2"
 STRATEGIES = [(), ("--search", "climb"), ("--search", "evolve", "--budget", 20)]
@@ -28,7 +40,7 @@ def test_a_sample_keeps_the_class_shares_and_the_winner_is_refitted_on_all_rows(
     assert (found["sample"], found["data"]["rows"]) == (80, 400)
     assert np.unique(rows["label"], return_counts=True)[1].tolist() == [20, 60]
     alone = run("train", path, "-c", found["best"]["c"], "-g", found["best"]["gamma"], "-o", "-").stdout
-    assert (tmp_path / "model").read_text() == alone
+    assert without_origin((tmp_path / "model").read_text()) == without_origin(alone)
 
 
 def test_the_scores_on_a_sample_are_those_of_a_file_of_its_rows(tmp_path):
@@ -150,8 +162,8 @@ def test_a_sample_has_rows_of_every_class(tmp_path, groups):
     options = () if groups is None else ("--groups", "qid")
     found, rows = predicted(tmp_path, "grid", path, "-c", 1, "--log2g", 0, "--sample", 200, *options)
     assert np.bincount(rows["label"].astype(int))[2:].tolist() == [8, 4]
-    # Each of the 12 rare rows may bring its group of 4 on top of the 200.
-    assert found["sample"] == len(rows) and 200 <= len(rows) <= (200 if groups is None else 200 + 12 * 4)
+    # The 12 rare rows lie in 11 groups of 4, which come on top of the 200.
+    assert found["sample"] == len(rows) and len(rows) == (200 if groups is None else 244)
 
 
 def test_a_tie_does_not_draw_the_winner_past_an_edge():

@@ -153,3 +153,47 @@ def test_many_rows_of_one_time_leave_even_blocks_and_baselines_that_ignore_their
         found.append(result("cv", path, "--time", "t", "--metric", "balanced-accuracy"))
     assert [fold["test_rows"] for fold in found[0]["folds"]] == [20] * 5 and found[0]["baseline"] == 0.5
     assert found[0]["last_label_baseline"] == found[1]["last_label_baseline"]
+
+
+def days(path, numbers):
+    """Two rows a day, in the given order of days. The label changes every 15 days."""
+    start = datetime.date(2024, 1, 1)
+    lines = (
+        f"{start + datetime.timedelta(int(day))},{np.sin(day * 7 + twin):.3f},{'ab'[day // 15 % 2]}\n"
+        for day in numbers
+        for twin in (0, 1)
+    )
+    return write(path, "day,x,label\n" + "".join(lines))
+
+
+def test_a_column_of_dates_shows_a_series_in_a_shuffled_file(tmp_path):
+    [note] = (
+        note
+        for note in result("cv", days(tmp_path / "t.csv", np.random.default_rng(0).permutation(120)))["notes"]
+        if note["code"] == "time-order"
+    )
+    assert "--time day" in note["message"]
+
+
+def test_test_rows_go_by_their_times_and_must_follow_the_training_rows(tmp_path):
+    command = "grid", days(tmp_path / "t.csv", range(90)), "--time", "day", "-c", 1, "--log2g", 0, "--interval"
+    later = np.arange(90, 200)
+    ordered, mixed = (
+        result(*command, "--test", days(tmp_path / "test.csv", numbers))
+        for numbers in (later, np.random.default_rng(0).permutation(later))
+    )
+    assert ordered["test"] == mixed["test"] and "time-order" not in note_codes(ordered)
+    assert "time-order" in note_codes(result(*command, "--test", days(tmp_path / "test.csv", range(80, 200))))
+
+
+def test_the_interval_of_test_rows_counts_their_groups(tmp_path):
+    """Ten copies of each subject's row say no more than one."""
+
+    def subjects(name, seed, copies):
+        x, y = blobs((20, 20), apart=0.7, seed=seed)
+        lines = [f"{name}{n},{x[n, 0]},{x[n, 1]},{y[n]}\n" for n in range(40) for _ in range(copies)]
+        return write(tmp_path / f"{name}.csv", "who,a,b,label\n" + "".join(lines))
+
+    command = "grid", subjects("train", 0, 2), "--groups", "who", "-c", 1, "--log2g", 0, "--interval", "--test"
+    once, tenfold = (np.ptp(result(*command, subjects("test", 1, copies))["test"]["interval"]) for copies in (1, 10))
+    assert tenfold == pytest.approx(once, rel=0.25)

@@ -28,3 +28,5 @@ MODEL_3 = ROWS.with_name("model-v3.txt")
 # svmcv train loans.csv -t 0
 LOANS = ROWS.with_name("loans.csv")
 LOANS_MODEL = ROWS.with_name("model-v3-table.txt")
+# svmcv train loans.csv --scaler robust --relevance --store-probabilities
+ROBUST_MODEL = ROWS.with_name("model-v3-robust.txt")

@@ -54,7 +54,7 @@ def goes_native(task: Task, requested: EngineName) -> bool:
 
 
 def reported_engine(so_far: EngineName, used: EngineName) -> EngineName:
-    """Of the engines that a run has used, the report names the one that is furthest from the native call."""
+    """The engine that the report names: of those that a run has used, the furthest from the native call."""
     return max(so_far, used, key=(EngineName.NATIVE, EngineName.FOLDS, EngineName.PAIRS, EngineName.SCREENED).index)
 
 
@@ -85,7 +85,7 @@ def pairs_pay(tasks: Sequence[Task], load: Load, requested: EngineName) -> bool:
 
 
 def choose_cutting(requested: EngineName, cores: int, *, in_search: bool) -> Cutting:
-    """In a search even a short wait adds up, since it comes at the end of every batch and on every core."""
+    """When to cut native calls into folds. In a search even a short wait adds up, batch after batch."""
     if requested is EngineName.NATIVE or cores == 1:
         return Cutting()
     return Cutting(_IDLE_CORE_SECONDS / (cores - 1) if in_search else _SLOW_SECONDS, _PATIENCE_SECONDS)

@@ -153,7 +153,7 @@ def _distances(load: Load, keep: bool) -> tuple[int, float]:
 
 
 def _private(load: Load, machine: Machine, keep: bool) -> tuple[float, Plan] | None:
-    """Each worker builds its own matrix: the seconds and the plan, if it fits."""
+    """The seconds and the plan if each worker builds its own matrix, where that fits."""
     room, each = room_and_need(load, machine)
     kept_bytes, kept_seconds = _distances(load, keep)
     each += _cache_bytes(load) + 8 * load.rows**2 + load.vector_bytes

@@ -54,7 +54,7 @@ class Queue:
         self._urgent = list(numbers)
 
     def drop(self, numbers: Iterable[int]) -> None:
-        """These tasks are no longer wanted."""
+        """Forget these tasks, which are no longer wanted."""
         dropped = set(numbers)
         for number in dropped:
             self._take(number)

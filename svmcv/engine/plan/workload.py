@@ -18,7 +18,7 @@ _SAMPLE_ROWS = 500
 
 
 def measure_load(tasks: Sequence[Task], kernels: KernelCache, *, cuttable: bool, in_search: bool) -> Load:
-    """In a search, later batches will use the same distances again."""
+    """What these tasks ask for. In a search, later batches will use the same distances again."""
     largest = max(tasks, key=lambda task: len(task.layout.rows))
     unprepared = kernels.features(View(subset=largest.subset))
     data = unprepared.data

@@ -200,7 +200,7 @@ class ClusterPool:
             )
 
     def _responsive(self, workers: dict[str, Any]) -> dict[str, Any]:
-        """Those that would start a task. One that is retiring, paused or frozen would keep it waiting for ever."""
+        """The workers that would start a task. A retiring, paused or frozen one would keep it waiting for ever."""
         now = time.monotonic()
         before = self._heard
         self._heard = {}

@@ -42,7 +42,7 @@ class Worker:
             self._send(kernels)
 
     def start(self, task: Task) -> None:
-        """Only what differs from its last task is sent, since most tasks share their splits and recipe."""
+        """Send the worker a task: only what differs from its last, since most share their splits and recipe."""
         last, self._last = self._last, task
         self._send({field: task[n] for n, field in enumerate(Task._fields) if last is None or task[n] is not last[n]})
 
@@ -51,7 +51,7 @@ class Worker:
             self.connection.send(message)
 
     def receive(self) -> Answer | str:
-        """Its task's answer or, while that goes on, a few words of progress."""
+        """The answer to the worker's task or, while that goes on, a few words of progress."""
         try:
             answer: Answer | str = self.connection.recv()
         except (EOFError, OSError):
@@ -184,7 +184,7 @@ def _run(task: Task, kernels: KernelCache, report: Callable[[Callable[[], str]],
 
 
 def _use_threads(count: int, pools: str | None = None) -> AbstractContextManager[object]:
-    """From now on or, as a context, until it ends."""
+    """Set the number of threads from now on or, as a context, until it ends."""
     from threadpoolctl import threadpool_limits
 
     limit: AbstractContextManager[object] = threadpool_limits(count, pools)

@@ -12,7 +12,7 @@ from svmcv.data.dataset import Dataset
 
 
 def format_rows(data: Dataset, digits: int, heads: Iterable[str] | None = None) -> Iterator[str]:
-    """Each line is a head (by default the label and qid) and the entries, with `digits` significant digits."""
+    """The rows as text: a head (by default the label and qid), and entries of `digits` significant digits."""
     row_heads = iter(_heads(data) if heads is None else heads)
     for block in data.blocks(1 << 16):
         # Each row takes two slots for each entry, one for its head and one for its end.

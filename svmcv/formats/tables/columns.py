@@ -37,7 +37,7 @@ class Readings(NamedTuple):
     values: Floats  # a row for each text, and a column for each convention
 
     def votes(self, counts: Ints) -> Ints:
-        """For each convention, the number of rows that can be read only by it."""
+        """The number of rows that can be read only by each convention."""
         readable = ~np.isnan(self.values)
         return np.asarray(counts @ (readable & ~readable[:, ::-1]))
 

@@ -30,7 +30,7 @@ _FIRST_UNCLEAR = datetime(2040, 1, 1, tzinfo=UTC).timestamp()
 
 
 def read_date(text: str) -> tuple[float, float] | None:
-    """Its time if the day comes first, and if the month does. NaN where it cannot be read so, and None for no date."""
+    """A date's time if the day comes first, and if the month does: NaN if it cannot, and None for no date."""
     if not _COULD_BE.match(text):
         return None
     if _ISO.fullmatch(text):  # the commonest form, by the quickest way
@@ -58,7 +58,7 @@ def has_unclear_century(text: str, seconds: float) -> bool:
 
 
 def _month_number(name: str) -> int:
-    """From 1, for a month's name or its start. Any other word gives 0, which makes no date."""
+    """The number, from 1, of a month's name or its start. Any other word gives 0, which makes no date."""
     return next((number for number, month in enumerate(_MONTHS, 1) if month.startswith(name)), 0)
 
 

@@ -16,7 +16,7 @@ _STATISTIC = re.compile(r"(mean|average|avg|median|sd|std|st(d|andard)?\.? ?dev\
 
 
 def footer_rows(tail: Sequence[Row], layout: Layout) -> Sequence[Row]:
-    """Those of the last lines that are the footer. It starts with a total or a footnote, and holds no ordinary row."""
+    """The footer among the last lines. It starts with a total or a footnote, and holds no ordinary row."""
     if len(layout.names) == 1:  # nothing sets a footer apart from a row
         return ()
     start = len(tail)

@@ -107,7 +107,7 @@ class WholeColumns:
         return np.concatenate([part[:, self._places[position]] for part in self._numbers])
 
     def take_table(self, positions: Sequence[int], values: Mapping[int, Floats]) -> Floats:
-        """These columns side by side, where `values` has those of the distinct texts. It uses up the numbers."""
+        """Put these columns side by side, and use up their numbers. `values` has those of the distinct texts."""
         table = np.empty((len(self.lines), len(positions)))
         columns = {position: place for place, position in enumerate(positions)}
         first = 0

@@ -157,7 +157,7 @@ def _groups(typed: TypedColumns, roles: Roles, labels: Floats) -> tuple[tuple[st
 
 
 def _repeated_id(typed: TypedColumns, positions: Iterable[int]) -> tuple[int | None, Floats]:
-    """Of these columns of ids, the one with the fewest values, and a number for each row's. An empty cell is alone."""
+    """The id column with the fewest values, and a number for each row's value. An empty cell is alone."""
     rows = len(typed.whole.lines)
     found, numbers, fewest = None, np.full(rows, np.nan), rows
     for position in positions:

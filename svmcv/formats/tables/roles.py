@@ -108,7 +108,7 @@ def _composed(name: str) -> str:
 
 
 def _folded(name: str) -> str:
-    """Without letter case, and without the # that the header's first name loses because it may mark a comment."""
+    """A name without letter case, and without the # that a header's first name loses as a comment's mark."""
     return name.lower().removeprefix("#").strip() or name
 
 

@@ -34,7 +34,7 @@ def compiled(*signatures: str) -> Callable[[Function], Function]:
 
 
 def inlined(function: Function) -> Function:
-    """For a small helper of compiled functions. Its arithmetic keeps the order in which it is written."""
+    """Compile a small helper into its callers. Its arithmetic keeps the order in which it is written."""
     return cast(
         Function,
         numba.njit(fastmath={"contract", "nnan", "ninf", "nsz"}, no_cpython_wrapper=True, **_OPTIONS)(function),

@@ -17,7 +17,7 @@ Classes = tuple[int, ...]  # two, by their ascending ranks; a regression has onl
 
 
 class SortedRows:
-    """From here on a row goes by its place in this order, and a class by its rank among the ascending labels."""
+    """The rows in the solver's order. A row goes by its place in it, and a class by its label's rank."""
 
     def __init__(self, svm: Svm, lesson: Lesson) -> None:
         self.svm, self.lesson = svm, lesson
@@ -59,7 +59,7 @@ class Fold:
         self.inner_tests = self._inner_tests(rows) if svm.estimates(rows.lesson.mode) else {}
 
     def _inner_tests(self, rows: SortedRows) -> dict[Classes, list[Ints]]:
-        """For -b 1, each pair's inner folds, drawn from rand() just as LIBSVM would draw them."""
+        """Each pair's inner folds for -b 1, drawn from rand() just as LIBSVM would draw them."""
         seed_rand(rows.lesson.partition.seed)
         skip_rand(rows.draws[self.number] if len(self.test) else 0)
         members = {rank: self.train[rows.ranks[self.train] == rank] for rank in self.order.tolist()}

@@ -13,7 +13,7 @@ _ATTEMPTS = 6
 
 
 def most_voted(values: Floats, classes: int) -> Ints:
-    """For each row of decision values, the winner's place among the classes. Of equals it is the first."""
+    """The winner's place among the classes, for each row of decision values. Of equals it is the first."""
     first, second = np.triu_indices(classes, 1)
     voted = np.where(values > 0, first, second) + classes * np.arange(len(values))[:, None]
     votes = np.bincount(voted.ravel(), minlength=classes * len(values)).reshape(-1, classes)

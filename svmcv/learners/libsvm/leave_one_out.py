@@ -48,7 +48,7 @@ def settled_folds(
 
 
 def _proofs_hold(svm: Svm, lesson: Lesson) -> bool:
-    """They need a convex problem that is the same but for one row."""
+    """Whether rows may be skipped, which needs a convex problem that is the same but for one row."""
     convex = svm.kernel in (Kernel.LINEAR, Kernel.RBF) or (svm.kernel is Kernel.POLYNOMIAL and svm.coef0 >= 0)
     same = svm.svm_type is SvmType.C_SVC and not (svm.balanced or svm.probability) and lesson.partition.leaves_one_out
     needs_no_models = lesson.mode is Mode.FOLDS and svm.tolerance <= _LOOSEST_TOLERANCE

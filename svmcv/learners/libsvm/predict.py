@@ -22,7 +22,7 @@ _SMALL = 2e7
 
 
 class BlockPredictor:
-    """With `all_pairs`, the decision values of more than two classes are kept too."""
+    """Predicts many rows at once. With `all_pairs`, it keeps the decision values of more than two classes too."""
 
     def __init__(
         self, svm: Svm, solution: Solution, vectors: Dataset, machine: Machine, *, probability: bool, all_pairs: bool

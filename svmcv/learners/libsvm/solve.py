@@ -79,7 +79,7 @@ class _Solver:
         return self._lesson.mode is Mode.FIT or len(self._partition.test(fold)) > 0
 
     def _rand_mover(self) -> Callable[[int], None]:
-        """With -b 1, each fold starts where LIBSVM's own programs would be in rand()'s sequence."""
+        """A function that, under -b 1, moves rand() to where LIBSVM's own programs would start a fold."""
         seed_rand(self._partition.seed)
         if self._lesson.first_draw is not None:
             return lambda _: skip_rand(self._lesson.first_draw or 0)

@@ -17,7 +17,7 @@ _MANY_CLASSES = 20
 
 
 class Voter:
-    """With `all_pairs`, the decision values of more than two classes are kept too."""
+    """Turns kernel values into predictions. With `all_pairs`, it keeps many classes' decision values too."""
 
     def __init__(self, svm: Svm, solution: Solution, *, probability: bool, all_pairs: bool) -> None:
         self._svm = svm

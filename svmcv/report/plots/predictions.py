@@ -37,7 +37,7 @@ def draw_roc(axes: Axes, models: Models, schema: Schema) -> str:
 
 def draw_precision_recall(axes: Axes, models: Models, schema: Schema) -> str:
     def precisions(curve: Curve) -> Floats:
-        """In steps, whose area is the average precision."""
+        """Draw precision against recall in steps, whose area is the average precision."""
         recalls = curve.hits[1:] / curve.hits[-1]
         return np.asarray(curve.precisions[np.searchsorted(recalls, np.maximum(_STEPS, 1e-12))])
 
@@ -122,7 +122,7 @@ def draw_confusion(axes: Axes, models: Models, schema: Schema) -> str:
 
 
 def draw_calibration(axes: Axes, models: Models, schema: Schema) -> str:
-    """For two classes it is about the positive one, and for more about the class that each row was given."""
+    """Set probabilities against outcomes: of the positive class of two, or else of each row's predicted one."""
     scorer = next(iter(models.values())).scorer
     classes = np.array(scorer.shown.probabilities)
     for (name, assessment), colour in zip(models.items(), cycle(COLOURS)):

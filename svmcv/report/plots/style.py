@@ -31,7 +31,7 @@ BLUE, ORANGE, GREY = *COLOURS[:2], "#666666"
 
 
 def in_units(scores: Sequence[object], metric: Metric) -> Any:
-    """As an array, with NaN for a score that is undefined."""
+    """Scores as an array in the axis' units, with NaN for one that is undefined."""
     return np.array(scores, float) * (100 if metric.percentage else 1)
 
 
