@@ -66,6 +66,7 @@ class Schema(NamedTuple):
     has_header: bool = True  # without one, the columns are named by their positions
     time: Column | None = None  # the one that --time took
     kept: tuple[str, ...] = ()  # the names of the columns that --keep carries along
+    durations_in_ticks: bool = False  # a model of format 2 knows a Parquet duration as its stored number, not in hours
 
     def class_name(self, label: float) -> str | float:
         """The label as the user wrote it: a name, or the number itself."""

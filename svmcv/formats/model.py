@@ -50,6 +50,11 @@ class Model(NamedTuple):
         return self.span or self.vectors.span
 
     @property
+    def only_stores_probabilities(self) -> bool:
+        """Whether any probabilities that it has are for show, because it was scored by its votes."""
+        return self.rows is not None and self.svm.classifies and not self.svm.probability
+
+    @property
     def needs_svmcv(self) -> bool:
         """Whether LIBSVM's text alone would give other predictions."""
         return bool(self.recipe or self.schema.columns or self.threshold)
@@ -152,6 +157,7 @@ def _with_section(model: Model, section: str) -> Model:
         found["id"],
         normal=found["normal"],
         has_header=found["header"],
+        durations_in_ticks=model.version == 2,
     )
     return model._replace(
         svm=svm._replace(weights=tuple((label, weight) for label, weight in svm.weights)),

@@ -104,7 +104,7 @@ def predict(request: PredictRequest, write: Callable[[Shape, Dataset, Prediction
         notes += watch.wild_rows()
     if keeper.tally.rows:
         notes += watch.training_rows()
-    if by_probability and not model.threshold:
+    if by_probability and not (model.threshold or model.only_stores_probabilities):
         notes += undone_weights(model.svm)
     first, last = numbering.span
     summary = Summary(block.name, rows, last + 1 - first, len(labels) or None, block.schema)

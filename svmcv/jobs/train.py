@@ -37,7 +37,9 @@ def train_model(request: TrainRequest, observer: Observer) -> TrainResult:
             *study.experiment.resampling.words(("groups", "time")),
         ]
         if for_tuning and not scorer.tunes_threshold:
-            raise UsageError(f"in train, {for_tuning[0]} applies only to --threshold tune.")
+            raise UsageError(
+                f"in train, {for_tuning[0]} applies only to --threshold tune. To leave a column out, use --drop."
+            )
         study.announce(
             [
                 *study.setting_notes(),

@@ -9,6 +9,7 @@ from svmcv.errors import DataError, UsageError
 from svmcv.formats.model import Model
 from svmcv.formats.svmlight.precomputed import new_kernel_rows
 from svmcv.learners.learner import Details, Predictions
+from svmcv.learners.libsvm.duels import most_voted
 from svmcv.learners.libsvm.predict import BlockPredictor
 from svmcv.progress import Progress
 from svmcv.settings import Kernel, Machine, SvmType
@@ -40,6 +41,8 @@ class Applier:
         if probability is None:
             probability = model.svm.classifies and model.svm.probability
         probability |= bool(model.threshold and model.threshold.of_probability)
+        self._needs_votes = probability and model.only_stores_probabilities
+        all_pairs |= self._needs_votes
         self._predictor = BlockPredictor(
             model.svm, model.solution, model.vectors, machine, probability=probability, all_pairs=all_pairs
         )
@@ -62,11 +65,13 @@ class Applier:
             yield part, self._decided(found)
 
     def _decided(self, found: Predictions) -> Predictions:
-        """The predictions by the model's threshold, if it has one."""
-        if (threshold := self._model.threshold) is None:
-            return found
-        labels = threshold.apply(self.for_scoring(found, threshold.details)).labels
-        return found._replace(labels=labels)
+        """The predictions by the model's threshold if it has one, or by votes if its probabilities are only shown."""
+        if threshold := self._model.threshold:
+            return found._replace(labels=threshold.apply(self.for_scoring(found, threshold.details)).labels)
+        if self._needs_votes:
+            classes = self._model.solution.labels
+            return found._replace(labels=classes[most_voted(found.decisions, len(classes))].astype(float))
+        return found
 
     def for_scoring(self, found: Predictions, details: Details) -> Predictions:
         return details.taken_from(found, self._model.solution.labels)

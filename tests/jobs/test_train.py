@@ -3,7 +3,7 @@
 import pytest
 
 from tests.libsvm_programs import numbers, program, svm_predict
-from tests.samples import kernel_text, plain_rows, random_rows, shifted, text_of, unlabelled, write
+from tests.samples import blobs, kernel_text, plain_rows, random_rows, shifted, text_of, unlabelled, write, write_rows
 from tests.support import CANCER, DIABETES, IRIS, WINE, needs_libsvm_tools, note_codes, result, run, without_origin
 
 GRID = ("--log2c", "1,3,2", "--log2g", "-3,-1,2", "-k", 3)
@@ -139,3 +139,15 @@ def test_a_count_line_in_the_test_file_is_no_row():
 def test_one_class_probabilities_that_libsvm_cannot_estimate_are_not_passed_over(tmp_path):
     rows = text_of(random_rows(6, 4, 4))
     assert "probabilit" in run("train", "-", "-s", 2, "-b", 1, "-o", tmp_path / "model", input=rows, status=None).stderr
+
+
+@pytest.mark.parametrize("labels", [(1, -1), (3, 1, 2)])
+def test_stored_probabilities_are_libsvms_and_change_no_prediction(tmp_path, labels):
+    path = write_rows(tmp_path / "rows", *blobs((60, 15, 30)[: len(labels)], labels, apart=0.6))
+    found = {}
+    for option in ("--store-probabilities", "-b1"):
+        run("train", path, option, "-o", tmp_path / "model")
+        found[option] = [result("predict", tmp_path / "model", path, "-b", each) for each in (0, 1)]
+    (by_votes, by_probabilities), (plain, shown) = found["-b1"], found["--store-probabilities"]
+    assert shown["probabilities"] == by_probabilities["probabilities"]
+    assert shown["predictions"] == plain["predictions"] == by_votes["predictions"] != by_probabilities["predictions"]

@@ -23,6 +23,9 @@ JOURNAL_2_OPTIONS += ("--threshold", "tune", "--metric", "f1")
 # svmcv train garbled.csv -c 100, by 0.2.0, which read the file's UTF-8 as Windows-1252
 GARBLED = ROWS.with_name("garbled.csv")
 GARBLED_MODEL = ROWS.with_name("model-v2-garbled.txt")
+# svmcv train waits.parquet -c 100, by 0.2.0, which took a duration for its count of microseconds
+WAITS = ROWS.with_name("waits.parquet")
+WAITS_MODEL = ROWS.with_name("model-v2-duration.txt")
 # The same command as for model-v1.txt
 MODEL_3 = ROWS.with_name("model-v3.txt")
 # svmcv train loans.csv -t 0

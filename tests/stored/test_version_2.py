@@ -4,7 +4,18 @@ import shutil
 
 import pytest
 
-from tests.stored import GARBLED, GARBLED_MODEL, JOURNAL_2, JOURNAL_2_OPTIONS, MODEL, MODEL_2, ROWS, TABLE
+from tests.stored import (
+    GARBLED,
+    GARBLED_MODEL,
+    JOURNAL_2,
+    JOURNAL_2_OPTIONS,
+    MODEL,
+    MODEL_2,
+    ROWS,
+    TABLE,
+    WAITS,
+    WAITS_MODEL,
+)
 from tests.support import note_codes, records, result, run
 
 
@@ -26,6 +37,10 @@ def test_a_model_with_garbled_names_knows_its_own_rows():
     found = result("predict", GARBLED_MODEL, GARBLED)
     assert (found["score"], set(found["predictions"])) == (1, {"≤18", "≥65"})
     assert "unseen-category" not in note_codes(found)
+
+
+def test_a_model_gets_durations_in_the_unit_that_it_learned():
+    assert result("predict", WAITS_MODEL, WAITS)["predictions"] == ["short"] * 6 + ["long"] * 6
 
 
 def test_the_journal_gives_its_cells_and_their_thresholds_without_any_training(tmp_path, calls):

@@ -38,6 +38,7 @@ class ParquetTable(Table):
             pandas = json.loads((schema.metadata or {}).get(b"pandas", "{}"))
         self._fields = schema.names
         self._types = schema.types
+        self._takes_ticks = bool(opened.model and opened.model.durations_in_ticks)
         categories = {each["field_name"] for each in pandas.get("columns", ()) if each["pandas_type"] == "categorical"}
         declared = [
             Declared.CATEGORY if name in categories else _declared(kind)
@@ -57,7 +58,7 @@ class ParquetTable(Table):
 
     def batches(self, numeric: Sequence[int], textual: Sequence[int], notation: Notation) -> Iterator[Batch]:
         names = [self._fields[position] for position in numeric]
-        scales = np.array([_scale(self._types[position]) for position in numeric])
+        scales = np.array(list(map(self._scale, numeric)))
         are_doubles = all(types.is_float64(self._types[position]) for position in numeric)
 
         def convert(line: int, batch: Any) -> Batch:
@@ -66,12 +67,21 @@ class ParquetTable(Table):
                 doubles = pyarrow.RecordBatch.from_arrays(list(map(_as_doubles, doubles.columns)), names)
             numbers = as_matrix(doubles) if numeric else np.zeros((len(batch), 0))
             infinite = np.array(numeric)[np.isinf(numbers).any(axis=0)].tolist() if np.isinf(numbers).any() else []
-            texts = {position: _as_cells(batch.column(self._fields[position])) for position in {*textual, *infinite}}
+            texts = {at: _as_cells(batch.column(self._fields[at]), self._scale(at)) for at in {*textual, *infinite}}
             lines = np.arange(line, line + len(batch))
             return Batch(lines, lines, numbers if (scales == 1).all() else numbers / scales, texts)
 
         with self._refusing_damage():
             yield from in_threads(partial(convert, *each) for each in self._read(sorted({*numeric, *textual})))
+
+    def _scale(self, position: int) -> float:
+        """What a stored number is divided by, to give a date in seconds and a duration in hours."""
+        kind = self._types[position]
+        if types.is_date(kind):
+            return 1 / 86_400 if types.is_date32(kind) else 1e3
+        if types.is_duration(kind) and not self._takes_ticks:
+            return 3600 * _TICKS_A_SECOND[kind.unit]
+        return _TICKS_A_SECOND[kind.unit] if types.is_timestamp(kind) else 1
 
     def _read(self, positions: Sequence[int]) -> Iterator[tuple[int, Any]]:
         """Arrow's batches, each after the number of its first row. A long string that many rows share is held once."""
@@ -122,15 +132,6 @@ def _holds_bytes(kind: Any) -> bool:
     return str(kind).removeprefix("large_").removesuffix("_view") in ("string", "binary")
 
 
-def _scale(kind: Any) -> float:
-    """What a stored number is divided by, so that a date is in seconds and a duration in hours, as in other formats."""
-    if types.is_date(kind):
-        return 1 / 86_400 if types.is_date32(kind) else 1e3
-    if types.is_duration(kind):
-        return 3600 * _TICKS_A_SECOND[kind.unit]
-    return _TICKS_A_SECOND[kind.unit] if types.is_timestamp(kind) else 1
-
-
 def _as_doubles(column: Any) -> Any:
     kind = column.type
     if types.is_float64(kind):
@@ -142,9 +143,9 @@ def _as_doubles(column: Any) -> Any:
     return column.cast("float64", safe=False)
 
 
-def _as_cells(column: Any) -> Cells:
+def _as_cells(column: Any, scale: float) -> Cells:
     if types.is_duration(column.type):
-        scale, ticks = _scale(column.type), column.view(pyarrow.int64()).to_pylist()
+        ticks = column.view(pyarrow.int64()).to_pylist()
         return Cells.of(["" if each is None else repr(each / scale) for each in ticks], list)
     if isinstance(column, pyarrow.ExtensionArray) or types.is_nested(column.type):
         return Cells.of(list(map(_text, column.to_pylist())), list)
