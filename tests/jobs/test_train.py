@@ -143,7 +143,7 @@ def test_one_class_probabilities_that_libsvm_cannot_estimate_are_not_passed_over
 
 @pytest.mark.parametrize("labels", [(1, -1), (3, 1, 2)])
 def test_stored_probabilities_are_libsvms_and_change_no_prediction(tmp_path, labels):
-    path = write_rows(tmp_path / "rows", *blobs((60, 15, 30)[: len(labels)], labels, apart=0.6))
+    path = write_rows(tmp_path / "rows", *blobs((150, 60, 90)[: len(labels)], labels, apart=0.4))
     found = {}
     for option in ("--store-probabilities", "-b1"):
         run("train", path, option, "-o", tmp_path / "model")
