@@ -89,17 +89,18 @@ def _widened(interval: Interval, score: float, units: int, growth: float, metric
     """An error's interval, with two allowances.
 
     Resamples of a few rows or groups vary too little, which Student's t makes up for. And the final model has `growth`
-    times the folds' training rows, so the better end reaches that much further.
+    times the folds' training rows, so the better end reaches that much further. Both stretch the error's logarithm, so
+    no end reaches a perfect score. The error of R² is 1 − R².
     """
     from scipy.special import ndtri, stdtrit
 
     factor = float(stdtrit(units - 1, _TAIL) / ndtri(_TAIL)) * math.sqrt(units / (units - 1))
-    factors = (factor * min(growth, 2), factor)
-    low, high = (
-        score + each * (end - score)
-        for end, each in zip(interval, factors if metric.minimised else factors[::-1], strict=True)
-    )
-    return (max(low, 0), high) if metric.minimised else (low, min(high, 1))
+    error, *ends = (each if metric.minimised else 1 - each for each in (score, *interval))
+    if error <= 0:
+        return interval
+    better, worse = sorted(max(end, 0) / error for end in ends)
+    better, worse = error * better ** (factor * min(growth, 2)), error * worse**factor
+    return (better, worse) if metric.minimised else (1 - worse, 1 - better)
 
 
 def _interval(worse: Floats, better: Floats, tail: float) -> Interval | None:

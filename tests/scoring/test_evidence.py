@@ -43,9 +43,15 @@ def test_the_interval_of_an_error_is_scipys_bootstrap(tmp_path):
     found, rows = predicted(tmp_path, "cv", DIABETES, *options)
     expected = stats.bootstrap([abs(rows["label"] - rows["prediction"])], np.mean, method="percentile", rng=1)
     low, high = expected.confidence_interval
-    # The final model has twice the rows, so the better end reaches twice as far.
-    assert found["interval"] == found["intervals"]["mae"] == pytest.approx((2 * low - found["score"], high), rel=0.015)
+    # The final model has twice the rows, so the better end reaches twice as far in the logarithm.
+    assert found["interval"] == found["intervals"]["mae"] == pytest.approx((low**2 / found["score"], high), rel=0.015)
     assert found["intervals"]["r2"][0] < found["scores"]["r2"] < found["intervals"]["r2"][1]
+
+
+def test_a_wide_interval_does_not_promise_a_perfect_score():
+    options = "--label", "demand", "--time", "date", "--metric", "rmse,r2", "--interval"
+    found = result("cv", DIABETES.with_name("demand.csv"), *options)
+    assert 0 < found["intervals"]["rmse"][0] < found["score"] / 2 and found["intervals"]["r2"][1] < 1
 
 
 @pytest.mark.parametrize("metric", ["accuracy", "auc"])
