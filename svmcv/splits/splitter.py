@@ -16,7 +16,7 @@ from svmcv.splits.options import Resampling
 from svmcv.words import counted
 
 _SIMILAR_HOLDOUTS = 20
-_FEWEST_SAMPLED = 10  # rows of each class
+_FEWEST_SAMPLED = 10  # rows of each class, and whole groups
 
 
 class Splitter(NamedTuple):
@@ -45,13 +45,18 @@ class Splitter(NamedTuple):
         return [self.group_names[group] for group in self.groups[partition.order[partition.bounds[:-1]]].tolist()]
 
     def sample(self, size: int | None, seed: int, rows: Ints | None = None) -> Ints | None:
-        """About `size` of these rows (by default of all), with each class's share and whole groups. They ascend."""
-        if size is None or size >= (len(self.data) if rows is None else len(rows)):
+        """About `size` of these rows (by default of all), with each class's share. They ascend.
+
+        It takes whole groups, unless they are so large that it would have too few to split.
+        """
+        offered = np.arange(len(self.data)) if rows is None else rows
+        if size is None or size >= len(offered):
             return rows
-        [split] = self._replace(timeline=None).partitions(
-            Resampling(holdout=size, seed=seed, stratify=self.stratified), rows
-        )
-        return self._with_every_class(split, seed) if self.stratified else split.test(0)
+        splitter = self._replace(timeline=None)
+        if self.groups is not None and size * len(np.unique(self.groups[offered])) < _FEWEST_SAMPLED * len(offered):
+            splitter = splitter._replace(groups=None)
+        [split] = splitter.partitions(Resampling(holdout=size, seed=seed, stratify=self.stratified), rows)
+        return splitter._with_every_class(split, seed) if self.stratified else split.test(0)
 
     def _with_every_class(self, split: Partition, seed: int) -> Ints:
         """The test rows, with more of any class whose share would be too few to tune by."""
