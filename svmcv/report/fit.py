@@ -62,11 +62,15 @@ def _facts(result: FitResult) -> Iterator[Fact]:
     yield "Baseline", score_text(result.baseline.score, metric), result.baseline.how
     if result.nested and run.last_label:
         yield "Last label", score_text(run.last_label.score, metric), run.last_label.how
-    for rival in result.rivals:
-        title = "Boosting" if rival.name == BOOSTING else "Linear model"
-        yield title, score_text(rival.score, metric), _verdict(rival, result)
     if not find_spec("sklearn"):
         yield "Other models", "not tried", "they need the compare extra"
+    elif not run.ending.out_of_time:
+        rivals = {"Boosting" if rival.name == BOOSTING else "Linear model": rival for rival in result.rivals}
+        for title in ("Linear model", "Boosting"):
+            if rival := rivals.get(title):
+                yield title, score_text(rival.score, metric), _verdict(rival, result)
+            else:
+                yield title, "no score", "it does not suit these rows"
     yield from findings.other_metric_facts(assessment, evidence)
 
 
@@ -82,16 +86,21 @@ def _verdict(rival: Rival, result: FitResult) -> str:
 
 
 def column_text(importance: Importance) -> str:
-    return shortened(importance.column) if isinstance(importance.column, str) else f"feature {importance.column}"
+    return importance.column if isinstance(importance.column, str) else f"feature {importance.column}"
 
 
 def loss_text(loss: float, metric: Metric) -> str:
     return f"{100 * loss:z.1f}" if metric.percentage else figure_text(loss, 3) if metric.minimised else f"{loss:z.3f}"
 
 
+def metric_text(metric: Metric) -> str:
+    """Its name inside a sentence."""
+    return metric.title if metric.title.isupper() else metric.title.lower()
+
+
 def loss_title(metric: Metric) -> str:
     """What a column's importance measures."""
-    name = metric.title if metric.title.isupper() else metric.title.lower()
+    name = metric_text(metric)
     return f"rise in {name}" if metric.minimised else f"{'points of ' * metric.percentage}{name} lost"
 
 
@@ -101,8 +110,8 @@ def _importance_text(result: FitResult) -> str:
         return f"The columns are not ranked, since there are more than {MAX_COLUMNS}."
     harmful = [each for each in result.importance[:_SHOWN_COLUMNS] if each.loss > 0]
     if not harmful:
-        return "No column matters: the score stays when any one is shuffled." if result.importance else ""
-    columns = ", ".join(f"{column_text(each)} ({loss_text(each.loss, metric)})" for each in harmful)
+        return "No single column matters: shuffling any one does the score no harm." if result.importance else ""
+    columns = ", ".join(f"{shortened(column_text(each))} ({loss_text(each.loss, metric)})" for each in harmful)
     return f"Columns that matter most, by the {loss_title(metric)} when each is shuffled: {columns}"
 
 

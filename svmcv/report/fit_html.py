@@ -17,7 +17,7 @@ from svmcv.report.plots.style import BLUE, in_units
 from svmcv.report.text import score_text
 from svmcv.scoring.assessment import assess
 from svmcv.scoring.metrics import ACCURACY
-from svmcv.words import plain
+from svmcv.words import plain, shortened
 
 _DRAWN_COLUMNS = 12
 
@@ -88,7 +88,7 @@ def _figures(result: FitResult) -> Iterator[Callable[[Axes], str]]:
 def _draw_importance(result: FitResult, axes: Axes) -> str:
     shown, metric = result.importance[:_DRAWN_COLUMNS], result.run.scorer.metric
     axes.barh(range(len(shown)), in_units([each.loss for each in shown], metric), 0.6, color=BLUE)
-    axes.set_yticks(range(len(shown)), [plain(column_text(each)) for each in shown])
+    axes.set_yticks(range(len(shown)), [plain(shortened(column_text(each))) for each in shown])
     axes.set(xlabel=f"{loss_title(metric)} when shuffled", ylim=(len(shown) - 0.5, -0.5))
     return "the columns that matter most"
 

@@ -23,7 +23,8 @@ th { border-bottom-color: #888; }
 .figures { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(20rem, 100%), 1fr)); gap: 1rem; }
 img { width: 100%; }
 @media (max-width: 30rem) { body { font-size: 14px; padding: .5rem .75rem; } th, td { padding: .25rem .35rem; } }
-@media print { body { font-size: 10pt; padding: 0; } h2 { break-after: avoid; } img, tr, pre { break-inside: avoid; } }
+@media print { body { font-size: 10pt; padding: 0; } h2 { break-after: avoid; } img, tr, pre { break-inside: avoid; }
+  .table { overflow: visible; } }
 """
 
 
@@ -65,7 +66,8 @@ class HtmlPage(Page):
             cells = (f"<{tag}{kind}>{_entry(entry)}</{tag}>" for kind, entry in zip(kinds, entries, strict=True))
             return f"<tr>{''.join(cells)}</tr>"
 
-        header = [row("th", (each if isinstance(each, str) else " ".join(each) for each in titles))] if titles else []
+        words = [each if isinstance(each, str) else " ".join(each) for each in titles]
+        header = [f"<thead>{row('th', words)}</thead>"] if titles else []  # print repeats it on each page
         self._parts += ['<div class="table"><table>', *header, *(row("td", each) for each in rows), "</table></div>"]
 
     def figures(self, figures: Iterable[tuple[str, bytes]]) -> None:

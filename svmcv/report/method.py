@@ -6,7 +6,10 @@ from svmcv.learners.libsvm.svm import SYMBOLS, Svm
 from svmcv.learners.setting import Setting
 from svmcv.learners.spelling import recipe_text
 from svmcv.report.findings import interval_text
+from svmcv.report.fit import metric_text
 from svmcv.report.text import score_text, share_text, solver_text
+from svmcv.scoring.metrics import Metric
+from svmcv.scoring.scorer import Scorer
 from svmcv.settings import Kernel
 from svmcv.words import counted
 
@@ -31,15 +34,20 @@ def _tuning(result: FitResult) -> str:
     fields = dict.fromkeys(field for _, space in procedure.searches for field in space.fields)
     searched = len(result.choice.division.rows)
     sample = f" on a sample of {searched:,} rows" if searched < result.run.split_rows else ""
-    threshold = f" The decision threshold was tuned for {scorer.threshold_metric.name} on the same folds."
+    sample += ", until a time limit" if result.run.ending.out_of_time else ""
+    threshold = f" The decision threshold was tuned for {_title(scorer, scorer.threshold_metric)} on the same folds."
     return (
         f"For each of {counted(len(procedure.searches), 'candidate')}, the parameters "
-        f"({', '.join(SYMBOLS[field] for field in fields)}) were tuned for {scorer.title(scorer.metric)} by hill "
+        f"({', '.join(SYMBOLS[field] for field in fields)}) were tuned for {_title(scorer, scorer.metric)} by hill "
         f"climbing on a logarithmic grid, with {procedure.inner}-fold cross-validation{sample}. The candidates were: "
         f"{'; '.join(_candidate(setting) for setting, _ in procedure.searches)}. All preparation was fitted on "
         f"training rows alone.{threshold if model.threshold else ''} The final model has "
         f"{_candidate(result.choice.chosen)} and {model.svm.describe()}."
     )
+
+
+def _title(scorer: Scorer, metric: Metric) -> str:
+    return scorer.title(metric).replace(metric.name, metric_text(metric), 1)
 
 
 def _candidate(setting: Setting) -> str:
@@ -62,9 +70,11 @@ def _scoring(result: FitResult) -> str:
         how += f" Every split trained only on rows that precede its test rows (by {resampling.time})."
     if resampling.groups:
         how += f" No split divided a group (by {resampling.groups})."
+    if result.nested and result.run.division.rebalanced:
+        how += " A few rows were dropped from the training sets, so that all had the same class counts."
     metric = scorer.metric
     return (
-        f"{how} The {scorer.title(metric)} was {score_text(result.assessment.scores().score, metric)} (95% bootstrap "
+        f"{how} The {_title(scorer, metric)} was {score_text(result.assessment.scores().score, metric)} (95% bootstrap "
         f"interval {interval_text(result.evidence.interval(metric), metric)}), against "
         f"{score_text(result.baseline.score, metric)} for {result.baseline.how}."
     )
