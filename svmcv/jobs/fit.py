@@ -9,7 +9,7 @@ import numpy as np
 
 from svmcv.data.dataset import Dataset
 from svmcv.engine.workers.limits import local_machine
-from svmcv.errors import RunError
+from svmcv.errors import DataError, RunError
 from svmcv.formats.model import Model
 from svmcv.formats.rows import read_rows
 from svmcv.formats.source import Source
@@ -20,8 +20,8 @@ from svmcv.models.train import Trained, train_on, train_on_all_rows
 from svmcv.notes import fit as fit_notes
 from svmcv.notes import scores as score_notes
 from svmcv.notes.data import about_reading
-from svmcv.notes.note import Code
-from svmcv.resampling.best_svm import best_svm
+from svmcv.notes.note import Code, Note
+from svmcv.resampling.best_svm import best_svm, suits_the_splits
 from svmcv.resampling.evidence import Evidence, gather_evidence
 from svmcv.resampling.procedure import Procedure
 from svmcv.resampling.resample import Ending, Resampled, inner_division, resample, share_of_time
@@ -66,13 +66,10 @@ class FitResult(NamedTuple):
 
 def fit_best_svm(request: FitRequest, observer: Observer) -> FitResult:
     deadline = time.monotonic() + request.time_limit if request.time_limit else None
-    asked = request.experiment
-    data = read_rows(asked.source, local_machine(asked.resources.jobs, asked.resources.memory).memory, hashed=True)
-    experiment, data, sample, why_split_so = decide(asked, data, plain_splits=request.plain_splits)
-    with Study(experiment, observer.progress, observer.on_note, data) as study:
-        procedure = best_svm(study, sample)
+    study, procedure, why_split_so = _plan(request, observer)
+    with study:
         test_rows = request.test and read_test_rows(request.test, study, trusted=request.trust_indices)
-        run = start_run(study, [procedure], [*about_reading(data), *(test_rows.notes if test_rows else ())])
+        run = start_run(study, [procedure], [*about_reading(study.data), *(test_rows.notes if test_rows else ())])
         choice = _choose(run, procedure, deadline, searches_left=1 if test_rows else 1 + run.division.folds)
         study.progress.stage = "training"
         trained = train_on_all_rows(study, choice.chosen, choice.scores.threshold)
@@ -95,11 +92,30 @@ def fit_best_svm(request: FitRequest, observer: Observer) -> FitResult:
             *([fit_notes.time_limit()] if is_late else []),
         ]
         run = run.ended(Ending(out_of_time=is_late), notes, "")
+        run = run._replace(notes=tuple(filter(None, map(fit_notes.without_other_options, run.notes))))
         found = assessment, evidence, baseline, importance, rivals
         result = FitResult(run, request.output, why_split_so, procedure, choice, trained, nested, test, *found)
         if result.is_flattered:
             return result
         return result._replace(trained=trained.scored(metric.name, score, evidence.interval(metric)))
+
+
+def _plan(request: FitRequest, observer: Observer) -> tuple[Study, Procedure, str | None]:
+    """The best way to tune and to score that these rows allow, and why it splits them as it does."""
+
+    def on_note(note: Note) -> None:
+        if own := fit_notes.without_other_options(note):
+            observer.on_note(own)
+
+    asked, splitter = request.experiment, None
+    data = read_rows(asked.source, local_machine(asked.resources.jobs, asked.resources.memory).memory, hashed=True)
+    for plan in decide(asked, data, plain_splits=request.plain_splits, has_test=bool(request.test)):
+        study = Study(plan.experiment, observer.progress, on_note, plan.data)
+        study.splitter = splitter = splitter or study.splitter  # groups from a pipe can be read only once
+        procedure = best_svm(study, plan.inner, plan.sample)
+        if suits_the_splits(procedure, study, nested=not request.test):
+            return study, procedure, plan.why_split_so
+    raise DataError(fit_notes.too_little_to_split(data.name, study.experiment.resampling, study.scorer.metric))
 
 
 def _choose(run: Run, procedure: Procedure, deadline: float | None, searches_left: int) -> Resampled:

@@ -1,10 +1,32 @@
 """Remarks that only `fit` makes, since it has tried already what the other commands would suggest."""
 
+import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from svmcv.notes.note import Code, Note
 from svmcv.scoring.baseline import Baseline
-from svmcv.scoring.metrics import Metric
+from svmcv.scoring.metrics import ACCURACY, Metric
+from svmcv.splits.options import Resampling
+
+_OTHER_OPTION = re.compile(r" (-k|--loo|--balanced|--scale|--fast|--sample)\b")
+
+
+def without_other_options(note: Note) -> Note | None:
+    """A note that all commands share, up to its first sentence about a choice that `fit` makes by itself."""
+    sentences = re.split(r"(?<=\.)(?= )", note.message)
+    kept = "".join(takewhile(lambda sentence: not _OTHER_OPTION.search(sentence), sentences))
+    return note._replace(message=kept) if kept else None
+
+
+def too_little_to_split(name: str, resampling: Resampling, metric: Metric) -> str:
+    units = "groups" if resampling.groups else "rows"
+    how = " ".join(resampling.words(("groups", "time", "gap")))
+    spread = "" if metric.regression or metric is ACCURACY else f", with the classes mixed as {metric.name} needs"
+    return (
+        f"{name}: {f'with {how}, ' if how else ''}there are too few {units} to tune on some and to score on "
+        f"others{spread}. Add {units}{', or choose another --metric' if spread else ''}."
+    )
 
 
 def about_score(score: float | None, baselines: Sequence[Baseline], metric: Metric) -> Iterator[Note]:

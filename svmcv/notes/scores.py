@@ -123,7 +123,7 @@ def long_run(run: LongRun) -> Note:
 
 
 def compiling() -> Note:
-    return Note(Code.COMPILING, "--fast is compiling its solver. That takes a few seconds, and only this once.")
+    return Note(Code.COMPILING, "svmcv is compiling its fast solver. That takes a few seconds, and only this once.")
 
 
 def about_engine(engine: Engine) -> Iterator[Note]:

@@ -1,10 +1,16 @@
 """The procedure of `fit`: a few recipes and kernels, and for each a climb through C, γ and ε."""
 
-from svmcv.data.dataset import Dataset
+import numpy as np
+
+from svmcv.data.dataset import Dataset, Ints
 from svmcv.data.schema import ColumnType
+from svmcv.errors import DataError, UsageError
 from svmcv.learners.setting import Setting
 from svmcv.recipe.standardise import Standardise
-from svmcv.resampling.procedure import INNER_FOLDS, Procedure
+from svmcv.resampling.division import Division
+from svmcv.resampling.procedure import Procedure
+from svmcv.resampling.resample import inner_division
+from svmcv.scoring.metrics import ACCURACY
 from svmcv.search.space import AXES, Space, Steps
 from svmcv.settings import Kernel
 from svmcv.study.request import ModelOptions
@@ -19,9 +25,30 @@ _MANY_FEATURES = 1000
 _SPARSE = 0.1  # the share of entries that are not 0
 
 
-def best_svm(study: Study, sample: int) -> Procedure:
+def best_svm(study: Study, inner: int, sample: int) -> Procedure:
     (setting, space), *others = (_search(study, options) for options in _candidates(study.data))
-    return Procedure(setting, space, INNER_FOLDS, sample, tuple(others))
+    return Procedure(setting, space, inner, sample, tuple(others))
+
+
+def suits_the_splits(procedure: Procedure, study: Study, *, nested: bool) -> bool:
+    """Whether all the splits can be made and can carry the metric. It trains nothing."""
+    splitter, resampling, metric = study.splitter, study.experiment.resampling, study.scorer.metric
+
+    def are_mixed(rows: Ints) -> bool:
+        return len(np.unique(study.data.labels[rows])) > 1
+
+    try:
+        outer = Division(splitter, resampling, study.scorer, [procedure.setting.learner]).made()
+        [split] = outer.partitions
+        trainings = [outer.rows, *(np.sort(split.train(fold)) for fold in range(split.folds) if nested)]
+        inner = [inner_division(outer, procedure, rows, resampling.seed).partitions[0] for rows in trainings]
+    except (DataError, UsageError):
+        return False
+    if outer.pooled_ranking or not (metric.regression or metric is ACCURACY or are_mixed(split.tested)):
+        return False
+    return not metric.ranks or all(
+        any(are_mixed(each.train(fold)) and are_mixed(each.test(fold)) for fold in range(each.folds)) for each in inner
+    )
 
 
 def _candidates(data: Dataset) -> list[ModelOptions]:

@@ -1,6 +1,7 @@
 """What `fit` decides from the data before any training: the kind of SVM, the metrics, the splits and the solver."""
 
 import math
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -8,7 +9,8 @@ import numpy as np
 
 from svmcv.data.copies import row_signatures
 from svmcv.data.dataset import Dataset, first_seen_codes
-from svmcv.data.labels import are_surely_classes, are_surely_quantities, look_like_classes
+from svmcv.data.labels import are_surely_classes, are_surely_quantities, can_be_classes, look_like_classes
+from svmcv.errors import DataError
 from svmcv.formats.groups import COPIES
 from svmcv.notes import flattery
 from svmcv.notes.suitability import svm_type_for
@@ -19,6 +21,7 @@ from svmcv.scoring.scorer import TUNE, Scoring
 from svmcv.settings import SvmType
 from svmcv.splits.options import Resampling
 from svmcv.study.request import Experiment
+from svmcv.words import number_text
 
 _SKEWED = 0.3  # the rarest class's share of an even split; for two classes, 15% of the rows
 _FEWEST_TO_RANK = 10  # rows of a class, so that each inner fold has some
@@ -27,19 +30,23 @@ _TREND = 0.3  # among 16 or more codes, a line explains a fifteenth or less
 _PLENTY_OF_ROWS, _HELD_OUT = 10_000, 0.2
 _SEARCHED_ROWS, _MOST_SEARCHED_ROWS, _SEARCHED_RARE_ROWS = 3000, 12_000, 100
 _FEWEST_TIMES, _FEWEST_GROUPS = 50, 10  # to fill outer and inner folds
+_FOLDS = ((5, 5), (5, 3), (3, 2))  # outer and inner; the last needs only 3 groups
 _FAST_FROM_ROWS = 200  # of classes; on fewer, loading the fast solver takes longer than it saves
 
 
 class Decisions(NamedTuple):
     experiment: Experiment
     data: Dataset  # without a column that has become the time or the groups
+    inner: int  # the folds of a search
     sample: int  # the most rows that a search sees
     why_split_so: str | None  # if it has chosen splits by time or by group
 
 
-def decide(asked: Experiment, data: Dataset, *, plain_splits: bool) -> Decisions:
-    """Fill in all that was not `asked`."""
-    svm_type = asked.model.svm_type or _svm_type(data)
+def decide(asked: Experiment, data: Dataset, *, plain_splits: bool, has_test: bool) -> Iterator[Decisions]:
+    """Fill in all that was not `asked`. The best way comes first, and each later one asks less of the splits."""
+    svm_type = asked.model.svm_type or _svm_type(data, asked.scoring.metrics)
+    if svm_type.regresses and not data.schema.classes and not np.ptp(data.labels):
+        raise DataError(f"{data.name}: every row has the label {number_text(data.labels[0])}. Add rows with others.")
     resampling, why = asked.resampling, None
     if not (plain_splits or resampling.time or resampling.groups):
         data, resampling, why = _unflattering_splits(data, resampling, regression=svm_type.regresses)
@@ -47,27 +54,36 @@ def decide(asked: Experiment, data: Dataset, *, plain_splits: bool) -> Decisions
         holdout=_HELD_OUT if len(data) >= _PLENTY_OF_ROWS else None,
         stratify=bool(resampling.groups) and svm_type.classifies,
     )
-    scoring, balanced, sample = asked.scoring._replace(interval=True), False, _SEARCHED_ROWS
+    resources = asked.resources._replace(fast=svm_type.regresses or len(data) >= _FAST_FROM_ROWS)
+    wanted, sample = asked.scoring._replace(interval=True), _SEARCHED_ROWS
     if svm_type.classifies:
-        scoring, balanced = _scoring_of_classes(scoring, data)
+        scorings = [
+            _scoring_of_classes(wanted, data, may_weight=may_weight, may_rank=may_rank)
+            for may_weight in (True, False)
+            for may_rank in (True, False)
+        ]
         for_rare_class = math.ceil(_SEARCHED_RARE_ROWS * len(data) / min(data.classes.values()))
         sample = min(max(sample, for_rare_class), _MOST_SEARCHED_ROWS) if len(data.classes) == 2 else sample
     else:
-        scoring = scoring._replace(metrics=scoring.metrics or ("rmse", "r2"))
-    model = asked.model._replace(
-        svm_type=svm_type,
-        balanced=balanced or None,
-        probability=any(METRICS[name].needs_probabilities for name in scoring.metrics) or None,
-        store_probabilities=svm_type.classifies,
-        scale_target=svm_type.regresses,
-    )
-    resources = asked.resources._replace(fast=svm_type.regresses or len(data) >= _FAST_FROM_ROWS)
-    experiment = asked._replace(model=model, resampling=resampling, scoring=scoring, resources=resources)
-    return Decisions(experiment, data, sample, why)
+        scorings = [(wanted._replace(metrics=wanted.metrics or ("rmse", "r2")), False)]
+    for scoring, balanced in dict.fromkeys(scorings):
+        model = asked.model._replace(
+            svm_type=svm_type,
+            balanced=balanced or None,
+            probability=any(METRICS[name].needs_probabilities for name in scoring.metrics) or None,
+            store_probabilities=svm_type.classifies,
+            scale_target=svm_type.regresses,
+        )
+        for outer, inner in _FOLDS:
+            splits = resampling._replace(folds=inner if has_test else outer)
+            experiment = asked._replace(model=model, resampling=splits, scoring=scoring, resources=resources)
+            yield Decisions(experiment, data, inner, sample, why)
 
 
-def _svm_type(data: Dataset) -> SvmType:
-    """Where the labels alone leave a doubt, the features decide: they rise and fall with quantities, but not codes."""
+def _svm_type(data: Dataset, metrics: Sequence[str]) -> SvmType:
+    """Where the metric and the labels leave a doubt, the features decide: they rise with quantities, but not codes."""
+    if metrics and not data.schema.classes and can_be_classes(data):
+        return SvmType.EPSILON_SVR if METRICS[metrics[0]].regression else SvmType.C_SVC
     if are_surely_classes(data) or are_surely_quantities(data):
         return svm_type_for(data)
     if not look_like_classes(data) or _has_trend(data):
@@ -86,19 +102,19 @@ def _has_trend(data: Dataset) -> bool:
     return bool(by_line > _TREND * by_classes)
 
 
-def _scoring_of_classes(scoring: Scoring, data: Dataset) -> tuple[Scoring, bool]:
+def _scoring_of_classes(scoring: Scoring, data: Dataset, *, may_weight: bool, may_rank: bool) -> tuple[Scoring, bool]:
     """The scoring, and whether to weight the classes. Accuracy would reward a model for ignoring a rare class."""
     rarest, size = min(data.classes.items(), key=lambda item: item[1])
     is_skewed = size * len(data.classes) < _SKEWED * len(data)
     has_two_classes = len(data.classes) == 2
-    can_rank = has_two_classes and size >= _FEWEST_TO_RANK
+    can_rank = may_rank and has_two_classes and size >= _FEWEST_TO_RANK
     names = scoring.metrics
     if is_skewed and has_two_classes:
         names = names or (("auc",) if can_rank else ("balanced-accuracy",))
     elif not names:
         names = ("balanced-accuracy",) if is_skewed and size >= _FEWEST_TO_RANK else ("accuracy",)
     first = METRICS[names[0]]
-    balanced = is_skewed and first is not ACCURACY and not first.needs_probabilities
+    balanced = may_weight and is_skewed and first is not ACCURACY and not first.needs_probabilities
     if balanced and can_rank:
         names += () if any(METRICS[name].counts_classes for name in names) else ("balanced-accuracy",)
         if not next(METRICS[name] for name in names if METRICS[name].counts_classes).one_sided:
