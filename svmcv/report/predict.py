@@ -79,7 +79,7 @@ class PredictionWriter:
     def _delimited(self, shape: Shape, rows: Dataset, found: Predictions) -> Iterator[str]:
         titles = ["prediction", *_detail_titles(shape)]
         columns = [named(found.labels, shape.schema).tolist(), *_details(shape, found).T.tolist()]
-        if ids := _ids(rows):
+        if (ids := _ids(rows)) and rows.schema.id not in rows.schema.kept:
             titles = [str(rows.schema.id), *titles]
             columns = [ids, *columns]
         if rows.kept is not None:
