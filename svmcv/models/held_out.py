@@ -89,12 +89,14 @@ def _in_order_of_time(rows: Dataset) -> Dataset:
 
 
 def _groups(rows: Dataset, study: Study) -> Ints | None:
-    """Those of the test rows, where an interval must resample them."""
+    """Those of the test rows, where an interval must resample them. Rows that name none stand alone."""
     source = study.experiment.resampling.groups
     if source is None or not study.experiment.scoring.interval:
         return None
     if study.data.schema.group is not None:
         return first_seen_codes(rows.kept[:, 0]) if rows.kept is not None else None
+    if source == QID and np.isnan(rows.qids).all():
+        return None
     if source not in (QID, COPIES):
         raise UsageError(
             f"an interval would need the test rows' groups, and --groups {source} gives only the training rows'. Put "

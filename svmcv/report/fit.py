@@ -52,11 +52,9 @@ def scoring_text(result: FitResult) -> str:
 def _facts(result: FitResult) -> Iterator[Fact]:
     assessment, evidence, run = result.assessment, result.evidence, result.run
     metric = run.scorer.metric
-    yield (
-        findings.metric_title(assessment, metric),
-        score_text(assessment.scores().score, metric),
-        "flattered by training rows" if result.is_flattered else "expect this on new rows",
-    )
+    score = assessment.scores().score
+    remark = "flattered by training rows" if result.is_flattered else "expect this on new rows"
+    yield findings.metric_title(assessment, metric), score_text(score, metric), "" if score is None else remark
     yield "95% interval", findings.interval_text(evidence.interval(metric), metric), ""
     yield from copies_facts(evidence.copies, metric)
     yield "Baseline", score_text(result.baseline.score, metric), result.baseline.how
@@ -80,8 +78,10 @@ def _verdict(rival: Rival, result: FitResult) -> str:
     loss, own = metric.loss(rival.score), metric.loss(result.assessment.scores().score)
     if loss == own:
         return "as good as the SVM"
-    best, worst = sorted(map(metric.loss, result.evidence.interval(metric) or (None, None)))
     word = "better" if loss < own else "worse"
+    if not (interval := result.evidence.interval(metric)):
+        return f"{word}, perhaps by chance"
+    best, worst = sorted(map(metric.loss, interval))
     return f"{word}, but within the interval" if best <= loss <= worst else f"{word} than the SVM"
 
 

@@ -31,7 +31,7 @@ def html_report(result: FitResult) -> str:
         page.log(note.message for note in run.notes)
     page.heading("Figures")
     page.line(
-        "The map shows the settings that the final search tried, and its best score is optimistic. The other figures "
+        "The last figure shows the settings that the final search tried, and its best score is optimistic. The others "
         "are about held-out rows."
     )
     page.figures(render(draw, "svg") for draw in _figures(result))

@@ -20,7 +20,8 @@ table { border-collapse: collapse; font-variant-numeric: tabular-nums; overflow-
 th, td { padding: .25rem .7rem; text-align: right; vertical-align: top; border-bottom: 1px solid #e3e3e3; }
 th { border-bottom-color: #888; }
 .words { text-align: left; }
-.figures { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(20rem, 100%), 1fr)); gap: 1rem; }
+.figures { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(20rem, 100%), 1fr)); gap: 1rem;
+  margin-top: 1rem; }
 img { width: 100%; }
 @media (max-width: 30rem) { body { font-size: 14px; padding: .5rem .75rem; } th, td { padding: .25rem .35rem; } }
 @media print { body { font-size: 10pt; padding: 0; } h2 { break-after: avoid; } img, tr, pre { break-inside: avoid; }

@@ -22,6 +22,7 @@ _STEPS = {"c": Steps(-5, 13, 2), "gamma": Steps(-13, 7, 2), "p": Steps(-7, -1, 2
 # Noisy labels want a small C. Nearly exact ones want a large C and a wide kernel, which no small step leads to.
 _STARTS = ({"c": 1, "gamma": -1, "p": -3}, {"c": 7, "gamma": -7, "p": -3})
 _MANY_FEATURES = 1000
+_FEWEST_HELD_OUT = 10  # groups, for an interval
 _SPARSE = 0.1  # the share of entries that are not 0
 
 
@@ -43,6 +44,12 @@ def suits_the_splits(procedure: Procedure, study: Study, *, nested: bool) -> boo
         trainings = [outer.rows, *(np.sort(split.train(fold)) for fold in range(split.folds) if nested)]
         inner = [inner_division(outer, procedure, rows, resampling.seed).partitions[0] for rows in trainings]
     except (DataError, UsageError):
+        return False
+    if (
+        resampling.holdout
+        and splitter.groups is not None
+        and len(set(splitter.groups[split.tested])) < _FEWEST_HELD_OUT
+    ):
         return False
     if outer.pooled_ranking or not (metric.regression or metric is ACCURACY or are_mixed(split.tested)):
         return False

@@ -50,10 +50,10 @@ def decide(asked: Experiment, data: Dataset, *, plain_splits: bool, has_test: bo
     resampling, why = asked.resampling, None
     if not (plain_splits or resampling.time or resampling.groups):
         data, resampling, why = _unflattering_splits(data, resampling, regression=svm_type.regresses)
-    resampling = resampling._replace(
-        holdout=_HELD_OUT if len(data) >= _PLENTY_OF_ROWS else None,
-        stratify=bool(resampling.groups) and svm_type.classifies,
-    )
+    resampling = resampling._replace(stratify=bool(resampling.groups) and svm_type.classifies)
+    splits = [(resampling._replace(folds=inner if has_test else outer), inner) for outer, inner in _FOLDS]
+    if len(data) >= _PLENTY_OF_ROWS:
+        splits.insert(0, (resampling._replace(holdout=_HELD_OUT), splits[0][1]))
     resources = asked.resources._replace(fast=svm_type.regresses or len(data) >= _FAST_FROM_ROWS)
     wanted, sample = asked.scoring._replace(interval=True), _SEARCHED_ROWS
     if svm_type.classifies:
@@ -74,9 +74,8 @@ def decide(asked: Experiment, data: Dataset, *, plain_splits: bool, has_test: bo
             store_probabilities=svm_type.classifies,
             scale_target=svm_type.regresses,
         )
-        for outer, inner in _FOLDS:
-            splits = resampling._replace(folds=inner if has_test else outer)
-            experiment = asked._replace(model=model, resampling=splits, scoring=scoring, resources=resources)
+        for outer, inner in splits:
+            experiment = asked._replace(model=model, resampling=outer, scoring=scoring, resources=resources)
             yield Decisions(experiment, data, inner, sample, why)
 
 

@@ -12,6 +12,8 @@ from svmcv.formats.source import Source
 from svmcv.splits.splitter import Splitter
 from tests.support import note_codes, refusal, result, run
 
+HASTY = ("--time-limit", "0.01s")  # each search scores only its first cell
+
 
 @pytest.fixture(autouse=True)
 def in_own_folder(tmp_path, monkeypatch):
@@ -33,7 +35,7 @@ def sites(count, rows=60):
 
 @pytest.mark.parametrize(("groups", "outer", "inner"), [(3, 3, 2), (5, 5, 3)])
 def test_few_groups_get_fewer_folds(groups, outer, inner):
-    splits = result("fit", table(["a", "b"] * 30, site=sites(groups)), "--groups", "site")["settings"]["splits"]
+    splits = result("fit", table(["a", "b"] * 30, site=sites(groups)), "--groups", "site", *HASTY)["settings"]["splits"]
     assert (splits["folds"], splits["inner"]) == (outer, inner)
 
 
@@ -51,12 +53,12 @@ def test_a_sample_cuts_groups_that_are_too_large_to_take_whole():
 @pytest.mark.parametrize("sick", [6, 12])
 def test_a_rare_class_in_one_or_two_groups_gets_a_score(sick):
     rows = table(["sick"] * sick + ["ok"] * (120 - sick), site=sites(20, 120))
-    assert result("fit", rows, "--groups", "site")["metric"] == "balanced-accuracy"
+    assert result("fit", rows, "--groups", "site", *HASTY)["metric"] == "balanced-accuracy"
 
 
 def test_a_rare_class_that_starts_late_gets_a_score():
     rows = table(["ok"] * 60 + (["sick"] + ["ok"] * 4) * 12)
-    assert result("fit", rows, "--time", "rows")["metric"] == "balanced-accuracy"
+    assert result("fit", rows, "--time", "rows", *HASTY)["metric"] == "balanced-accuracy"
 
 
 def test_notes_name_no_option_that_fit_lacks():
@@ -78,8 +80,8 @@ def test_a_test_file_may_bring_a_third_class_to_a_threshold():
 
 
 def test_the_metric_says_whether_whole_numbers_are_classes():
-    assert result("fit", table(list(range(18)) * 3), "--metric", "accuracy", "--time-limit", "0.01s")["score"] < 1
-    assert result("fit", table([1, 2, 3] * 8), "--metric", "mae", "--time-limit", "0.01s")["metric"] == "mae"
+    assert result("fit", table(list(range(18)) * 3), "--metric", "accuracy", *HASTY)["score"] < 1
+    assert result("fit", table([1, 2, 3] * 8), "--metric", "mae", *HASTY)["metric"] == "mae"
 
 
 def test_a_constant_quantity_is_refused():
@@ -96,3 +98,29 @@ def test_the_report_has_long_names_in_full(tmp_path):
     name = "a name that is too long for a figure or for one line of a terminal"
     run("fit", table(["a", "b"] * 10, **{name: [1, 2, 4, 3, 5] * 4}), "--report", "report.html")
     assert name in (tmp_path / "report.html").read_text()
+
+
+def test_a_test_file_needs_no_groups():
+    train = table(["a", "b"] * 15, site=sites(10, 30))
+    assert result("fit", train, "--groups", "site", "--test", table(["a", "b"] * 10, "test.csv", 1))["interval"]
+
+
+def test_test_rows_need_no_qids(tmp_path):
+    (tmp_path / "rows").write_text("".join(f"{row % 2} qid:{row // 3} 1:{row % 2 + row / 20}\n" for row in range(30)))
+    assert result("fit", "rows", "--test", "-", input="0 1:0.01\n1 1:2.51\n0 1:0.02\n")["test"]
+
+
+def test_many_rows_in_few_groups_are_scored_on_folds(monkeypatch):
+    monkeypatch.setattr("svmcv.study.automatic._PLENTY_OF_ROWS", 60)
+    assert len(result("fit", table(["a", "b"] * 30, site=sites(3)), "--groups", "site", *HASTY)["folds"]) == 3
+
+
+def test_a_score_without_an_interval_beats_no_rival_for_sure():
+    shown = run("fit", table(["a", "a", "b"] * 6), "--test", "-", input="x,y\n3,b\n").stdout
+    assert "perhaps by chance" in shown and "than the SVM" not in shown
+
+
+def test_a_kept_id_is_written_once():
+    rows = table(["a", "b"] * 5, id=[f"row{row}" for row in range(10)])
+    run("train", rows, "-o", "model")
+    assert run("predict", "model", rows, "--keep", "id", "-f", "csv").stdout.startswith("prediction,id\n")

@@ -37,7 +37,9 @@ class _Reader:
         columns = ColumnNames(table)
         self._names = columns.names
         self._roles = roles = model_roles(table, columns, schema)
-        self._kept = columns.find_all("--keep", table.input.source.keep)
+        # The rows of --test need not have the column of groups.
+        keep = (name for name in table.input.source.keep if name != schema.group or columns.match(name) is not None)
+        self._kept = columns.find_all("--keep", keep)
         self._columns = dict(zip(roles.features, schema.columns, strict=True))
         known = {position: column.categories for position, column in self._columns.items() if column.categories}
         types = {position: column.type for position, column in self._columns.items()}
