@@ -33,6 +33,8 @@ from svmcv.study.automatic import decide
 from svmcv.study.request import Experiment
 from svmcv.study.study import Study
 
+_FLATTERY = {Code.TEST_OVERLAP, Code.COPIES, Code.UNUSED_QID, Code.TIME_ORDER}
+
 
 class FitRequest(NamedTuple):
     experiment: Experiment
@@ -60,8 +62,8 @@ class FitResult(NamedTuple):
 
     @property
     def is_flattered(self) -> bool:
-        """Whether the test file holds training rows."""
-        return any(note.code is Code.TEST_OVERLAP for note in self.run.notes)
+        """Whether a note says that the scored rows are related to the training rows."""
+        return any(note.code in _FLATTERY for note in (self.test or self.run).notes)
 
 
 def fit_best_svm(request: FitRequest, observer: Observer) -> FitResult:

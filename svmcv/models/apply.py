@@ -65,7 +65,7 @@ class Applier:
             yield part, self._decided(found)
 
     def _decided(self, found: Predictions) -> Predictions:
-        """The predictions by the model's threshold if it has one, or by votes if its probabilities are only shown."""
+        """The predictions by the model's threshold, if it has one."""
         if threshold := self._model.threshold:
             return found._replace(labels=threshold.apply(self.for_scoring(found, threshold.details)).labels)
         if self._needs_votes:

@@ -89,7 +89,7 @@ def _in_order_of_time(rows: Dataset) -> Dataset:
 
 
 def _groups(rows: Dataset, study: Study) -> Ints | None:
-    """The test rows' groups, where an interval must resample them. Rows that name none stand alone."""
+    """The test rows' groups, where an interval must resample them."""
     source = study.experiment.resampling.groups
     if source is None or not study.experiment.scoring.interval:
         return None

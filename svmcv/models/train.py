@@ -29,7 +29,7 @@ class Trained(NamedTuple):
         return format_model(self.model)
 
     def scored(self, metric: str, score: float | None, interval: tuple[float, float] | None) -> "Trained":
-        """With the score that it is to remember."""
+        """The same model, with the score that it is to remember."""
         origin = self.model.origin and self.model.origin._replace(score=score, metric=metric, interval=interval)
         return self._replace(model=self.model._replace(origin=origin))
 

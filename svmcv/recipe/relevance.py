@@ -90,7 +90,7 @@ def _sample(labels: Floats, classifies: bool) -> Ints:
 
 
 def _squared_slopes(table: Any, targets: Floats) -> Floats:
-    """For each feature, up to a common factor. The `table` is dense or sparse."""
+    """Each feature's mean squared slope, up to a common factor. The `table` is dense or sparse."""
     products = _dense(table @ table.T)
     squares = products.diagonal()
     distances = np.sqrt(np.maximum(squares[:, None] + squares - 2 * products, 0))

@@ -38,7 +38,7 @@ def measure_ranges(data: Dataset) -> Ranges:
 
 
 def ranges_to_scale(rows: Dataset) -> Ranges:
-    """Of the features that vary, words apart."""
+    """The ranges of the features that vary, words apart."""
     features, lows, highs = measure_ranges(rows)
     kept = (lows != highs) & ~rows.come_from(ColumnType.TEXT, features.indices)
     return Ranges(FeatureSet(features.indices[kept]), lows[kept], highs[kept])

@@ -85,7 +85,7 @@ class _Entries:
         self.counts = np.bincount(self.positions, minlength=features)
 
     def mean(self, of_entries: Floats | Mask, of_zeros: Floats | Mask) -> Floats:
-        """Of some quantity over all rows, for each feature."""
+        """Each feature's mean of some quantity over all rows."""
         sums = np.bincount(self.positions, of_entries, len(self.counts))
         return np.asarray((sums + (self.rows - self.counts) * of_zeros) / self.rows)
 

@@ -39,7 +39,7 @@ def show_fit(page: Page, result: FitResult) -> None:
 
 
 def scoring_text(result: FitResult) -> str:
-    """On which rows."""
+    """Say on which rows the score was measured."""
     if test := result.test:
         text = f"on {counted(len(test.data), 'row')} of {test.data.name}"
         resampling = result.run.study.experiment.resampling
@@ -53,7 +53,7 @@ def _facts(result: FitResult) -> Iterator[Fact]:
     assessment, evidence, run = result.assessment, result.evidence, result.run
     metric = run.scorer.metric
     score = assessment.scores().score
-    remark = "flattered by training rows" if result.is_flattered else "expect this on new rows"
+    remark = "may be flattered: see the notes" if result.is_flattered else "expect this on new rows"
     yield findings.metric_title(assessment, metric), score_text(score, metric), "" if score is None else remark
     yield "95% interval", findings.interval_text(evidence.interval(metric), metric), ""
     yield from copies_facts(evidence.copies, metric)

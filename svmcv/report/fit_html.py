@@ -61,7 +61,7 @@ def html_report(result: FitResult) -> str:
 
 
 def _figures(result: FitResult) -> Iterator[Callable[[Axes], str]]:
-    """Each draws itself, and returns its subject."""
+    """The figures that suit the task. Each draws itself, and returns its subject."""
     assessment, scorer, choice = result.assessment, result.assessment.scorer, result.choice
     schema = result.test.data.schema if result.test else result.run.study.data.schema
     if scorer.metric.regression:

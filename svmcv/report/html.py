@@ -72,7 +72,7 @@ class HtmlPage(Page):
         self._parts += ['<div class="table"><table>', *header, *(row("td", each) for each in rows), "</table></div>"]
 
     def figures(self, figures: Iterable[tuple[str, bytes]]) -> None:
-        """Each is its subject and an SVG image."""
+        """Show figures, each given as its subject and an SVG image."""
         images = (
             f'<img alt="{_entry(subject)}" src="data:image/svg+xml;base64,{base64.b64encode(image).decode()}">'
             for subject, image in figures

@@ -19,6 +19,7 @@ from svmcv.study.study import Study
 
 # Exponents of 2. That of γ is relative to the rows' mean squared distance. A still larger C takes very long.
 _STEPS = {"c": Steps(-5, 13, 2), "gamma": Steps(-13, 7, 2), "p": Steps(-7, -1, 2)}
+_LINEAR_STEPS = {"c": Steps(-5, 5, 2)}  # no small γ offsets its C
 # Noisy labels want a small C. Nearly exact ones want a large C and a wide kernel, which no small step leads to.
 _STARTS = ({"c": 1, "gamma": -1, "p": -3}, {"c": 7, "gamma": -7, "p": -3})
 _MANY_FEATURES = 1000
@@ -27,7 +28,8 @@ _SPARSE = 0.1  # the share of entries that are not 0
 
 
 def best_svm(study: Study, inner: int, sample: int) -> Procedure:
-    (setting, space), *others = (_search(study, options) for options in _candidates(study.data))
+    candidates = _candidates(study.data, may_drift=bool(study.experiment.resampling.time))
+    (setting, space), *others = (_search(study, options) for options in candidates)
     return Procedure(setting, space, inner, sample, tuple(others))
 
 
@@ -58,18 +60,21 @@ def suits_the_splits(procedure: Procedure, study: Study, *, nested: bool) -> boo
     )
 
 
-def _candidates(data: Dataset) -> list[ModelOptions]:
-    """Among equally good ones, the first wins."""
+def _candidates(data: Dataset, *, may_drift: bool) -> list[ModelOptions]:
+    """The kernels and recipes to tune. Among equally good ones, the first wins.
+
+    A series may drift out of the training rows' range, and only a linear kernel follows it there.
+    """
     robust, as_they_are = ModelOptions(scale=Standardise(robust=True)), ModelOptions()
     columns, features = data.schema.columns, len(data.used)
     texts = len(data.places_of(ColumnType.TEXT))
     is_wide = features > min(len(data), _MANY_FEATURES)
     # Scaling would blow up the rare words of a text that is svmlight rows already.
     has_only_words = texts == len(columns) if columns else is_wide and len(data.values) < _SPARSE * len(data) * features
-    plain = as_they_are if has_only_words else robust
+    linear, rbf = (as_they_are, as_they_are) if has_only_words else (ModelOptions(scale=Standardise()), robust)
     return [
-        *([plain._replace(kernel=Kernel.LINEAR)] if texts or is_wide else []),
-        plain,
+        *([linear._replace(kernel=Kernel.LINEAR)] if texts or is_wide or may_drift else []),
+        rbf,
         *([] if texts or has_only_words else [robust._replace(relevance=True)]),
         *([] if columns or has_only_words else [as_they_are]),  # an svmlight file may have been scaled with care
     ]
@@ -77,7 +82,8 @@ def _candidates(data: Dataset) -> list[ModelOptions]:
 
 def _search(study: Study, options: ModelOptions) -> tuple[Setting, Space]:
     svm, recipe = choose_setting(options.over(study.experiment.model), study.data)
-    axes = [axis._replace(steps=_STEPS[axis.field]) for axis in AXES if axis.field in _STEPS and svm.uses(axis.field)]
+    steps = _STEPS if svm.uses("gamma") else _STEPS | _LINEAR_STEPS
+    axes = [axis._replace(steps=steps[axis.field]) for axis in AXES if axis.field in steps and svm.uses(axis.field)]
     starts = (tuple(start[axis.field] + 0.0 for axis in axes) for start in _STARTS[: None if svm.uses("gamma") else 1])
     return Setting(svm, recipe), Space(
         tuple(axes), "climb", starts=tuple(starts), apart=("p",), relative_gamma=svm.uses("gamma")

@@ -28,7 +28,7 @@ class Rival(NamedTuple):
 
 
 def score_rivals(study: Study, recipe: Recipe, division: Division) -> list[Rival]:
-    """Those that can learn these rows. They go by the first metric alone, and tune no threshold."""
+    """Score the rivals that can learn these rows. They go by the first metric alone, and tune no threshold."""
     svm, data, classes = study.svm, study.data, len(division.scorer.classes)
     if len(data.values) * (classes or 1) > _MOST_WORK:
         return []

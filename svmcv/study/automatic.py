@@ -80,7 +80,7 @@ def decide(asked: Experiment, data: Dataset, *, plain_splits: bool, has_test: bo
 
 
 def _svm_type(data: Dataset, metrics: Sequence[str]) -> SvmType:
-    """Where the metric and the labels leave a doubt, the features decide: they rise with quantities, but not codes."""
+    """Classes or quantities? Where the labels leave a doubt, the features decide: they rise with quantities."""
     if metrics and not data.schema.classes and can_be_classes(data):
         return SvmType.EPSILON_SVR if METRICS[metrics[0]].regression else SvmType.C_SVC
     if are_surely_classes(data) or are_surely_quantities(data):

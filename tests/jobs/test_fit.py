@@ -11,7 +11,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from tests.samples import blobs, write, write_rows
-from tests.support import IRIS, PENGUINS, note_codes, records, refusal, result, run
+from tests.support import DATA, IRIS, PENGUINS, note_codes, records, refusal, result, run
 from tests.tables import csv_of
 
 AWKWARD = "<script>alert(1)</script>", "a&b $x$"
@@ -130,6 +130,12 @@ def test_a_series_is_split_by_time(tmp_path):
     path = table(tmp_path / "data.csv", walks[:, 1:], walks[:, 0].round(3), day=days)
     by_time, plain = fitted(path), fitted(path, "--plain-splits")
     assert by_time["settings"]["splits"]["time"] == "day" and by_time["score"] > 1.5 * plain["score"]
+    assert result("inspect", tmp_path / "model")["origin"]["score"] is None  # that of the plain splits is flattered
+
+
+def test_a_drifting_series_gets_a_linear_kernel(tmp_path):
+    found = result("fit", DATA / "demand.csv", "--label", "demand", "-o", tmp_path / "model")
+    assert found["settings"]["kernel"] == "linear" and found["score"] < 0.85 * found["last_label_baseline"]
 
 
 @pytest.mark.parametrize("has_ids", [True, False], ids=["a repeated id", "copies"])
