@@ -10,7 +10,7 @@ from svmcv.errors import UsageError
 from svmcv.jobs.compare import CompareRequest, compare_models
 from svmcv.learners import scikit
 from svmcv.report.compare import REPORT
-from svmcv.resampling.candidates import Candidate, Tuning
+from svmcv.resampling.candidates import Candidate, InnerSearch
 from svmcv.resampling.procedure import INNER_FOLDS
 from svmcv.settings import Kernel
 from svmcv.study.request import ModelOptions
@@ -83,10 +83,10 @@ def compare(**given: Any) -> int:
     return deliver(REPORT, result, result.run, delivery, teller, lambda: write_reports(delivery, result, None))
 
 
-def _tuning(given: Given) -> Tuning | None:
+def _tuning(given: Given) -> InnerSearch | None:
     search = records.search_from(given)
     if given["tune"]:
-        return Tuning(search, given["inner"] or INNER_FOLDS)
+        return InnerSearch(search, given["inner"] or INNER_FOLDS)
     for option in _TUNING.options:
         if given[option.field] is not None:
             raise UsageError(f"{option.names.split()[0]} applies only to --tune.")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from svmcv.errors import INTERRUPTED, RunError, UsageError, require_extra
 from svmcv.formats import outputs
 from svmcv.formats.groups import COPIES, QID
-from svmcv.formats.outputs import Kind, Output, check_outputs, write_files
+from svmcv.formats.outputs import Output, OutputKind, check_outputs, write_files
 from svmcv.jobs.observer import Observer
 from svmcv.notes.note import Note
 from svmcv.progress import Progress
@@ -20,7 +20,7 @@ from svmcv.resampling.run import Run
 from svmcv.scoring.assessment import Assessment
 from svmcv.scoring.metrics import METRICS
 from svmcv.settings import PlotKind
-from svmcv.splits.options import Resampling
+from svmcv.splits.options import SplitOptions
 from svmcv.study.request import Experiment
 
 if TYPE_CHECKING:
@@ -73,14 +73,14 @@ def check_files(delivery: Delivery, inputs: Mapping[str, str | None], written: I
     check_outputs(written, inputs.values(), force=delivery.force)
 
 
-def beside_result(option: str, path: str | None, kind: Kind | None) -> Output:
+def beside_result(option: str, path: str | None, kind: OutputKind | None) -> Output:
     """An output that goes beside what stdout carries."""
     if path == "-" or (path in outputs.STANDARD_OUTPUT and kind is not outputs.PREDICTIONS):
         raise UsageError(f"{option} needs a file, because standard output carries the result.")
     return Output(option, path, kind)
 
 
-def groups_file(resampling: Resampling) -> dict[str, str | None]:
+def groups_file(resampling: SplitOptions) -> dict[str, str | None]:
     return {"--groups": None if resampling.groups in (QID, COPIES) else resampling.groups}
 
 

@@ -9,7 +9,7 @@ from svmcv.scoring.metrics import METRICS
 from svmcv.search.space import MAX_EXPONENT
 from svmcv.search.strategies import STRATEGIES
 from svmcv.settings import EngineName, Kernel, PlotKind, SvmType
-from svmcv.splits.options import SPLIT_OPTIONS, Resampling
+from svmcv.splits.options import SPLIT_OPTIONS, SplitOptions
 
 DATA = click.argument("path", metavar="DATA", type=values.FILE)
 
@@ -111,7 +111,7 @@ def _split_option(field: str) -> Option:
     flags, text, takes, *_ = SPLIT_OPTIONS[field]
     names = f"{flags} {field}"
     if takes is None:
-        return flag(names, text, gives=not Resampling._field_defaults[field])
+        return flag(names, text, gives=not SplitOptions._field_defaults[field])
     if isinstance(takes, range):
         return valued(names, values.whole(takes[0], takes[-1]), text)
     return valued(names, values.SHARE, text) if takes == "share" else valued(names, values.FILE, text, "SOURCE")

@@ -5,11 +5,11 @@ from svmcv.cli.command import Given, record
 from svmcv.cli.origin import remembered_command
 from svmcv.errors import UsageError, require_extra
 from svmcv.formats.source import Source
-from svmcv.recipe.scale import Scale
-from svmcv.scoring.scorer import Scoring
+from svmcv.recipe.scale import ScaleToRange
+from svmcv.scoring.scorer import ScoringOptions
 from svmcv.search.space import AXES, SearchOptions
 from svmcv.settings import EngineName, Resources
-from svmcv.splits.options import Resampling, refuse_conflicts
+from svmcv.splits.options import SplitOptions, refuse_conflicts
 from svmcv.study.request import Experiment, ModelOptions
 
 
@@ -26,7 +26,9 @@ def test_from(given: Given, training: Source) -> Source | None:
 
 
 def model_from(given: Given) -> ModelOptions:
-    scale = given.get("scale_range") or (Scale() if given.get("scaled") or given.get("scaler") == "range" else None)
+    scale = given.get("scale_range") or (
+        ScaleToRange() if given.get("scaled") or given.get("scaler") == "range" else None
+    )
     if given.get("scaler") not in (None, "range"):
         from svmcv.recipe.standardise import Standardise
 
@@ -36,17 +38,17 @@ def model_from(given: Given) -> ModelOptions:
     return record(ModelOptions, given, scale=scale)
 
 
-def resampling_from(given: Given) -> Resampling:
-    resampling = record(Resampling, given)
+def resampling_from(given: Given) -> SplitOptions:
+    resampling = record(SplitOptions, given)
     # -k 5 is a choice of splits like any other, but --repeats 1 asks for nothing.
     refuse_conflicts([*resampling.changed, *(["folds"] if given.get("folds") else [])])
     return resampling
 
 
-def scoring_from(given: Given) -> Scoring:
+def scoring_from(given: Given) -> ScoringOptions:
     # svm_cross_validation gives only labels, so under --engine native the file of predictions has no more.
     details = bool(given.get("predictions")) and given.get("engine") is not EngineName.NATIVE
-    return record(Scoring, given, details=details)
+    return record(ScoringOptions, given, details=details)
 
 
 def search_from(given: Given) -> SearchOptions:

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from svmcv.errors import UsageError
-from svmcv.recipe.scale import Scale
+from svmcv.recipe.scale import ScaleToRange
 from svmcv.scoring.scorer import TUNE
-from svmcv.search.space import Steps
+from svmcv.search.space import AxisRange
 from svmcv.settings import Numbered
 from svmcv.words import dash_problem
 
@@ -100,7 +100,7 @@ def _encoding(name: str) -> str:
 
 
 def steps(example: str, default_step: float, accepts: Callable[[float], bool]) -> Parsed:
-    def parse(text: str) -> Steps | str:
+    def parse(text: str) -> AxisRange | str:
         if text.lower() == NULL:
             return NULL
         numbers = [_number(part) for part in text.split(",")]
@@ -113,15 +113,15 @@ def steps(example: str, default_step: float, accepts: Callable[[float], bool]) -
                 f"'{text}' is read as begin,end,step, and a step of {step:g} would search only {begin:g}. A list of "
                 f"values is not taken; write a range, {suggestion}."
             )
-        return Steps(begin, end, step or 1)
+        return AxisRange(begin, end, step or 1)
 
     return Parsed("range", f"begin,end,step {example}, one value, or null", parse, (NULL,))
 
 
-def _scale(text: str) -> Scale:
+def _scale(text: str) -> ScaleToRange:
     lower, upper = map(_number, text.split(","))
     _require(0 < upper - lower < math.inf)
-    return Scale(lower, upper)
+    return ScaleToRange(lower, upper)
 
 
 def _weight(text: str) -> tuple[tuple[str, float]]:

@@ -21,7 +21,7 @@ MAX_INDEX = 2**31 - 1
 _TABLE_SIZE = 1 << 22
 _ARRAYS = {
     "labels": np.float64,
-    "qids": np.float64,
+    "group_codes": np.float64,
     "lines": np.int64,
     "sizes": np.int64,
     "indices": np.int32,
@@ -36,7 +36,7 @@ class Dataset:
 
     name: str
     labels: Floats  # NaN where a row has none
-    qids: Floats  # NaN where a row has none
+    group_codes: Floats  # an svmlight row's qid, or a table's number for its group; NaN where a row has none
     lines: Ints  # each row's line in its file
     sizes: Ints  # the number of entries in each row
     indices: Ints
@@ -171,7 +171,7 @@ class Dataset:
         return replace(
             self,
             labels=self.labels[rows],
-            qids=self.qids[rows],
+            group_codes=self.group_codes[rows],
             lines=self.lines[rows],
             **{field: each[rows] for field in _OPTIONAL_ARRAYS if (each := getattr(self, field)) is not None},
             sizes=sizes,

@@ -43,7 +43,7 @@ class Remarks(NamedTuple):
     no_label: tuple[str, ...] = ()  # the words that stood in the place of a label, such as NA
     unused: tuple[str, ...] = ()  # all columns that are neither features nor the label
     ids: tuple[str, ...] = ()  # the columns that were taken for ids
-    repeated_id: str | None = None  # the id that repeats most; without --groups, the rows' qids number its values
+    repeated_id: str | None = None  # the id that repeats most; without --groups, the group codes number its values
     empty: tuple[str, ...] = ()  # those without any value
     codes: tuple[str, ...] = ()  # those whose values hardly repeat
     nested: tuple[str, ...] = ()  # those that hold lists or records
@@ -61,7 +61,7 @@ class Schema(NamedTuple):
     classes: tuple[str, ...] = ()
     id: str | None = None  # the id column's name
     group: str | None = None  # the name of the column that --groups took
-    groups: tuple[str, ...] = ()  # its values; a row's qid is its group's position among them
+    groups: tuple[str, ...] = ()  # its values; a row's group code is a position among them
     normal: float | None = None  # the label that --normal named; the rows then have +1 for it, and -1 for the others
     has_header: bool = True  # without one, the columns are named by their positions
     time: Column | None = None  # the one that --time took

@@ -13,7 +13,7 @@ from svmcv.data.dataset import Floats, Ints
 from svmcv.engine.outcome import Totals
 from svmcv.engine.runner import Runner
 from svmcv.engine.tasks import Task
-from svmcv.learners.learner import Answer, Details, Fit, Mode, Predictions
+from svmcv.learners.learner import Answer, Details, Mode, Predictions, TrainedSvm
 from svmcv.learners.libsvm.assembly import assemble, class_order
 from svmcv.learners.libsvm.predict import BlockPredictor
 from svmcv.learners.libsvm.rand import draws_before
@@ -71,7 +71,7 @@ class _Assembly:
         }
         self._balanced: dict[int, Svm] = {}
         self._first_draws = {fold: self._draws_of_pairs(fold) for fold in self._folds} if self._svm.probability else {}
-        self._fits: dict[int, dict[Pair, Fit]] = {fold: {} for fold in self._folds}
+        self._fits: dict[int, dict[Pair, TrainedSvm]] = {fold: {} for fold in self._folds}
         self._wins = np.zeros(len(labels), np.int64)  # for each test row, the pairs that its own class has won
 
     def parts(self, pair: Pair, shared: dict[object, Task]) -> Iterator[Task]:
@@ -136,7 +136,7 @@ class _Assembly:
             drawn += int(self._sizes[fold][one] + self._sizes[fold][other])
         return draws
 
-    def _assembled(self, fold: int) -> Fit:
+    def _assembled(self, fold: int) -> TrainedSvm:
         count = len(self._classes)
         sizes, rho, sigmoids = (
             np.zeros((count, len(self._labels))),
@@ -154,7 +154,7 @@ class _Assembly:
             self._classes, order, train, self._ranks, sizes, rho, sigmoids if self._svm.probability else None
         )
 
-    def _predict(self, fold: int, fit: Fit, runner: Runner) -> Predictions:
+    def _predict(self, fold: int, fit: TrainedSvm, runner: Runner) -> Predictions:
         """A row whose class has won against every other needs no more votes. For the rest, BLAS computes all pairs."""
         task, (solution, support) = self._task, fit
         test = task.partition.test(fold)

@@ -6,7 +6,7 @@ import numpy as np
 
 from svmcv.data.dataset import Dataset, Floats
 from svmcv.data.partition import Partition
-from svmcv.kernels.cache import Layout, Subset
+from svmcv.kernels.cache import RowOrder, Subset
 from svmcv.recipe.recipe import FittedRecipe, Recipe, fit_recipe
 
 FoldsByRecipe = dict[FittedRecipe, Sequence[int]]
@@ -18,14 +18,14 @@ class Preparation:
     def __init__(self, data: Dataset) -> None:
         self._data = data
         self._fitted: dict[tuple[Recipe, int, bytes | None], FoldsByRecipe] = {}
-        self._rows: dict[tuple[int, bool, bool], tuple[Partition, Layout, Subset | None]] = {}
+        self._rows: dict[tuple[int, bool, bool], tuple[Partition, RowOrder, Subset | None]] = {}
 
-    def rows_of(self, partition: Partition, *, by_class: bool) -> tuple[Partition, Layout, Subset | None]:
+    def rows_of(self, partition: Partition, *, by_class: bool) -> tuple[Partition, RowOrder, Subset | None]:
         """The partition as its tasks see it. One of a sample is renumbered, so that the other rows need no work."""
         if (key := (partition.key, partition.by_libsvm, by_class)) not in self._rows:
             subset = Subset(np.sort(partition.order)) if 2 * len(partition.order) < len(self._data) else None
             own = partition.renumbered(subset.rows) if subset else partition
-            self._rows[key] = own, Layout(own.key, own.order, by_class), subset
+            self._rows[key] = own, RowOrder(own.key, own.order, by_class), subset
         return self._rows[key]
 
     def folds_by_recipe(self, recipe: Recipe, partition: Partition, labels: Floats) -> FoldsByRecipe:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from svmcv.data.dataset import Floats, Ints
 from svmcv.data.partition import Partition
-from svmcv.kernels.cache import Layout, MatrixKey, Subset, View
+from svmcv.kernels.cache import MatrixKey, RowOrder, Subset, View
 from svmcv.learners.learner import Details, Ladder, Learner, Mode
 from svmcv.recipe.recipe import FittedRecipe
 
@@ -29,7 +29,7 @@ class Task(NamedTuple):
     recipe: FittedRecipe
     partition: Partition
     folds: Sequence[int]  # a range or a tuple, so that it can be a key
-    layout: Layout
+    layout: RowOrder
     labels: Floats  # of the rows as it numbers them
     mode: Mode = Mode.FOLDS
     details: Details = Details()
@@ -74,6 +74,6 @@ class Task(NamedTuple):
         """The same folds on only the rows at these ascending places of the partition's order."""
         rows = self.partition.order[places]
         partition = self.partition.restricted(places)
-        layout = Layout(partition.key, partition.order, self.layout.by_class)
+        layout = RowOrder(partition.key, partition.order, self.layout.by_class)
         subset = Subset(self.subset.rows[rows] if self.subset else rows)
         return self._replace(partition=partition, layout=layout, subset=subset, labels=self.labels[rows])

@@ -23,18 +23,18 @@ class Groups(NamedTuple):
 def read_groups(source: str, data: Dataset, memory: int, *, kernel_rows: bool = False) -> Groups:
     """Each row's group, from a table's column, the rows' features, their qids, or a file with one name a line."""
     if data.schema.group is not None:
-        return _named([data.schema.groups[int(qid)] if qid >= 0 else "" for qid in data.qids.tolist()])
+        return _named([data.schema.groups[int(qid)] if qid >= 0 else "" for qid in data.group_codes.tolist()])
     if source == COPIES:
         return Groups(first_seen_codes(row_signatures(data, kernel_rows=kernel_rows)))
     if data.schema.columns and source != "-" and not os.path.exists(source):
         raise UsageError(f"--groups {source}: {data.name} has no such column, and there is no such file.")
     if source == QID and not data.schema.columns:
-        if len(missing := np.flatnonzero(~(np.abs(data.qids) < 2**53))):
+        if len(missing := np.flatnonzero(~(np.abs(data.group_codes) < 2**53))):
             raise DataError(
                 f"{data.name}, line {data.lines[missing[0]]}: --groups qid needs a qid of at most 15 digits "
                 "in every row. Write qid:N after the label, or give a file of groups."
             )
-        return _named(list(map(number_text, data.qids.tolist())))
+        return _named(list(map(number_text, data.group_codes.tolist())))
     names = [name for line in read_text(source, memory).split("\n") if (name := line.strip())]
     if len(names) != (rows := len(data) + len(data.remarks.unlabelled)):
         raise DataError(

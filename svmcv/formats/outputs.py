@@ -19,34 +19,36 @@ PLOT_MARK = "svmcv plot"  # in a plot's metadata
 _LOOK = 1 << 16  # the bytes at each end of a file that tell its kind
 
 
-class Kind(NamedTuple):
+class OutputKind(NamedTuple):
     """A kind of output, and a pattern that only a file of that kind matches."""
 
     name: str
     pattern: bytes
 
 
-MODEL = Kind("a model", rb"svm_type \w+\s+kernel_type \w+\s")
-BARE_MODEL = Kind("a bare LIBSVM model", MODEL.pattern + rb"(?!.*\nend \w{8}\s*\Z)")
-RANGES = Kind("a range file", rb"(y\s+(\S+ \S+\s+){2})?x\s+\S+ \S+\s+(\d+ [-+\d.e]+ [-+\d.e]+\s+)+(\Z|.{%d})" % _LOOK)
-PREDICTIONS = Kind(
+MODEL = OutputKind("a model", rb"svm_type \w+\s+kernel_type \w+\s")
+BARE_MODEL = OutputKind("a bare LIBSVM model", MODEL.pattern + rb"(?!.*\nend \w{8}\s*\Z)")
+RANGES = OutputKind(
+    "a range file", rb"(y\s+(\S+ \S+\s+){2})?x\s+\S+ \S+\s+(\d+ [-+\d.e]+ [-+\d.e]+\s+)+(\Z|.{%d})" % _LOOK
+)
+PREDICTIONS = OutputKind(
     "a file of predictions",
     rb"row([,\t])fold\1label\1prediction(\1repeat)?(\1decision)?(\1\W?probability_[^\n]*)?(\1group)?(\1id)?\r?\n",
 )
-PLOT = Kind(
+PLOT = OutputKind(
     "a plot that svmcv drew",
     rb"(\x89PNG.*tEXtSoftware\0|%PDF-.*/Creator \(|<\?xml.*<dc:title>)" + PLOT_MARK.encode(),
 )
 REPORT_MARK = (
     '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n<meta name="generator" content="svmcv">'
 )
-REPORT = Kind("a report that svmcv wrote", re.escape(REPORT_MARK.encode()))
+REPORT = OutputKind("a report that svmcv wrote", re.escape(REPORT_MARK.encode()))
 
 
 class Output(NamedTuple):
     option: str
     path: str | None  # None if it was not asked for
-    kind: Kind | None = None  # None where the writer itself decides what it may replace
+    kind: OutputKind | None = None  # None where the writer itself decides what it may replace
 
 
 def check_outputs(outputs: Iterable[Output], inputs: Iterable[str | None], *, force: bool = False) -> None:
@@ -87,7 +89,7 @@ def occupied(option: str, path: str, reason: str) -> UsageError:
     return UsageError(f"{option} {path}: that file exists and {reason}. Choose another name, or add --force.")
 
 
-def _is_kind(path: str, kind: Kind) -> bool:
+def _is_kind(path: str, kind: OutputKind) -> bool:
     with open(path, "rb") as file:
         head = file.read(2 * _LOOK).removeprefix(codecs.BOM_UTF8)
         file.seek(max(file.tell(), os.path.getsize(path) - _LOOK))

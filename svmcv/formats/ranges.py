@@ -9,12 +9,12 @@ import numpy as np
 
 from svmcv.data.dataset import MAX_INDEX, Dataset, FeatureSet
 from svmcv.errors import DataError
-from svmcv.recipe.scale import Interval, Scale, Scaling, stretch
+from svmcv.recipe.scale import Interval, RangeScaling, ScaleToRange, stretch
 from svmcv.recipe.scaler import Ranges, refuse_overflow
 
 
 class RangeFile(NamedTuple):
-    scaling: Scaling
+    scaling: RangeScaling
     labels: tuple[Interval, Interval] | None = None  # with -y: the labels' target, then their range
 
     def scale_labels(self, rows: Dataset) -> Dataset:
@@ -75,4 +75,6 @@ def parse_ranges(text: str, name: str) -> RangeFile:
         row = numbers("index min max")
         table[row[0]] = row
     indices, lows, highs = np.array(sorted(table.values())).reshape(-1, 3).T
-    return RangeFile(Scale(*target).with_ranges(Ranges(FeatureSet(indices.astype(np.int64)), lows, highs)), labels)
+    return RangeFile(
+        ScaleToRange(*target).with_ranges(Ranges(FeatureSet(indices.astype(np.int64)), lows, highs)), labels
+    )

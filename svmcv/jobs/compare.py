@@ -12,14 +12,14 @@ from svmcv.learners.libsvm.svm import Svm
 from svmcv.notes import scores as score_notes
 from svmcv.notes import search as search_notes
 from svmcv.resampling import candidates
-from svmcv.resampling.candidates import Candidate, Tuning
+from svmcv.resampling.candidates import Candidate, InnerSearch
 from svmcv.resampling.division import Division
 from svmcv.resampling.evidence import Evidence, gather_evidence
 from svmcv.resampling.procedure import Procedure
 from svmcv.resampling.resample import Ending, Resampled, resample
 from svmcv.resampling.run import Run, start_run
 from svmcv.resampling.searching import open_journal, vet_search
-from svmcv.scoring.assessment import Scores
+from svmcv.scoring.assessment import MetricScores
 from svmcv.scoring.significance import SIGNIFICANCE, corrected_t_test
 from svmcv.search.scope import Scope
 from svmcv.study.request import Experiment
@@ -31,27 +31,27 @@ class CompareRequest(NamedTuple):
     experiment: Experiment
     candidates: Sequence[Candidate] = ()  # by default, all that apply
     holdout: float = 0.25
-    tuning: Tuning | None = None
+    tuning: InnerSearch | None = None
 
 
 class ComparedModel(NamedTuple):
     name: str
     folds: Resampled
-    holdout: Scores
+    holdout: MetricScores
     evidence: Evidence
     is_untuned: bool  # it is an SVM with the default parameters, which say little about what an SVM can do
     p_value: float | None = None  # against the best
     needs_tuning: bool = False  # it has no p-value, since only its default parameters are beaten
 
     @property
-    def scores(self) -> Scores:
+    def scores(self) -> MetricScores:
         return self.folds.scores
 
 
 class CompareResult(NamedTuple):
     run: Run
     holdout: float
-    tuning: Tuning | None
+    tuning: InnerSearch | None
     ranking: Sequence[ComparedModel]
 
 
@@ -89,7 +89,7 @@ def compare_models(request: CompareRequest, observer: Observer) -> CompareResult
                 is_untuned = not request.tuning and candidates.has_default_parameters(candidate, study)
                 models.append(
                     ComparedModel(
-                        candidate.name, folds, holdout[0].scores if holdout else Scores(), evidence, is_untuned
+                        candidate.name, folds, holdout[0].scores if holdout else MetricScores(), evidence, is_untuned
                     )
                 )
         ranking = _ranked(models, run.division)

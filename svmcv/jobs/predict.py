@@ -20,7 +20,7 @@ from svmcv.notes.data import about_reading, undone_weights
 from svmcv.notes.note import Code, Note
 from svmcv.notes.numbering import Numbering
 from svmcv.notes.suitability import require_class_labels
-from svmcv.scoring.scorer import Scorer, Scoring, choose_scorer
+from svmcv.scoring.scorer import Scorer, ScoringOptions, choose_scorer
 from svmcv.scoring.tally import Tally
 from svmcv.settings import Kernel, Resources, SvmType
 
@@ -28,14 +28,14 @@ from svmcv.settings import Kernel, Resources, SvmType
 class PredictRequest(NamedTuple):
     model: str
     source: Source
-    scoring: Scoring = Scoring()
+    scoring: ScoringOptions = ScoringOptions()
     resources: Resources = Resources()
     probability: bool | None = None  # by default, it predicts as the model was scored
     decision_values: bool = False
     trust_indices: bool = False
 
 
-class Shape(NamedTuple):
+class PredictionShape(NamedTuple):
     """What each row's prediction consists of."""
 
     svm_type: SvmType
@@ -49,14 +49,14 @@ class PredictResult(NamedTuple):
     """All that is known after the last row. The predictions themselves have gone to the caller's `write`."""
 
     data: Summary
-    shape: Shape
+    shape: PredictionShape
     scorer: Scorer
     tally: Tally  # empty if there is no score
     sigma: float | None  # what -b 1 gives for a regression: the scale of the errors' Laplace distribution
     notes: tuple[Note, ...]
 
 
-def predict(request: PredictRequest, write: Callable[[Shape, Dataset, Predictions], None]) -> PredictResult:
+def predict(request: PredictRequest, write: Callable[[PredictionShape, Dataset, Predictions], None]) -> PredictResult:
     """`write` is given each block of rows with its predictions, so that memory does not grow with the file."""
     machine = local_machine(request.resources.jobs, request.resources.memory)
     model = read_model(request.model, machine.memory)
@@ -70,7 +70,9 @@ def predict(request: PredictRequest, write: Callable[[Shape, Dataset, Prediction
     classes = classes_of(model)
     # A threshold is on values that are high for its positive class, so that class comes first.
     is_reversed = model.threshold is not None and model.threshold.positive != classes[0]
-    shape = Shape(svm_type, classes[::-1] if is_reversed else classes, model.schema, estimates, request.decision_values)
+    shape = PredictionShape(
+        svm_type, classes[::-1] if is_reversed else classes, model.schema, estimates, request.decision_values
+    )
     applier = Applier(
         model, machine, probability=by_probability, all_pairs=shape.decisions or scorer.details.needs_all_pairs
     )
@@ -121,7 +123,7 @@ def _reversed(found: Predictions) -> Predictions:
     return Predictions(found.labels, -found.decisions, found.probabilities[:, ::-1])
 
 
-def _scorer(scoring: Scoring, model: Model, *, estimates: bool) -> Scorer:
+def _scorer(scoring: ScoringOptions, model: Model, *, estimates: bool) -> Scorer:
     """A model with a threshold has its own positive class."""
     svm = model.svm._replace(probability=estimates)
     classes = classes_of(model)

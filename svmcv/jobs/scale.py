@@ -23,7 +23,7 @@ from svmcv.notes.note import Note
 from svmcv.notes.numbering import Numbering
 from svmcv.notes.suitability import require_variation
 from svmcv.recipe.recipe import FittedRecipe
-from svmcv.recipe.scale import Interval, Scale, Scaling
+from svmcv.recipe.scale import Interval, RangeScaling, ScaleToRange
 from svmcv.study.study import rows_for_kernel
 
 _SVM_SCALE_DIGITS = 6
@@ -40,8 +40,8 @@ class ScaleRequest(NamedTuple):
     trust_indices: bool = False
     memory: int | None = None
 
-    def limits(self, default: Scale) -> Scale:
-        return Scale(
+    def limits(self, default: ScaleToRange) -> ScaleToRange:
+        return ScaleToRange(
             default.lower if self.lower is None else self.lower, default.upper if self.upper is None else self.upper
         )
 
@@ -57,7 +57,7 @@ def scale_rows(request: ScaleRequest, on_note: Callable[[Note], None]) -> ScaleR
         raise UsageError("-r cannot be combined with -s: the ranges are saved already.")
     if request.restore:
         return _as_stored(request, request.restore, memory, on_note)
-    step = request.limits(Scale())
+    step = request.limits(ScaleToRange())
     for names, (lower, upper) in (("-l and -u", (step.lower, step.upper)), ("-y", request.labels or (0, 1))):
         if lower >= upper:
             raise UsageError(f"{names}: the lower limit, {lower:g}, must be below the upper, {upper:g}.")
@@ -86,7 +86,7 @@ def _as_stored(request: ScaleRequest, store: str, memory: int, on_note: Callable
         ranges = parse_ranges(whole_text(chunks, store, memory), display_name(store))
         recipe = FittedRecipe.of([ranges.scaling])
         numbering = Numbering.of_ranges(ranges.scaling, trusted=request.trust_indices)
-    if not _agrees_with_stored(request, recipe.find(Scaling), ranges):
+    if not _agrees_with_stored(request, recipe.find(RangeScaling), ranges):
         raise UsageError(f"-l, -u or -y differs from the limits stored in {store}. With -r, leave them out.")
 
     def blocks() -> Iterator[Dataset]:
@@ -103,7 +103,7 @@ def _as_stored(request: ScaleRequest, store: str, memory: int, on_note: Callable
     return ScaleResult((*notes, *(numbering.notes(dropped=True) if recipe.for_features else ())))
 
 
-def _agrees_with_stored(request: ScaleRequest, scaling: Scaling | None, ranges: RangeFile | None) -> bool:
+def _agrees_with_stored(request: ScaleRequest, scaling: RangeScaling | None, ranges: RangeFile | None) -> bool:
     """Whether the limits that were given, if any, are the stored ones."""
     label_limits = ranges.labels[0] if ranges and ranges.labels else None
     if request.labels is not None and request.labels != label_limits:
@@ -119,7 +119,7 @@ def _write(
     notes: tuple[Note, ...] = ()
     for number, block in enumerate(blocks):
         if number == 0:
-            scaling = None if block.schema.columns else recipe.find(Scaling)
+            scaling = None if block.schema.columns else recipe.find(RangeScaling)
             notes = (*about_reading(block), *(fills_in(scaling, block) if scaling else ()))
             for note in notes:
                 on_note(note)

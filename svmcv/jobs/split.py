@@ -21,13 +21,13 @@ from svmcv.formats.svmlight.reader import only_labels
 from svmcv.formats.text import as_strings, read_bytes
 from svmcv.notes.data import about_groups, about_reading, types_lost
 from svmcv.notes.note import Note
-from svmcv.splits.options import Resampling
+from svmcv.splits.options import SplitOptions
 from svmcv.study.study import make_splitter
 
 
 class SplitRequest(NamedTuple):
     source: Source
-    resampling: Resampling
+    resampling: SplitOptions
     train: str | None = None
     test: str | None = None
     force: bool = False

@@ -48,7 +48,7 @@ class View(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Layout:
+class RowOrder:
     """The rows of a matrix. In the order in which LIBSVM visits them, they are read sequentially."""
 
     key: int
@@ -61,7 +61,7 @@ class MatrixKey(NamedTuple):
 
     function: KernelFunction
     view: View
-    layout: Layout
+    layout: RowOrder
 
     @property
     def products(self) -> tuple[bool, View]:

@@ -1,4 +1,4 @@
-"""The interface between the engine and anything that learns: a lesson goes in, and an answer comes out."""
+"""The interface between the engine and anything that learns: a job goes in, and an answer comes out."""
 
 from collections.abc import Callable, Sequence
 from enum import Enum, StrEnum, auto
@@ -135,7 +135,7 @@ class Solution(NamedTuple):
     density_marks: Floats
 
 
-class Fit(NamedTuple):
+class TrainedSvm(NamedTuple):
     solution: Solution
     support: Ints  # the rows that are its support vectors
 
@@ -147,7 +147,7 @@ class Ladder(NamedTuple):
     rungs: int
 
 
-class Lesson(NamedTuple):
+class TrainingJob(NamedTuple):
     """Some folds of a partition, with the rows as a recipe has prepared them."""
 
     partition: Partition
@@ -159,7 +159,7 @@ class Lesson(NamedTuple):
     matrix: Addresses | None  # each row of the kernel matrix, if one was precomputed
     cache_mb: float
     first_draw: int | None = None  # under -b 1, how often rand() has been called before its one fold
-    ladder: Ladder | None = None  # only a lesson for the fast solver has one
+    ladder: Ladder | None = None  # only a job for the fast solver has one
     threads: int = 1
     report: Callable[[Callable[[], str]], None] = lambda _: (
         None
@@ -167,11 +167,11 @@ class Lesson(NamedTuple):
 
 
 class Answer(NamedTuple):
-    """The predictions follow the lesson's folds, and within a fold the partition's order."""
+    """The predictions follow the job's folds, and within a fold the partition's order."""
 
     verdict: Verdict = Verdict()
     predictions: Predictions = Predictions.of(np.zeros(0))
-    fits: tuple[Fit, ...] = ()
+    fits: tuple[TrainedSvm, ...] = ()
     path: int | None = None  # a checksum of the solver's path, if no coefficient ends at its bound C
     seconds: float = 0.0
     error: Exception | None = None  # ends the run

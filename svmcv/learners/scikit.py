@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from svmcv.data.dataset import Floats
-from svmcv.learners.learner import Answer, Details, Lesson, Mode, Predictions, failure
+from svmcv.learners.learner import Answer, Details, Mode, Predictions, TrainingJob, failure
 from svmcv.learners.weights import class_weights
 
 
@@ -69,23 +69,23 @@ class ScikitModel(NamedTuple):
     def load(self) -> None:
         self._estimator_class()
 
-    def learn(self, lesson: Lesson) -> Answer:
+    def learn(self, job: TrainingJob) -> Answer:
         import sklearn
 
-        table, parts = lesson.features().data.compact(), []
+        table, parts = job.features().data.compact(), []
         if self.name == BOOSTING and not isinstance(table, np.ndarray):
             if table.shape[0] * table.shape[1] > _MOST_DENSE_CELLS:
                 return failure("it needs dense rows, and these are too many or too wide")
             table = table.toarray()
         with warnings.catch_warnings(action="ignore"), sklearn.config_context(working_memory=32):
-            for fold in lesson.folds:
-                train = lesson.partition.train(fold)
-                test = lesson.partition.test(fold)
+            for fold in job.folds:
+                train = job.partition.train(fold)
+                test = job.partition.test(fold)
                 if not len(test):
                     continue
                 try:
-                    model = self._fit(table[train], lesson.labels[train], lesson.partition.seed)
-                    parts.append(_predictions(model, table[test], lesson.details))
+                    model = self._fit(table[train], job.labels[train], job.partition.seed)
+                    parts.append(_predictions(model, table[test], job.details))
                 except ValueError as error:  # how scikit-learn refuses data, such as a training set of one class
                     return failure(str(error).rstrip("."))
         return Answer(predictions=Predictions.join(parts))

@@ -1,10 +1,10 @@
-"""Hands a learner's lesson to the code that solves it. The fast solver and numba are loaded only here, on demand."""
+"""Hands a learner's job to the code that solves it. The fast solver and numba are loaded only here, on demand."""
 
 from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING
 
-from svmcv.learners.learner import Answer, Learner, Lesson
+from svmcv.learners.learner import Answer, Learner, TrainingJob
 from svmcv.learners.libsvm.library import libsvm
 from svmcv.learners.libsvm.solve import solve
 from svmcv.learners.libsvm.svm import Svm
@@ -30,12 +30,12 @@ def load_fast_solver(on_compiling: Callable[[], None]) -> None:
         _fast_solver()
 
 
-def learn(learner: Learner, lesson: Lesson) -> Answer:
+def learn(learner: Learner, job: TrainingJob) -> Answer:
     """Train and predict. It runs in a worker process."""
     if isinstance(learner, ScikitModel):
-        return learner.learn(lesson)
+        return learner.learn(job)
     assert isinstance(learner, Svm)
-    return (lesson.ladder and _fast_solver().solve(learner, lesson, lesson.ladder)) or solve(learner, lesson)
+    return (job.ladder and _fast_solver().solve(learner, job, job.ladder)) or solve(learner, job)
 
 
 @cache

@@ -95,7 +95,7 @@ def _groups(rows: Dataset, study: Study) -> Ints | None:
         return None
     if study.data.schema.group is not None:
         return first_seen_codes(rows.kept[:, 0]) if rows.kept is not None else None
-    if source == QID and np.isnan(rows.qids).all():
+    if source == QID and np.isnan(rows.group_codes).all():
         return None
     if source not in (QID, COPIES):
         raise UsageError(

@@ -13,7 +13,7 @@ from svmcv.notes.note import Code, Note
 from svmcv.recipe.recipe import Recipe, find_step
 from svmcv.recipe.scaler import FittedScaler, Ranges
 from svmcv.recipe.target import ScaleTarget
-from svmcv.scoring.scorer import Scorer, Scoring
+from svmcv.scoring.scorer import Scorer, ScoringOptions
 from svmcv.settings import SvmType
 from svmcv.words import figure_text, listed, shortened
 
@@ -124,7 +124,7 @@ def skewed(data: Dataset) -> Iterator[Note]:
         )
 
 
-def positive_by_default(data: Dataset, scoring: Scoring, scorer: Scorer) -> Iterator[Note]:
+def positive_by_default(data: Dataset, scoring: ScoringOptions, scorer: Scorer) -> Iterator[Note]:
     """Say which class is positive, since the last name in sorted order is often `control` or `ok`."""
     is_guessed = scorer.depends_on_positive and scoring.positive is None and data.schema.normal is None
     if is_guessed and data.schema.classes and scorer.positive_text.lower() not in _POSITIVE_NAMES:

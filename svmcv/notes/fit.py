@@ -7,7 +7,7 @@ from itertools import takewhile
 from svmcv.notes.note import Code, Note
 from svmcv.scoring.baseline import Baseline
 from svmcv.scoring.metrics import ACCURACY, Metric
-from svmcv.splits.options import Resampling
+from svmcv.splits.options import SplitOptions
 
 _OTHER_OPTION = re.compile(r" (-k|--loo|--balanced|--scale|--fast|--sample)\b")
 
@@ -19,7 +19,7 @@ def without_other_options(note: Note) -> Note | None:
     return note._replace(message=kept) if kept else None
 
 
-def too_little_to_split(name: str, resampling: Resampling, metric: Metric) -> str:
+def too_little_to_split(name: str, resampling: SplitOptions, metric: Metric) -> str:
     units = "groups" if resampling.groups else "rows"
     how = " ".join(resampling.words(("groups", "time", "gap")))
     spread = "" if metric.regression or metric is ACCURACY else f", with the classes mixed as {metric.name} needs"

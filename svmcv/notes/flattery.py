@@ -131,8 +131,8 @@ def _orders_in_time(data: Dataset) -> Iterator[tuple[Series, Ints]]:
 def find_subjects(data: Dataset) -> Iterator[Subjects]:
     """Qids or ids that repeat, and any column with many categories of which each has only one label."""
     name = data.remarks.repeated_id if data.schema.columns else QID
-    if name and not np.isnan(data.qids).any():
-        codes = first_seen_codes(data.qids)
+    if name and not np.isnan(data.group_codes).any():
+        codes = first_seen_codes(data.group_codes)
         if 0 < codes.max() < _REPEATING * len(data):
             yield Subjects(name, codes)
     for place, column in enumerate(data.schema.columns):

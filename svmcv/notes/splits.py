@@ -9,7 +9,7 @@ from svmcv.data.dataset import Dataset, count_labels
 from svmcv.data.partition import Partition
 from svmcv.errors import UsageError
 from svmcv.notes.note import Code, Note
-from svmcv.splits.options import Resampling
+from svmcv.splits.options import SplitOptions
 from svmcv.splits.rebalance import Imbalance
 from svmcv.words import counted
 
@@ -17,7 +17,7 @@ _MANY_SMALL = 20
 
 
 def about_splits(
-    data: Dataset, resampling: Resampling, partitions: Sequence[Partition], *, classifies: bool
+    data: Dataset, resampling: SplitOptions, partitions: Sequence[Partition], *, classifies: bool
 ) -> Iterator[Note]:
     first = partitions[0]
     one_by_one = first.folds == len(first.order)
@@ -89,7 +89,7 @@ def rebalanced_by_itself(cause: str, partitions: Sequence[Partition]) -> Note:
     )
 
 
-def too_costly_to_rebalance(cause: str | None, resampling: Resampling, imbalance: Imbalance) -> UsageError:
+def too_costly_to_rebalance(cause: str | None, resampling: SplitOptions, imbalance: Imbalance) -> UsageError:
     """`cause` is what needs the rebalancing, or None if the user asked for it."""
     if not resampling.shuffle:
         splits = "leave out --no-shuffle"

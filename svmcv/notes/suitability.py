@@ -7,7 +7,7 @@ from svmcv.formats.svmlight.precomputed import looks_precomputed
 from svmcv.learners.libsvm.svm import Svm
 from svmcv.notes.data import fills_in
 from svmcv.recipe.recipe import Recipe
-from svmcv.recipe.scale import Scaling
+from svmcv.recipe.scale import RangeScaling
 from svmcv.recipe.scaler import FittedScaler
 from svmcv.settings import Kernel, SvmType
 from svmcv.words import listed, number_text, size_text
@@ -95,7 +95,7 @@ def require_room_to_scale(scaling: FittedScaler, data: Dataset, memory: int) -> 
         )
 
 
-def require_variation(scaling: Scaling, data: Dataset) -> None:
+def require_variation(scaling: RangeScaling, data: Dataset) -> None:
     if not len(scaling.features):
         cause = "it has only one row" if len(data) == 1 else "no feature varies"
         raise DataError(

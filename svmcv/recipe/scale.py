@@ -12,17 +12,17 @@ Interval = tuple[float, float]
 
 
 @dataclass(frozen=True)
-class Scale(Scaler):
+class ScaleToRange(Scaler):
     key = "scale"
     lower: float = -1.0
     upper: float = 1.0
 
-    def fit(self, rows: Dataset) -> "Scaling":
+    def fit(self, rows: Dataset) -> "RangeScaling":
         return self.with_ranges(ranges_to_scale(rows))
 
-    def with_ranges(self, ranges: Ranges) -> "Scaling":
+    def with_ranges(self, ranges: Ranges) -> "RangeScaling":
         varies = ranges.lows != ranges.highs
-        return Scaling(self, ranges.features.indices[varies], ranges.lows[varies], ranges.highs[varies])
+        return RangeScaling(self, ranges.features.indices[varies], ranges.lows[varies], ranges.highs[varies])
 
     def describe(self) -> str:
         return f"scaled to [{self.lower:g}, {self.upper:g}]"
@@ -30,16 +30,16 @@ class Scale(Scaler):
     def options(self) -> list[str]:
         return (
             ["--scale"]
-            if self == Scale()
+            if self == ScaleToRange()
             else ["--scale-range", f"{number_text(self.lower)},{number_text(self.upper)}"]
         )
 
 
 @dataclass(eq=False, repr=False)
-class Scaling(FittedScaler):
+class RangeScaling(FittedScaler):
     """Maps each feature's range onto the step's."""
 
-    step: Scale
+    step: ScaleToRange
 
     @property
     def target(self) -> Interval:
@@ -57,4 +57,4 @@ def stretch(values: Floats, low: Floats | float, high: Floats | float, target: I
     return np.where(values == low, lower, np.where(values == high, upper, between))
 
 
-CLASSES = Scale, Scaling
+CLASSES = ScaleToRange, RangeScaling

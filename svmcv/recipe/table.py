@@ -7,7 +7,7 @@ from svmcv.data.schema import MAX_CATEGORIES, ColumnType
 from svmcv.recipe.dates import ExpandDates
 from svmcv.recipe.encode import Encode
 from svmcv.recipe.fill import Fill
-from svmcv.recipe.scale import Scale
+from svmcv.recipe.scale import ScaleToRange
 from svmcv.recipe.step import Step
 from svmcv.recipe.tfidf import TfIdf
 
@@ -23,11 +23,11 @@ def column_steps(data: Dataset, *, for_new_rows: bool = False) -> list[Step]:
     return [*(step for each, step in _STEPS_BY_TYPE.items() if each in types), *([Fill()] if needs_fill else [])]
 
 
-def default_scale(data: Dataset) -> Scale | None:
+def default_scale(data: Dataset) -> ScaleToRange | None:
     """Words are never scaled, so a table of text alone needs none."""
     columns = data.schema.columns
     if all(column.type is ColumnType.TEXT for column in columns):
         return None
     # From 0, the many zeros of a one-hot encoding stay zeros and take no memory.
     features = sum(min(len(column.categories or [column]), MAX_CATEGORIES) for column in columns)
-    return Scale(0.0, 1.0) if features > _MANY_CATEGORIES * len(columns) else Scale()
+    return ScaleToRange(0.0, 1.0) if features > _MANY_CATEGORIES * len(columns) else ScaleToRange()

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from svmcv.learners.libsvm.svm import Svm
 from svmcv.learners.setting import Setting
 from svmcv.learners.spelling import setting_options
-from svmcv.recipe.scale import Scale
+from svmcv.recipe.scale import ScaleToRange
 from svmcv.recipe.target import ScaleTarget
 from svmcv.resampling.run import Run
 from svmcv.scoring.scorer import Scorer
@@ -24,7 +24,7 @@ def winner_commands(
     # The default γ needs no option: the same file gives the same default.
     svm = svm if "gamma" in (*searched, *asked.given) else svm._replace(gamma=0.0)
     if schema.columns:  # a table gets its scaling unasked
-        unasked = {Scale: not asked.scale, ScaleTarget: not asked.scale_target}
+        unasked = {ScaleToRange: not asked.scale, ScaleTarget: not asked.scale_target}
         recipe = tuple(step for step in recipe if not unasked.get(type(step)))
     options = [*experiment.source.table_options(), *setting_options(svm, recipe, schema, searched)]
     if experiment.resources.wants_fast:

@@ -11,7 +11,7 @@ from svmcv.learners.spelling import plain_values
 from svmcv.learners.threshold import Threshold
 from svmcv.notes.note import Note
 from svmcv.resampling.run import Run
-from svmcv.scoring.assessment import Assessment, Scores
+from svmcv.scoring.assessment import Assessment, MetricScores
 from svmcv.scoring.copies import Copies
 from svmcv.scoring.scorer import Scorer
 from svmcv.scoring.tally import Tally
@@ -86,7 +86,7 @@ def method_keys(run: Run) -> Document:
     return keys | ({"last_label_baseline": run.last_label.score} if run.last_label else {})
 
 
-def score_keys(scores: Scores) -> Document:
+def score_keys(scores: MetricScores) -> Document:
     return {"score": scores.score, "mean": scores.mean, "std": scores.std}
 
 

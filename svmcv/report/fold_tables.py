@@ -10,7 +10,7 @@ from svmcv.report.parts import baseline_facts, copies_facts, show_confusion
 from svmcv.report.text import fold_titles, score_text, spread_text, status_text
 from svmcv.resampling.evidence import Evidence
 from svmcv.resampling.run import Run
-from svmcv.scoring.assessment import Assessment, Scores
+from svmcv.scoring.assessment import Assessment, MetricScores
 from svmcv.scoring.metrics import ACCURACY, Metric
 from svmcv.words import counted, figure_text
 
@@ -67,7 +67,7 @@ def show_totals(page: Page, run: Run, assessment: Assessment, evidence: Evidence
         show_confusion(page, assessment.pooled, run.study.data.schema)
 
 
-def _spread_facts(scores: Scores, metric: Metric) -> Iterator[Fact]:
+def _spread_facts(scores: MetricScores, metric: Metric) -> Iterator[Fact]:
     """How the folds' scores vary. Their mean is shown only where it reads otherwise than the score."""
     spread, folds = spread_text(scores, metric), counted(len(scores.defined), "fold")
     if not score_is_mean(scores, metric):
@@ -76,7 +76,7 @@ def _spread_facts(scores: Scores, metric: Metric) -> Iterator[Fact]:
         yield "Spread", spread[spread.index("±") :], f"the sd of {folds}"
 
 
-def score_is_mean(scores: Scores, metric: Metric) -> bool:
+def score_is_mean(scores: MetricScores, metric: Metric) -> bool:
     """Whether the score and the folds' mean read alike, so that one can stand for both."""
     return scores.mean is not None and score_text(scores.mean, metric) == status_text(scores, metric)
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from svmcv.data.dataset import Dataset, Floats
 from svmcv.data.schema import NORMAL, OUTLIER
-from svmcv.jobs.predict import PredictResult, Shape
+from svmcv.jobs.predict import PredictionShape, PredictResult
 from svmcv.learners.learner import Predictions
 from svmcv.report import classic, documents
 from svmcv.report.delimited import DELIMITERS, as_plain_line, lines, named
@@ -36,7 +36,7 @@ class PredictionWriter:
         # In JSON, the lists that follow the predictions wait in temporary files, so that memory stays flat.
         self._spools: dict[str, IO[str]] = {}
 
-    def write(self, shape: Shape, rows: Dataset, found: Predictions) -> None:
+    def write(self, shape: PredictionShape, rows: Dataset, found: Predictions) -> None:
         if self._form == "json":
             sys.stdout.writelines(self._json(shape, rows, found))
         elif self._form in DELIMITERS:
@@ -57,7 +57,7 @@ class PredictionWriter:
         sys.stdout.write("], " + json.dumps(_closing(result, confusion=confusion)).removeprefix("{") + "\n")
         sys.stdout.flush()
 
-    def _plain(self, shape: Shape, rows: Dataset, found: Predictions) -> Iterator[str]:
+    def _plain(self, shape: PredictionShape, rows: Dataset, found: Predictions) -> Iterator[str]:
         """The predictions as svm-predict writes them."""
         if self._is_first and shape.probabilities:
             names = " ".join(plain(shape.schema.class_text(label)) for label in shape.classes)
@@ -76,7 +76,7 @@ class PredictionWriter:
             texts = [f"{as_plain_line(name)}\t{text}" for name, text in zip(ids, texts, strict=True)]
         yield "".join(f"{text}\n" for text in texts)
 
-    def _delimited(self, shape: Shape, rows: Dataset, found: Predictions) -> Iterator[str]:
+    def _delimited(self, shape: PredictionShape, rows: Dataset, found: Predictions) -> Iterator[str]:
         titles = ["prediction", *_detail_titles(shape)]
         columns = [named(found.labels, shape.schema).tolist(), *_details(shape, found).T.tolist()]
         if (ids := _ids(rows)) and rows.schema.id not in rows.schema.kept:
@@ -89,7 +89,7 @@ class PredictionWriter:
             yield lines([titles], DELIMITERS[self._form])
         yield lines(zip(*columns, strict=True), DELIMITERS[self._form])
 
-    def _json(self, shape: Shape, rows: Dataset, found: Predictions) -> Iterator[str]:
+    def _json(self, shape: PredictionShape, rows: Dataset, found: Predictions) -> Iterator[str]:
         if self._is_first:
             yield json.dumps(documents.opening("predict")).removesuffix("}") + ', "predictions": ['
         comma = "" if self._is_first else ", "
@@ -116,11 +116,11 @@ def _items(values: Sequence[object]) -> str:
     return json.dumps(values)[1:-1]
 
 
-def _details(shape: Shape, found: Predictions) -> Floats:
+def _details(shape: PredictionShape, found: Predictions) -> Floats:
     return np.column_stack((found.probabilities, found.decisions)) if shape.decisions else found.probabilities
 
 
-def _detail_titles(shape: Shape) -> Iterator[str]:
+def _detail_titles(shape: PredictionShape) -> Iterator[str]:
     names = [shape.schema.class_text(label) for label in shape.classes]
     if shape.probabilities:
         yield from (f"probability_{name}" for name in names)

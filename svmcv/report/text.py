@@ -9,7 +9,7 @@ from svmcv.data.summary import Summary
 from svmcv.learners.libsvm.svm import SYMBOLS
 from svmcv.learners.threshold import Threshold
 from svmcv.resampling.run import Run
-from svmcv.scoring.assessment import Scores
+from svmcv.scoring.assessment import MetricScores
 from svmcv.scoring.metrics import Metric
 from svmcv.search.space import Point, Space
 from svmcv.settings import EngineName
@@ -58,12 +58,12 @@ def deciding_text(schema: Schema, threshold: Threshold | None) -> list[str]:
     return parts
 
 
-def status_text(scores: Scores, metric: Metric, *, unit: bool = True) -> str:
+def status_text(scores: MetricScores, metric: Metric, *, unit: bool = True) -> str:
     """The score, or why there is none."""
     return score_text(scores.score, metric, unit=unit) if scores.verdict.ok else scores.verdict.status.value
 
 
-def spread_text(scores: Scores, metric: Metric, *, unit: bool = True) -> str:
+def spread_text(scores: MetricScores, metric: Metric, *, unit: bool = True) -> str:
     """The folds' mean and deviation, and how many folds that is if some have no score."""
     if not (scores.folds and scores.folds_carry_it):
         return ""

@@ -11,15 +11,15 @@ from svmcv.resampling.division import Division
 from svmcv.resampling.procedure import Procedure
 from svmcv.resampling.resample import inner_division
 from svmcv.scoring.metrics import ACCURACY
-from svmcv.search.space import AXES, Space, Steps
+from svmcv.search.space import AXES, AxisRange, Space
 from svmcv.settings import Kernel
 from svmcv.study.request import ModelOptions
 from svmcv.study.setting import choose_setting
 from svmcv.study.study import Study
 
 # Exponents of 2. That of γ is relative to the rows' mean squared distance. A still larger C takes very long.
-_STEPS = {"c": Steps(-5, 13, 2), "gamma": Steps(-13, 7, 2), "p": Steps(-7, -1, 2)}
-_LINEAR_STEPS = {"c": Steps(-5, 5, 2)}  # no small γ offsets its C
+_STEPS = {"c": AxisRange(-5, 13, 2), "gamma": AxisRange(-13, 7, 2), "p": AxisRange(-7, -1, 2)}
+_LINEAR_STEPS = {"c": AxisRange(-5, 5, 2)}  # no small γ offsets its C
 # Noisy labels want a small C. Nearly exact ones want a large C and a wide kernel, which no small step leads to.
 _STARTS = ({"c": 1, "gamma": -1, "p": -3}, {"c": 7, "gamma": -7, "p": -3})
 _MANY_FEATURES = 1000

@@ -28,7 +28,7 @@ class Candidate(NamedTuple):
     options: ModelOptions | None = None
 
 
-class Tuning(NamedTuple):
+class InnerSearch(NamedTuple):
     search: SearchOptions
     inner: int
 
@@ -79,7 +79,7 @@ def default_candidates(study: Study) -> list[Candidate]:
     return svms + list(map(Candidate, others))
 
 
-def procedure_of(candidate: Candidate, study: Study, tuning: Tuning | None) -> Procedure:
+def procedure_of(candidate: Candidate, study: Study, tuning: InnerSearch | None) -> Procedure:
     base = study.svm
     if candidate.options is None:
         require_extra("compare", "sklearn", f"--model {candidate.name}")

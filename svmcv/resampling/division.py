@@ -16,8 +16,8 @@ from svmcv.notes import splits as split_notes
 from svmcv.scoring.scorer import Scorer
 from svmcv.search.scope import Scope
 from svmcv.splits.libsvm_folds import is_stratified_k_fold
-from svmcv.splits.options import Resampling
-from svmcv.splits.rebalance import Need, measure_imbalance, need_to_rebalance, rebalanced
+from svmcv.splits.options import SplitOptions
+from svmcv.splits.rebalance import RebalanceNeed, measure_imbalance, need_to_rebalance, rebalanced
 from svmcv.splits.splitter import Splitter
 
 _FEWEST_FOLD_ROWS = 5  # of a regression
@@ -28,7 +28,7 @@ class Division(NamedTuple):
     """The first five fields say how to divide, and `made` fills in the rest."""
 
     splitter: Splitter
-    resampling: Resampling
+    resampling: SplitOptions
     scorer: Scorer  # once it is made, this knows which metrics its folds can carry
     learners: Sequence[Learner]  # for which it is safe
     scope: Scope = Scope()
@@ -120,9 +120,9 @@ def _rebalanced_if_needed(division: Division, *, lenient: bool) -> Division:
         matches_svm_train=matches_svm_train,
         several_kinds=len({type(learner) for learner in learners}) > 1,
     )
-    if imbalance.is_costly and need is Need.REQUIRED and not lenient:
+    if imbalance.is_costly and need is RebalanceNeed.REQUIRED and not lenient:
         raise split_notes.too_costly_to_rebalance(None if resampling.rebalance else cause, resampling, imbalance)
-    if imbalance.is_costly or need is Need.NONE:
+    if imbalance.is_costly or need is RebalanceNeed.NONE:
         return division._replace(leaks=imbalance.clearly_leaks)
     evened = [rebalanced(partition, division.labels, imbalance) for partition in partitions]
     if resampling.rebalance:

@@ -7,7 +7,7 @@ from svmcv.learners.learner import failure
 from svmcv.resampling.interval import Interval, Intervals, bootstrap_intervals
 from svmcv.resampling.resample import Ending, Resampled, resample
 from svmcv.resampling.shuffles import shuffled_divisions
-from svmcv.scoring.assessment import Scores
+from svmcv.scoring.assessment import MetricScores
 from svmcv.scoring.copies import Copies, copy_masks, score_without_copies
 from svmcv.scoring.metrics import Metric
 from svmcv.scoring.significance import Permutations
@@ -54,12 +54,12 @@ def _against_shuffles(study: Study, real: Resampled) -> tuple[Permutations | Non
     shuffles = islice(
         shuffled_divisions(real.division), 0 if real.scores.score is None else study.experiment.scoring.permutations
     )
-    scores = list[Scores]()
+    scores = list[MetricScores]()
     while batch := list(islice(shuffles, min(1 + _BATCH_LABELS // len(study.data), _BATCH_SHUFFLES))):
         study.progress.stage = "shuffles"
         results = resample(study, [(real.procedure, each) for each in batch if each], is_auxiliary=True)
         if stopped := [each.ending for each in results if each.ending.stops_the_run]:
             return None, stopped[0]._replace(has_scored=True)
         scores += [each.scores for each in results]
-        scores += [Scores(verdict=failure("its rows cannot be split").verdict)] * (len(batch) - len(results))
+        scores += [MetricScores(verdict=failure("its rows cannot be split").verdict)] * (len(batch) - len(results))
     return Permutations.against(real.scores.score, scores, real.division.scorer.metric), real.ending

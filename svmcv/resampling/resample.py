@@ -17,7 +17,7 @@ from svmcv.learners.setting import Setting
 from svmcv.recipe.recipe import Recipe, fit_recipe
 from svmcv.resampling.division import Division
 from svmcv.resampling.procedure import Procedure
-from svmcv.scoring.assessment import Assessment, Scores, assess
+from svmcv.scoring.assessment import Assessment, MetricScores, assess
 from svmcv.scoring.metrics import mean_of_defined
 from svmcv.scoring.tuning import assess_outcome
 from svmcv.search.cell import Cell, why_no_winner, winner
@@ -61,7 +61,7 @@ class Resampled(NamedTuple):
         return winner(self.rankings[0]) if self.rankings and self.procedure.inner is None else None
 
     @property
-    def scores(self) -> Scores:
+    def scores(self) -> MetricScores:
         return self.winner.scores if self.winner else self.assessment.scores()
 
     @property

@@ -13,7 +13,7 @@ from svmcv.recipe.recipe import Recipe, fit_recipe
 from svmcv.resampling.division import Division
 from svmcv.resampling.procedure import Procedure
 from svmcv.resampling.resample import resample
-from svmcv.scoring.scorer import Scoring
+from svmcv.scoring.scorer import ScoringOptions
 from svmcv.splits.splitter import Splitter
 from svmcv.study.study import Study
 
@@ -52,7 +52,7 @@ def score_rivals_on(test: Dataset, study: Study, recipe: Recipe) -> list[Rival]:
     is_training = np.arange(len(data)) < len(training)
     split = Partition.by_fold(np.arange(len(data)), is_training.astype(np.int64), 1, study.experiment.resampling.seed)
     study.engine.close()  # its workers make room for those of the joined rows
-    unscored = study.experiment._replace(scoring=Scoring())  # the test rows may bring classes of their own
+    unscored = study.experiment._replace(scoring=ScoringOptions())  # the test rows may bring classes of their own
     with Study(unscored, study.progress, lambda _: None, data) as joined:
         division = Division(Splitter(data, False), study.experiment.resampling, study.scorer, (), partitions=[split])
         return score_rivals(joined, recipe, division)

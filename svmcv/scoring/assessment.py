@@ -13,7 +13,7 @@ from svmcv.scoring.scorer import Scorer
 from svmcv.scoring.tally import Tally
 
 
-class Scores(NamedTuple):
+class MetricScores(NamedTuple):
     """One metric's. `score` is pooled over all rows, as LIBSVM pools it, or for a metric that ranks the folds' mean."""
 
     score: float | None = None
@@ -63,11 +63,11 @@ class Assessment(NamedTuple):
             predictions=Predictions.join([fold.predictions for fold in self.tested]),
         )
 
-    def scores(self, metric: Metric | None = None) -> Scores:
+    def scores(self, metric: Metric | None = None) -> MetricScores:
         """The scores by this metric or, by default, by the one that tunes."""
         metric = metric or self.scorer.metric
         folds = tuple(map(metric.score, self.tallies))
-        scores = Scores(None, folds, self.verdict, self.threshold, self.scorer.folds_carry(metric))
+        scores = MetricScores(None, folds, self.verdict, self.threshold, self.scorer.folds_carry(metric))
         return scores._replace(score=metric.score(self.pooled) if self.scorer.pools(metric) else scores.mean)
 
 

@@ -12,16 +12,16 @@ from svmcv.data.schema import Schema
 from svmcv.engine.outcome import TestedFold
 from svmcv.learners.learner import Predictions
 from svmcv.scoring.assessment import assess
-from svmcv.scoring.metrics import Trivial, mean_of_defined
+from svmcv.scoring.metrics import TrivialPredictor, mean_of_defined
 from svmcv.scoring.scorer import Scorer
 from svmcv.splits.forward import Timeline
 from svmcv.words import figure_text
 
 _WHAT_IS_LEARNED = {
-    Trivial.MEAN: "mean",
-    Trivial.MEDIAN: "median",
-    Trivial.COMMONEST_CLASS: "commonest class",
-    Trivial.OTHER_CLASS: "commonest other class",
+    TrivialPredictor.MEAN: "mean",
+    TrivialPredictor.MEDIAN: "median",
+    TrivialPredictor.COMMONEST_CLASS: "commonest class",
+    TrivialPredictor.OTHER_CLASS: "commonest other class",
 }
 
 
@@ -52,7 +52,7 @@ def baseline(splits: Iterable[tuple[Floats, Floats]], scorer: Scorer, schema: Sc
     """The score of a constant. Each split is its training labels and its test labels."""
     scorer = scorer.for_choosing()._replace(threshold=None)
     metric, tally = scorer.metric, scorer.tally()
-    if metric.trivial is Trivial.GUESSING:
+    if metric.trivial is TrivialPredictor.GUESSING:
         return Baseline("guessing", _guessed([tested for _, tested in splits], scorer))
     constants = set[float]()
     for training, tested in splits:
@@ -96,14 +96,14 @@ def _usual_label(labels: Floats, scorer: Scorer) -> float:
 
 def _best_constant(labels: Floats, scorer: Scorer) -> float:
     match scorer.metric.trivial:
-        case Trivial.MEAN:
+        case TrivialPredictor.MEAN:
             return float(labels.mean())
-        case Trivial.MEDIAN:
+        case TrivialPredictor.MEDIAN:
             return float(np.median(labels))
-        case Trivial.POSITIVE_CLASS:
+        case TrivialPredictor.POSITIVE_CLASS:
             return scorer.positive or 0.0
         case trivial:
-            excluded = scorer.positive if trivial is Trivial.OTHER_CLASS else None
+            excluded = scorer.positive if trivial is TrivialPredictor.OTHER_CLASS else None
             classes = (label for label in scorer.classes if label != excluded)
             return max(classes, key=lambda label: np.count_nonzero(labels == label))
 

@@ -10,7 +10,7 @@ from svmcv.scoring.tally import Tally
 _ACRONYMS = ("auc", "f1", "mae", "mcc", "mse", "r2", "rmse")
 
 
-class Trivial(Enum):
+class TrivialPredictor(Enum):
     """The best that can be done without the features."""
 
     COMMONEST_CLASS = auto()
@@ -25,7 +25,7 @@ class Trivial(Enum):
 class Metric(NamedTuple):
     name: str
     formula: Callable[[Tally], float | None]  # None where it is undefined
-    trivial: Trivial = Trivial.COMMONEST_CLASS
+    trivial: TrivialPredictor = TrivialPredictor.COMMONEST_CLASS
     guess: Callable[[int, int], float] = lambda positives, rows: 0.0  # what guessing scores, on average
     percentage: bool = False
     minimised: bool = False  # an error
@@ -37,11 +37,11 @@ class Metric(NamedTuple):
 
     @property
     def regression(self) -> bool:
-        return self.trivial in (Trivial.MEAN, Trivial.MEDIAN)
+        return self.trivial in (TrivialPredictor.MEAN, TrivialPredictor.MEDIAN)
 
     @property
     def needs_probabilities(self) -> bool:
-        return self.trivial is Trivial.CLASS_SHARES
+        return self.trivial is TrivialPredictor.CLASS_SHARES
 
     @property
     def counts_classes(self) -> bool:
@@ -75,7 +75,9 @@ def mean_of_defined(values: Iterable[float | None]) -> float | None:
 
 
 def _of_one_class(name: str, formula: Callable[[Tally], float | None], *, one_sided: bool = False) -> Metric:
-    return Metric(name, formula, Trivial.POSITIVE_CLASS, percentage=True, about_one_class=True, one_sided=one_sided)
+    return Metric(
+        name, formula, TrivialPredictor.POSITIVE_CLASS, percentage=True, about_one_class=True, one_sided=one_sided
+    )
 
 
 def _guessed_average_precision(positives: int, rows: int) -> float:
@@ -85,16 +87,16 @@ def _guessed_average_precision(positives: int, rows: int) -> float:
 
 
 ACCURACY = Metric("accuracy", lambda tally: tally.correct / tally.rows, percentage=True, is_mean_of_rows=True)
-MSE = Metric("mse", Tally.mse, Trivial.MEAN, minimised=True, is_mean_of_rows=True)
+MSE = Metric("mse", Tally.mse, TrivialPredictor.MEAN, minimised=True, is_mean_of_rows=True)
 AUC = Metric(
     "auc",
     lambda tally: mean_of_defined(curve.auc for curve in tally.curves().values()),
-    Trivial.GUESSING,
+    TrivialPredictor.GUESSING,
     lambda *_: 0.5,
     about_one_class=True,
     ranks=True,
 )
-R2 = Metric("r2", Tally.r2, Trivial.MEAN)
+R2 = Metric("r2", Tally.r2, TrivialPredictor.MEAN)
 METRICS = {
     metric.name: metric
     for metric in (
@@ -109,23 +111,23 @@ METRICS = {
         _of_one_class("precision", lambda tally: tally.positives().precision, one_sided=True),
         _of_one_class("recall", lambda tally: tally.positives().recall, one_sided=True)._replace(has_trivial_best=True),
         _of_one_class("specificity", Tally.specificity, one_sided=True)._replace(
-            trivial=Trivial.OTHER_CLASS, has_trivial_best=True
+            trivial=TrivialPredictor.OTHER_CLASS, has_trivial_best=True
         ),
-        Metric("mcc", Tally.mcc, Trivial.GUESSING),
-        Metric("kappa", Tally.kappa, Trivial.GUESSING),
+        Metric("mcc", Tally.mcc, TrivialPredictor.GUESSING),
+        Metric("kappa", Tally.kappa, TrivialPredictor.GUESSING),
         AUC,
         Metric(
             "average-precision",
             lambda tally: mean_of_defined(curve.average_precision for curve in tally.curves().values()),
-            Trivial.GUESSING,
+            TrivialPredictor.GUESSING,
             _guessed_average_precision,
             about_one_class=True,
             ranks=True,
         ),
-        Metric("log-loss", Tally.log_loss, Trivial.CLASS_SHARES, minimised=True, is_mean_of_rows=True),
+        Metric("log-loss", Tally.log_loss, TrivialPredictor.CLASS_SHARES, minimised=True, is_mean_of_rows=True),
         MSE,
-        Metric("rmse", lambda tally: math.sqrt(tally.mse()), Trivial.MEAN, minimised=True),
-        Metric("mae", Tally.mae, Trivial.MEDIAN, minimised=True, is_mean_of_rows=True),
+        Metric("rmse", lambda tally: math.sqrt(tally.mse()), TrivialPredictor.MEAN, minimised=True),
+        Metric("mae", Tally.mae, TrivialPredictor.MEDIAN, minimised=True, is_mean_of_rows=True),
         R2,
     )
 }

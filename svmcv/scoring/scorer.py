@@ -17,7 +17,7 @@ TUNE: Final = "tune"
 _CURVES = {PlotKind.ROC: "auc", PlotKind.PR: "average-precision"}  # a plotted curve brings its metric
 
 
-class Scoring(NamedTuple):
+class ScoringOptions(NamedTuple):
     """What the user asked for."""
 
     metrics: tuple[str, ...] = ()
@@ -96,7 +96,7 @@ class Scorer(NamedTuple):
         )
 
 
-def choose_scorer(scoring: Scoring, svm: Svm, classes: Collection[float], schema: Schema) -> Scorer:
+def choose_scorer(scoring: ScoringOptions, svm: Svm, classes: Collection[float], schema: Schema) -> Scorer:
     svm_type = svm.svm_type
     classes = (-1.0, 1.0) if svm_type is SvmType.ONE_CLASS else classes if svm_type.classifies else ()
     _check_plot(scoring.plot_kind, svm, len(classes))
@@ -131,7 +131,7 @@ def choose_scorer(scoring: Scoring, svm: Svm, classes: Collection[float], schema
     return scorer._replace(shown=Details(decisions, scorer.classes if wants_details and estimates else ()))
 
 
-def _metrics(scoring: Scoring, svm: Svm) -> tuple[Metric, ...]:
+def _metrics(scoring: ScoringOptions, svm: Svm) -> tuple[Metric, ...]:
     svm_type = svm.svm_type
     metrics = [METRICS[name] for name in scoring.metrics] or [MSE if svm_type.regresses else ACCURACY]
     for metric in metrics:

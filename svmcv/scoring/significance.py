@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from svmcv.scoring.assessment import Scores
+from svmcv.scoring.assessment import MetricScores
 from svmcv.scoring.metrics import Metric
 
 SIGNIFICANCE = 0.05
 
 
-def corrected_t_test(best: Scores, other: Scores, test_share: float) -> float | None:
+def corrected_t_test(best: MetricScores, other: MetricScores, test_share: float) -> float | None:
     """The two-sided p-value of Nadeau and Bengio's paired test, which allows for overlapping training sets.
 
     `test_share` is the ratio of test rows to training rows.
@@ -38,7 +38,7 @@ class Permutations(NamedTuple):
     as_good: int  # how many of those are at least as good as the real score
 
     @classmethod
-    def against(cls, real: float | None, shuffles: Sequence[Scores], metric: Metric) -> "Permutations":
+    def against(cls, real: float | None, shuffles: Sequence[MetricScores], metric: Metric) -> "Permutations":
         """Rank the real score among the shuffles.
 
         One that failed says nothing, and is left out: the real labels did not fail, so they are exchangeable only with

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from svmcv.learners.libsvm.svm import Svm
-from svmcv.scoring.assessment import Scores
+from svmcv.scoring.assessment import MetricScores
 from svmcv.search.space import Point
 
 
 class Cell(NamedTuple):
     point: Point
     svm: Svm
-    scores: Scores
+    scores: MetricScores
 
 
 def winner(ranking: Sequence[Cell]) -> Cell | None:

@@ -13,12 +13,12 @@ from svmcv.learners.spelling import plain_values
 from svmcv.recipe.recipe import Recipe
 from svmcv.scoring.scorer import Scorer
 from svmcv.search.space import Space
-from svmcv.splits.options import Resampling
+from svmcv.splits.options import SplitOptions
 from svmcv.splits.splitter import Splitter
 
 
 def data_fingerprint(
-    splitter: Splitter, resampling: Resampling, partitions: Sequence[Partition], inner: int | None
+    splitter: Splitter, resampling: SplitOptions, partitions: Sequence[Partition], inner: int | None
 ) -> dict[str, Any]:
     """The rows and their splits. `inner` is the number of inner folds of a nested search."""
     data, timeline = splitter.data, splitter.timeline

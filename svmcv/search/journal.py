@@ -11,7 +11,7 @@ import numpy as np
 from svmcv.errors import DataError, RunError
 from svmcv.learners.learner import Status, Verdict
 from svmcv.learners.libsvm.svm import Svm
-from svmcv.scoring.assessment import Scores
+from svmcv.scoring.assessment import MetricScores
 from svmcv.search.scope import Scope
 
 FORMAT_VERSION = 2
@@ -26,7 +26,7 @@ class Journal:
         import portalocker
 
         self._path, self._time_limit = path, time_limit
-        self._cells: dict[tuple[object, ...], Scores] = {}
+        self._cells: dict[tuple[object, ...], MetricScores] = {}
         if path == "-" or (os.path.exists(path) and not os.path.isfile(path)):
             raise DataError(f"{path}: a journal must be an ordinary file.")
         self._file = open(path, "a+b")  # noqa: SIM115
@@ -52,10 +52,10 @@ class Journal:
     def close(self) -> None:
         self._file.close()
 
-    def find(self, scope: Scope, svm: Svm) -> Scores | None:
+    def find(self, scope: Scope, svm: Svm) -> MetricScores | None:
         return self._cells.get(_key(scope, svm))
 
-    def record(self, scope: Scope, svm: Svm, scores: Scores) -> None:
+    def record(self, scope: Scope, svm: Svm, scores: MetricScores) -> None:
         entry = {
             "cell": _key(scope, svm),
             "status": scores.verdict.status,
@@ -108,7 +108,7 @@ class Journal:
         # A cell that ran out of time is tried again when there is more.
         if status is not Status.TIMEOUT or (self._time_limit or np.inf) <= entry["time_limit"]:
             verdict = Verdict(status, entry["reason"], entry["capped"])
-            self._cells[tuple(entry["cell"])] = Scores(
+            self._cells[tuple(entry["cell"])] = MetricScores(
                 entry["score"], tuple(entry["folds"]), verdict, entry.get("threshold")
             )
 

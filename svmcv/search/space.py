@@ -18,7 +18,7 @@ def tidied(at: float) -> float:
     return round(at, 10) + 0.0
 
 
-class Steps(NamedTuple):
+class AxisRange(NamedTuple):
     begin: float
     end: float
     step: float  # its sign is ignored
@@ -37,7 +37,7 @@ class Axis(NamedTuple):
     field: str  # of Svm
     key: str  # in JSON and CSV
     option: str
-    steps: Steps
+    steps: AxisRange
 
     @property
     def logarithmic(self) -> bool:
@@ -63,17 +63,17 @@ class Axis(NamedTuple):
 
 # In the order in which they break ties.
 AXES = (
-    Axis("c", "log2c", "--log2c", Steps(-5, 15, 2)),
-    Axis("nu", "nu", "--nu-range", Steps(0.1, 0.9, 0.1)),
-    Axis("gamma", "log2g", "--log2g", Steps(3, -15, -2)),
-    Axis("p", "log2p", "--log2p", Steps(-8, -1, 1)),
+    Axis("c", "log2c", "--log2c", AxisRange(-5, 15, 2)),
+    Axis("nu", "nu", "--nu-range", AxisRange(0.1, 0.9, 0.1)),
+    Axis("gamma", "log2g", "--log2g", AxisRange(3, -15, -2)),
+    Axis("p", "log2p", "--log2p", AxisRange(-8, -1, 1)),
 )
 
 
 class SearchOptions(NamedTuple):
     """What the user asked for. `ranges` has the steps that were given for a field, or None for `null`."""
 
-    ranges: Mapping[str, Steps | None] = {}
+    ranges: Mapping[str, AxisRange | None] = {}
     strategy: str = "grid"
     budget: int | None = None
     resume: str | None = None
@@ -97,7 +97,7 @@ class Space(NamedTuple):
     def narrowed_to(self, points: Collection[Point]) -> "Space":
         """The space with ranges that just hold these points."""
         axes = (
-            axis._replace(steps=Steps(min(used), max(used), axis.steps.step))
+            axis._replace(steps=AxisRange(min(used), max(used), axis.steps.step))
             for axis, used in zip(self.axes, zip(*points, strict=True), strict=True)
         )
         return self._replace(axes=tuple(axes))
@@ -106,7 +106,7 @@ class Space(NamedTuple):
         """The same space, in which γ is no longer relative."""
         shifts = [log2_unit * (axis.field == "gamma") for axis in self.axes]
         axes = (
-            axis._replace(steps=Steps(axis.steps.begin + shift, axis.steps.end + shift, axis.steps.step))
+            axis._replace(steps=AxisRange(axis.steps.begin + shift, axis.steps.end + shift, axis.steps.step))
             for axis, shift in zip(self.axes, shifts, strict=True)
         )
         starts = (tuple(at + shift for at, shift in zip(point, shifts, strict=True)) for point in self.starts)

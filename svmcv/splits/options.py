@@ -10,7 +10,7 @@ _SAME_SPLITS = "every repeat would have the same splits"
 _BOTH_CHOOSE = "each chooses the splits"
 
 
-class SplitOption(NamedTuple):
+class SplitFlag(NamedTuple):
     flags: str  # with spaces between them; messages use the first
     help: str
     takes: range | Literal["share", "source"] | None = None  # None for a flag, which turns the default round
@@ -22,12 +22,12 @@ class SplitOption(NamedTuple):
         return self.flags.split()[0]
 
 
-class Resampling(NamedTuple):
+class SplitOptions(NamedTuple):
     """How rows are divided into training and test rows."""
 
     folds: Annotated[
         int,
-        SplitOption(
+        SplitFlag(
             "-k -v --folds",
             "The number of folds (default 5).",
             range(2, 2**31),
@@ -36,32 +36,32 @@ class Resampling(NamedTuple):
     ] = 5
     loo: Annotated[
         bool,
-        SplitOption(
+        SplitFlag(
             "--loo",
             "Leave one row, or one group, out at a time.",
             excludes={"holdout": _BOTH_CHOOSE, "repeats": _SAME_SPLITS},
         ),
     ] = False
-    holdout: Annotated[float | None, SplitOption("--holdout", "Test once, on this share of the rows.", "share")] = None
-    repeats: Annotated[int, SplitOption("--repeats", "Repeat with the following seeds.", range(1, 1001))] = 1
+    holdout: Annotated[float | None, SplitFlag("--holdout", "Test once, on this share of the rows.", "share")] = None
+    repeats: Annotated[int, SplitFlag("--repeats", "Repeat with the following seeds.", range(1, 1001))] = 1
     shuffle: Annotated[
-        bool, SplitOption("--no-shuffle", "Split into consecutive blocks.", excludes={"repeats": _SAME_SPLITS})
+        bool, SplitFlag("--no-shuffle", "Split into consecutive blocks.", excludes={"repeats": _SAME_SPLITS})
     ] = True
     groups: Annotated[
         str | None,
-        SplitOption(
+        SplitFlag(
             "--groups", "Keep each group on one side: a column, qid, copies, or a file with a name a line.", "source"
         ),
     ] = None
     seed: Annotated[
-        int, SplitOption("--seed", "The seed (default 1, which gives the folds of svm-train -v).", range(2**31))
+        int, SplitFlag("--seed", "The seed (default 1, which gives the folds of svm-train -v).", range(2**31))
     ] = 1
     rebalance: Annotated[
-        bool, SplitOption("--rebalance", "Drop a few rows, so that all training sets have the same class counts.")
+        bool, SplitFlag("--rebalance", "Drop a few rows, so that all training sets have the same class counts.")
     ] = False
     stratify: Annotated[
         bool,
-        SplitOption(
+        SplitFlag(
             "--stratify",
             "With --groups, balance the classes across the splits. Without groups, they always are.",
             excludes={"loo": "each group is a fold of its own", "shuffle": "consecutive blocks leave no choice"},
@@ -70,7 +70,7 @@ class Resampling(NamedTuple):
     ] = False
     time: Annotated[
         str | None,
-        SplitOption(
+        SplitFlag(
             "--time",
             "Train only on earlier rows: by a column of dates or numbers, or by the file's order (rows).",
             "source",
@@ -85,7 +85,7 @@ class Resampling(NamedTuple):
     ] = None
     gap: Annotated[
         int,
-        SplitOption(
+        SplitFlag(
             "--gap", "With --time, leave out this many rows before each block of test rows.", range(2**31), needs="time"
         ),
     ] = 0
@@ -105,8 +105,8 @@ class Resampling(NamedTuple):
                     yield value if isinstance(value, str) else number_text(value)
 
 
-SPLIT_OPTIONS: dict[str, SplitOption] = {
-    field: annotation.__metadata__[0] for field, annotation in Resampling.__annotations__.items()
+SPLIT_OPTIONS: dict[str, SplitFlag] = {
+    field: annotation.__metadata__[0] for field, annotation in SplitOptions.__annotations__.items()
 }
 
 

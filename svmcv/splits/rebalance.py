@@ -34,7 +34,7 @@ class Imbalance(NamedTuple):
         return self.leak > _CLEAR_LEAK
 
 
-class Need(Enum):
+class RebalanceNeed(Enum):
     NONE = auto()
     IF_CHEAP = auto()
     REQUIRED = auto()
@@ -42,18 +42,18 @@ class Need(Enum):
 
 def need_to_rebalance(
     imbalance: Imbalance, *, demanded: bool, reads_counts: bool, matches_svm_train: bool, several_kinds: bool
-) -> Need:
+) -> RebalanceNeed:
     """Whether these splits must be rebalanced.
 
     `reads_counts` says that some learner weights or calibrates by the class counts, and `matches_svm_train` that
     svm-train -v could do the same run, whose numbers are then kept unless they clearly mislead.
     """
     if demanded or (reads_counts and imbalance.clearly_leaks):
-        return Need.REQUIRED
+        return RebalanceNeed.REQUIRED
     if reads_counts:
-        return Need.IF_CHEAP if imbalance.leak > _SLIGHT_LEAK and not matches_svm_train else Need.NONE
+        return RebalanceNeed.IF_CHEAP if imbalance.leak > _SLIGHT_LEAK and not matches_svm_train else RebalanceNeed.NONE
     # The counts push some kinds of model further below chance than others, which would look like a real difference.
-    return Need.IF_CHEAP if several_kinds and imbalance.clearly_leaks else Need.NONE
+    return RebalanceNeed.IF_CHEAP if several_kinds and imbalance.clearly_leaks else RebalanceNeed.NONE
 
 
 def measure_imbalance(partitions: Sequence[Partition], labels: Floats) -> Imbalance:

@@ -12,7 +12,7 @@ from svmcv.errors import DataError, UsageError
 from svmcv.splits import kinds
 from svmcv.splits.forward import Timeline
 from svmcv.splits.libsvm_folds import replay_folds
-from svmcv.splits.options import Resampling
+from svmcv.splits.options import SplitOptions
 from svmcv.words import counted
 
 _SIMILAR_HOLDOUTS = 20
@@ -28,7 +28,7 @@ class Splitter(NamedTuple):
     group_names: Sequence[str] = ()
     timeline: Timeline | None = None
 
-    def partitions(self, resampling: Resampling, rows: Ints | None = None) -> list[Partition]:
+    def partitions(self, resampling: SplitOptions, rows: Ints | None = None) -> list[Partition]:
         """One for each repeat; repeat r has the splits of seed + r. `rows` ascend."""
         rows = np.arange(len(self.data)) if rows is None else rows
         groups = np.arange(len(rows)) if self.groups is None else first_seen_codes(self.groups[rows])
@@ -38,7 +38,7 @@ class Splitter(NamedTuple):
         make = self._folds if resampling.holdout is None else self._holdout
         return [make(resampling, rows, groups, resampling.seed + repeat) for repeat in range(resampling.repeats)]
 
-    def fold_names(self, resampling: Resampling, partition: Partition) -> list[str]:
+    def fold_names(self, resampling: SplitOptions, partition: Partition) -> list[str]:
         """The folds' names. Under --loo each fold is a group, and takes its name if it has one."""
         if self.groups is None or not (resampling.loo and self.group_names):
             return []
@@ -55,7 +55,7 @@ class Splitter(NamedTuple):
         splitter = self._replace(timeline=None)
         if self.groups is not None and size * len(np.unique(self.groups[offered])) < _FEWEST_SAMPLED * len(offered):
             splitter = splitter._replace(groups=None)
-        [split] = splitter.partitions(Resampling(holdout=size, seed=seed, stratify=self.stratified), rows)
+        [split] = splitter.partitions(SplitOptions(holdout=size, seed=seed, stratify=self.stratified), rows)
         return splitter._with_every_class(split, seed) if self.stratified else split.test(0)
 
     def _with_every_class(self, split: Partition, seed: int) -> Ints:
@@ -73,7 +73,7 @@ class Splitter(NamedTuple):
         commonest = random.permutation(sample[labels[sample] == max(sizes, key=sizes.__getitem__)])
         return np.union1d(np.setdiff1d(sample, commonest[least:][: len(added)]), added)
 
-    def with_similar(self, resampling: Resampling, partitions: Sequence[Partition]) -> Sequence[Partition]:
+    def with_similar(self, resampling: SplitOptions, partitions: Sequence[Partition]) -> Sequence[Partition]:
         """These partitions, and for a few hold-outs others like them, which show how the test rows could vary."""
         if resampling.holdout is None or len(partitions) >= _SIMILAR_HOLDOUTS:
             return partitions
@@ -87,7 +87,7 @@ class Splitter(NamedTuple):
         earlier = (np.isin(np.arange(len(rows)), places, invert=True).astype(np.int64) for places in starts)
         return [Partition.by_fold(rows, fold_of, 1, resampling.seed) for fold_of in earlier]
 
-    def _holdout(self, resampling: Resampling, rows: Ints, groups: Ints, seed: int) -> Partition:
+    def _holdout(self, resampling: SplitOptions, rows: Ints, groups: Ints, seed: int) -> Partition:
         share = resampling.holdout or 0
         size = int(share) if share >= 1 else max(1, min(math.floor(share * len(rows) + 0.5), len(rows) - 1))
         if size >= len(rows):
@@ -104,7 +104,7 @@ class Splitter(NamedTuple):
             fold_of = kinds.held_out_rows(strata, size, seed)
         return Partition.by_fold(rows, fold_of, 1, seed)
 
-    def _folds(self, resampling: Resampling, rows: Ints, groups: Ints, seed: int) -> Partition:
+    def _folds(self, resampling: SplitOptions, rows: Ints, groups: Ints, seed: int) -> Partition:
         if self.timeline:
             # Inner folds and samples have few rows, so there the gap does not come out of the first block alone.
             usable = len(rows) - (self.timeline.gap if len(rows) < len(self.data) else 0)

@@ -17,9 +17,9 @@ from svmcv.notes.suitability import svm_type_for
 from svmcv.recipe.fill import Fill
 from svmcv.recipe.select import explained_by_classes, explained_by_line
 from svmcv.scoring.metrics import ACCURACY, METRICS
-from svmcv.scoring.scorer import TUNE, Scoring
+from svmcv.scoring.scorer import TUNE, ScoringOptions
 from svmcv.settings import SvmType
-from svmcv.splits.options import Resampling
+from svmcv.splits.options import SplitOptions
 from svmcv.study.request import Experiment
 from svmcv.words import number_text
 
@@ -101,7 +101,9 @@ def _has_trend(data: Dataset) -> bool:
     return bool(by_line > _TREND * by_classes)
 
 
-def _scoring_of_classes(scoring: Scoring, data: Dataset, *, may_weight: bool, may_rank: bool) -> tuple[Scoring, bool]:
+def _scoring_of_classes(
+    scoring: ScoringOptions, data: Dataset, *, may_weight: bool, may_rank: bool
+) -> tuple[ScoringOptions, bool]:
     """The scoring, and whether to weight the classes. Accuracy would reward a model for ignoring a rare class."""
     rarest, size = min(data.classes.items(), key=lambda item: item[1])
     is_skewed = size * len(data.classes) < _SKEWED * len(data)
@@ -125,8 +127,8 @@ def _scoring_of_classes(scoring: Scoring, data: Dataset, *, may_weight: bool, ma
 
 
 def _unflattering_splits(
-    data: Dataset, resampling: Resampling, *, regression: bool
-) -> tuple[Dataset, Resampling, str | None]:
+    data: Dataset, resampling: SplitOptions, *, regression: bool
+) -> tuple[Dataset, SplitOptions, str | None]:
     """Splits by time or by group where random ones would flatter, with the rows as that option would read them."""
     schema = data.schema
     copy_of = first_seen_codes(row_signatures(data))
@@ -142,7 +144,7 @@ def _unflattering_splits(
             if schema.columns:
                 names = tuple(map(str, range(1, subjects.codes.max() + 2)))
                 schema = schema._replace(group=subjects.name, groups=names)
-                data = replace(data, qids=subjects.codes.astype(float), schema=schema)
+                data = replace(data, group_codes=subjects.codes.astype(float), schema=schema)
                 data = data if subjects.place is None else data.without_column(subjects.place)
             return data, resampling._replace(groups=subjects.name), f"rows share their {subjects.name}"
 

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from svmcv.formats.source import Source
 from svmcv.recipe.scaler import Scaler
-from svmcv.scoring.scorer import Scoring
+from svmcv.scoring.scorer import ScoringOptions
 from svmcv.settings import Kernel, Resources, SvmType
-from svmcv.splits.options import Resampling
+from svmcv.splits.options import SplitOptions
 
 
 class ModelOptions(NamedTuple):
@@ -47,7 +47,7 @@ class Experiment(NamedTuple):
 
     source: Source
     model: ModelOptions = ModelOptions()
-    resampling: Resampling = Resampling()
-    scoring: Scoring = Scoring()
+    resampling: SplitOptions = SplitOptions()
+    scoring: ScoringOptions = ScoringOptions()
     resources: Resources = Resources()
     command: str = ""  # for a model to remember; empty where none is written

@@ -26,7 +26,7 @@ from svmcv.progress import Progress
 from svmcv.scoring.scorer import choose_scorer, find_class
 from svmcv.settings import Kernel, SvmType
 from svmcv.splits.forward import Timeline
-from svmcv.splits.options import Resampling
+from svmcv.splits.options import SplitOptions
 from svmcv.splits.splitter import Splitter
 from svmcv.study.request import Experiment
 from svmcv.study.setting import check_options, choose_setting, vet_scaling
@@ -137,7 +137,7 @@ class Study(ExitStack):
 
 
 def make_splitter(
-    data: Dataset, resampling: Resampling, memory: int, *, stratified: bool, kernel_rows: bool = False
+    data: Dataset, resampling: SplitOptions, memory: int, *, stratified: bool, kernel_rows: bool = False
 ) -> Splitter:
     """A splitter with the groups or the times that the options name."""
     if resampling.groups is not None:

@@ -10,7 +10,7 @@ from svmcv.data.partition import Partition
 from svmcv.engine.plan.order import Queue
 from svmcv.engine.tasks import Task
 from svmcv.engine.workers.dispatch import run_queue
-from svmcv.kernels.cache import Layout
+from svmcv.kernels.cache import RowOrder
 from svmcv.learners.learner import TIMED_OUT, Answer, Mode
 from svmcv.progress import Progress
 from svmcv.recipe.recipe import FittedRecipe
@@ -19,7 +19,7 @@ FIVE_FOLDS = Partition.of(np.arange(10), [2] * 5, 1, by_libsvm=True)
 
 
 def make_task(svm, partition=FIVE_FOLDS):
-    layout = Layout(partition.key, partition.order, by_class=True)
+    layout = RowOrder(partition.key, partition.order, by_class=True)
     return Task(
         svm,
         FittedRecipe(),

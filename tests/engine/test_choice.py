@@ -14,7 +14,7 @@ from svmcv.learners.learner import Details, Mode, Solution
 from svmcv.learners.libsvm.svm import Svm
 from svmcv.learners.scikit import ScikitModel
 from svmcv.recipe.recipe import fit_recipe
-from svmcv.recipe.scale import Scale
+from svmcv.recipe.scale import ScaleToRange
 from svmcv.settings import EngineName, Machine
 from tests import official
 from tests.engine.replay import make_task
@@ -44,7 +44,7 @@ def test_the_native_call_runs_whatever_it_can_express(task, requested, engine):
     [
         (make_task(Svm(balanced=True)), "--balanced"),
         (PLAIN._replace(learner=ScikitModel("decision-tree", True)), "decision-tree"),
-        (PLAIN._replace(recipe=fit_recipe((Scale(),), official.blobs([3, 3]))), "--scale"),
+        (PLAIN._replace(recipe=fit_recipe((ScaleToRange(),), official.blobs([3, 3]))), "--scale"),
         (PLAIN._replace(details=Details((1.0,))), "decision values"),
         (PLAIN._replace(partition=replace(PLAIN.partition, by_libsvm=False)), "--holdout"),
     ],

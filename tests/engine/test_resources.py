@@ -9,7 +9,7 @@ from svmcv.engine import runner
 from svmcv.engine.plan.memory import MB
 from svmcv.engine.tasks import Plan
 from svmcv.learners.libsvm.svm import Svm
-from svmcv.recipe.scale import Scale
+from svmcv.recipe.scale import ScaleToRange
 from svmcv.settings import Kernel, Machine, SvmType
 from tests import official
 from tests.engine.running import ONE_CORE, in_file_order, outcomes
@@ -60,7 +60,9 @@ def test_every_plan_gives_the_same_predictions_when_each_split_is_scaled(monkeyp
     found = []
     for plan in PLANS.values():
         monkeypatch.setattr(runner, "make_plan", lambda *_, plan=plan: plan)
-        found.append([in_file_order(each).tolist() for each in outcomes(DATA, cells(Svm()), 3, recipe=(Scale(),))])
+        found.append(
+            [in_file_order(each).tolist() for each in outcomes(DATA, cells(Svm()), 3, recipe=(ScaleToRange(),))]
+        )
     assert found == found[:1] * len(PLANS)
 
 

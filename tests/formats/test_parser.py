@@ -130,7 +130,7 @@ def test_a_long_token_is_cut_in_the_message():
 
 def test_qids_are_kept_apart_from_features():
     [block] = Parser("data.txt").parse([FORMS["qid"]])
-    assert block.qids.tolist() == [4, 4, 5, 6]
+    assert block.group_codes.tolist() == [4, 4, 5, 6]
 
 
 def test_labels_may_be_left_out_of_all_rows_or_none():

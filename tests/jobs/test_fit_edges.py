@@ -105,7 +105,7 @@ def test_a_test_file_needs_no_groups():
     assert result("fit", train, "--groups", "site", "--test", table(["a", "b"] * 10, "test.csv", 1))["interval"]
 
 
-def test_test_rows_need_no_qids(tmp_path):
+def test_test_rows_need_no_group_codes(tmp_path):
     (tmp_path / "rows").write_text("".join(f"{row % 2} qid:{row // 3} 1:{row % 2 + row / 20}\n" for row in range(30)))
     assert result("fit", "rows", "--test", "-", input="0 1:0.01\n1 1:2.51\n0 1:0.02\n")["test"]
 

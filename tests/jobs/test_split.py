@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from svmcv.splits.options import Resampling
+from svmcv.splits.options import SplitOptions
 from svmcv.splits.splitter import Splitter
 from tests.samples import read_dataset, rows_of, write
 from tests.support import DIABETES, IRIS, run
@@ -74,5 +74,7 @@ def test_past_the_first_chunk_the_labels_alone_give_the_split_of_whole_rows(tmp_
     for options in ([], ["--groups", "qid"]):
         run("split", tmp_path / "rows", "--test", tmp_path / "test", "--force", *options)
         data, found = read_dataset(tmp_path / "rows"), read_dataset(tmp_path / "test")
-        [expected] = Splitter(data, not options, data.qids if options else None).partitions(Resampling(holdout=0.25))
+        [expected] = Splitter(data, not options, data.group_codes if options else None).partitions(
+            SplitOptions(holdout=0.25)
+        )
         assert rows_of(found) == rows_of(data.take(expected.test(0)))

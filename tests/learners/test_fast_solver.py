@@ -14,7 +14,7 @@ from svmcv.learners.fast.dual import Dual
 from svmcv.learners.fast.kernel import ComputedKernel, StoredKernel
 from svmcv.learners.fast.solve import FastSolver
 from svmcv.learners.fast.store import Geometry
-from svmcv.learners.learner import Details, Ladder, Lesson, Mode
+from svmcv.learners.learner import Details, Ladder, Mode, TrainingJob
 from svmcv.learners.libsvm.svm import Svm
 from svmcv.settings import Kernel
 from svmcv.splits.libsvm_folds import replay_folds
@@ -131,10 +131,10 @@ def test_a_rung_that_comes_after_a_higher_one_has_its_own_answer(apart):
     data, solver = official.blobs([40, 25], features=3, seed=1), FastSolver()
     data = data.with_entries(data.sizes, data.indices, data.values + apart * np.repeat(data.labels, data.sizes))
     partition = replay_folds(np.arange(len(data)), data.labels, 5, 1, stratified=True)
-    lesson = Lesson(partition, range(5), Mode.FOLDS, Details(), data.labels, lambda: Features(data), None, 100)
+    job = TrainingJob(partition, range(5), Mode.FOLDS, Details(), data.labels, lambda: Features(data), None, 100)
     for cost in (1000.0, 0.001):
         svm = Svm(c=cost, gamma=0.1, tolerance=1e-6)
-        found = solver.solve(svm, lesson, Ladder(0, 2)).predictions.labels
+        found = solver.solve(svm, job, Ladder(0, 2)).predictions.labels
         assert found.tolist() == official.cross_validate(data, svm, 5)[partition.order].tolist()
 
 

@@ -17,7 +17,7 @@ from svmcv.recipe.dates import ExpandDates
 from svmcv.recipe.encode import Encode
 from svmcv.recipe.fill import Fill
 from svmcv.recipe.recipe import fit_recipe
-from svmcv.recipe.scale import Scale
+from svmcv.recipe.scale import ScaleToRange
 from svmcv.recipe.tfidf import TfIdf
 from tests.support import records, result, run
 from tests.tables import csv_of, labelled, noise, read
@@ -45,7 +45,7 @@ def prepared(recipe, data, training_rows):
 def test_words_have_scikit_learns_weights_beside_other_scaled_columns(tmp_path):
     titles, bodies = sentences(60), [*sentences(59, 1), ""]
     data = read(tmp_path, labelled(kind=["u", "v", "w"] * 20, title=titles, x=noise(60), body=bodies))
-    features, rows = prepared((Encode(), TfIdf(), Scale()), data, 40)
+    features, rows = prepared((Encode(), TfIdf(), ScaleToRange()), data, 40)
     for name, texts in (("title", titles), ("body", bodies)):
         oracle = TfidfVectorizer(sublinear_tf=True).fit(texts[:40])
         words = features.filter(like=f"{name}: ")

@@ -7,7 +7,7 @@ import numpy as np
 from svmcv.data.partition import Partition
 from svmcv.engine.preparation import Preparation
 from svmcv.recipe.recipe import FittedRecipe, fit_recipe
-from svmcv.recipe.scale import Scale
+from svmcv.recipe.scale import ScaleToRange
 from tests import official
 from tests.samples import rows_of
 
@@ -16,15 +16,15 @@ DATA = official.dataset([1, 2] * 4, [[0, 5], [9, 1], [1, 2], [2, 3], [3, 4], [4,
 
 def test_recipes_are_equal_exactly_when_they_have_learned_the_same():
     whole, without_middle, without_largest = (
-        fit_recipe((Scale(),), DATA, np.delete(np.arange(8), rows)) for rows in ([], [3], [1])
+        fit_recipe((ScaleToRange(),), DATA, np.delete(np.arange(8), rows)) for rows in ([], [3], [1])
     )
     assert whole == without_middle != without_largest
-    assert whole != fit_recipe((Scale(0, 1),), DATA)
+    assert whole != fit_recipe((ScaleToRange(0, 1),), DATA)
 
 
 def test_folds_that_fit_the_same_recipe_are_grouped():
     one_by_one = Partition.of(np.arange(8), [1] * 8, 1)
-    assert list(Preparation(DATA).folds_by_recipe((Scale(),), one_by_one, DATA.labels).values()) == [
+    assert list(Preparation(DATA).folds_by_recipe((ScaleToRange(),), one_by_one, DATA.labels).values()) == [
         (0,),
         (1,),
         (2, 3, 4, 5, 6, 7),
@@ -32,6 +32,6 @@ def test_folds_that_fit_the_same_recipe_are_grouped():
 
 
 def test_a_stored_recipe_prepares_rows_to_the_same_bits():
-    fitted = fit_recipe((Scale(-0.1, 1 / 3),), official.blobs([9, 9]))
+    fitted = fit_recipe((ScaleToRange(-0.1, 1 / 3),), official.blobs([9, 9]))
     read = FittedRecipe.from_stored(json.loads(json.dumps(fitted.stored())))
     assert read == fitted and rows_of(read.apply(DATA)) == rows_of(fitted.apply(DATA))

@@ -16,7 +16,7 @@ from svmcv.formats.source import Source
 from svmcv.recipe.encode import Encode
 from svmcv.recipe.fill import Fill
 from svmcv.recipe.recipe import fit_recipe
-from svmcv.recipe.scale import Scale
+from svmcv.recipe.scale import ScaleToRange
 from svmcv.recipe.target import ScaleTarget
 from tests.samples import MEMORY, load, rows_of, write, write_rows
 from tests.support import CANCER, DIABETES, PENGUINS, fold_scores, records, result, run
@@ -70,7 +70,7 @@ def test_changing_the_test_rows_changes_nothing_that_is_fitted(tmp_path):
     for last in (lines[-40:], wild):
         data = read_rows(Source(str(write(tmp_path / "table", "".join(lines[:-40] + last))), "bill_length_mm"), MEMORY)
         train = np.arange(len(data) - 40)
-        recipe = fit_recipe((Fill(), Encode(), Scale(), ScaleTarget()), data, train)
+        recipe = fit_recipe((Fill(), Encode(), ScaleToRange(), ScaleTarget()), data, train)
         prepared = recipe.apply(data.take(train))
         names = list(map(recipe.feature_names(data.schema), prepared.used.indices.tolist()))
         fitted.append(

@@ -7,7 +7,7 @@ import pytest
 
 from svmcv.learners.learner import Verdict
 from svmcv.report.text import spread_text
-from svmcv.scoring.assessment import Scores
+from svmcv.scoring.assessment import MetricScores
 from svmcv.scoring.metrics import MSE
 from tests.samples import blobs, write_rows
 from tests.support import CANCER, IRIS, SMALL_GRID, fold_scores, result, run
@@ -123,7 +123,7 @@ def test_nested_cuts_no_number(large_errors):
     [((290, 300, 310), "300.00 ± 10.00"), ((108_000, 109_120), "108,560 ± 790"), ((0.5, 3.5), "2.0000 ± 2.1213")],
 )
 def test_an_errors_deviation_ends_where_its_mean_does(folds, shown):
-    assert spread_text(Scores(None, folds, Verdict()), MSE) == shown
+    assert spread_text(MetricScores(None, folds, Verdict()), MSE) == shown
 
 
 def test_compare_cuts_no_number_beside_a_long_name(large_errors):

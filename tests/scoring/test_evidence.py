@@ -13,7 +13,7 @@ from sklearn.svm import SVC, SVR
 
 from svmcv.kernels import cache
 from svmcv.kernels.nodes import KernelMatrix
-from svmcv.scoring.assessment import Scores
+from svmcv.scoring.assessment import MetricScores
 from svmcv.scoring.metrics import METRICS
 from svmcv.scoring.significance import Permutations
 from svmcv.splits.shuffles import shuffled_by_group
@@ -184,8 +184,10 @@ def test_shuffles_of_a_grouped_regression_also_move_the_groups_levels(tmp_path, 
 
 
 def test_a_shuffle_without_an_mcc_scores_zero():
-    assert Permutations.against(-0.05, [Scores(), Scores(), Scores(-0.1)], METRICS["mcc"]).as_good == 2
-    assert Permutations.against(0.05, [Scores(), Scores(), Scores(0.1)], METRICS["mcc"]).as_good == 1
+    assert (
+        Permutations.against(-0.05, [MetricScores(), MetricScores(), MetricScores(-0.1)], METRICS["mcc"]).as_good == 2
+    )
+    assert Permutations.against(0.05, [MetricScores(), MetricScores(), MetricScores(0.1)], METRICS["mcc"]).as_good == 1
 
 
 @pytest.mark.parametrize(

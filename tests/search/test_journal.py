@@ -11,7 +11,7 @@ import pytest
 from svmcv.errors import DataError, RunError
 from svmcv.learners.learner import Status, Verdict
 from svmcv.learners.libsvm.svm import Svm
-from svmcv.scoring.assessment import Scores
+from svmcv.scoring.assessment import MetricScores
 from svmcv.search.journal import Journal
 from svmcv.search.scope import Scope
 from tests.engine.processes import (
@@ -30,7 +30,7 @@ from tests.support import CANCER, IRIS, WINE, refusal, run
 GRID = ("--log2c", "-3,1,2", "--log2g", "-4,0,2")
 SEARCHES = {"grid": (), "climb": ("--search", "climb"), "evolve": ("--search", "evolve", "--budget", 20)}
 COMMANDS = {"grid": (), "nested": ("-k", 2, "--inner", 3)}
-SCORES = Scores(0.1 + 0.2, (0.5, None), Verdict(capped=True))
+SCORES = MetricScores(0.1 + 0.2, (0.5, None), Verdict(capped=True))
 
 
 @pytest.fixture
@@ -151,9 +151,9 @@ def test_a_file_of_another_kind_is_left_alone(journal, text, message):
 @pytest.mark.parametrize(("limit", "kept"), [(1.0, True), (2.0, True), (3.0, False), (None, False)])
 def test_a_cell_that_timed_out_is_tried_again_only_with_more_time(journal, limit, kept):
     with opened(journal, 2.0) as first:
-        first.record(Scope(), Svm(), Scores(verdict=Verdict(Status.TIMEOUT)))
+        first.record(Scope(), Svm(), MetricScores(verdict=Verdict(Status.TIMEOUT)))
     with opened(journal, limit) as second:
-        assert second.find(Scope(), Svm()) == (Scores(verdict=Verdict(Status.TIMEOUT)) if kept else None)
+        assert second.find(Scope(), Svm()) == (MetricScores(verdict=Verdict(Status.TIMEOUT)) if kept else None)
 
 
 def test_a_second_run_is_refused_while_the_first_holds_the_journal(journal, tmp_path):

@@ -13,7 +13,7 @@ from svmcv.learners.libsvm.svm import Svm
 from svmcv.scoring.tuning import assess_outcome
 from svmcv.search import search
 from svmcv.search.refine import refine
-from svmcv.search.space import SearchOptions, Steps, choose_space
+from svmcv.search.space import AxisRange, SearchOptions, choose_space
 from svmcv.search.strategies import full_grid
 from tests.samples import blobs, write_rows
 from tests.support import (
@@ -78,7 +78,7 @@ def test_refining_finds_the_bottom_of_a_bowl_anywhere_to_a_quarter_step(c, g):
         seen.update((point, math.dist(point, bottom)) for point in batch)
         return [seen[point] for point in batch]
 
-    space = choose_space(SearchOptions({"c": Steps(1, 5, 2), "gamma": Steps(-5, -1, 2)}), Svm(), ())
+    space = choose_space(SearchOptions({"c": AxisRange(1, 5, 2), "gamma": AxisRange(-5, -1, 2)}), Svm(), ())
     full_grid(space, losses, 1)
     refine(space, losses, lambda: min(seen, key=seen.get))
     assert min(seen, key=seen.get) == bottom

@@ -5,7 +5,7 @@ import numpy as np
 from svmcv.data.partition import Partition
 from svmcv.engine.plan.memory import Load, build_seconds, make_plan
 from svmcv.engine.tasks import Task
-from svmcv.kernels.cache import Layout
+from svmcv.kernels.cache import RowOrder
 from svmcv.learners.learner import Mode, Solution
 from svmcv.learners.libsvm.svm import Svm
 from svmcv.settings import Machine
@@ -25,7 +25,7 @@ def pilot_task(task: Task) -> Task:
     order = task.partition.order
     sample = Partition.untested(order[:: max(8, len(order) // _PILOT_ROWS)], 1)
     learner = task.learner._replace(probability=False) if isinstance(task.learner, Svm) else task.learner
-    layout = Layout(sample.key, sample.order, learner.classifies)
+    layout = RowOrder(sample.key, sample.order, learner.classifies)
     return Task(
         learner,
         task.recipe,

@@ -21,7 +21,7 @@ from svmcv.data.dataset import Dataset
 from svmcv.engine.tasks import Plan, Task
 from svmcv.engine.workers.limits import default_memory
 from svmcv.engine.workers.pool import TICK_SECONDS
-from svmcv.engine.workers.process import Crew
+from svmcv.engine.workers.process import WorkerSlots
 from svmcv.errors import RunError
 from svmcv.kernels.cache import KernelCache
 from svmcv.learners.learner import Answer, failure
@@ -48,7 +48,7 @@ class Host:
     """Lives on a Dask worker, with its one copy of the data."""
 
     def __init__(self, data: Dataset) -> None:
-        self._crew = Crew(KernelCache(data), fork=False)
+        self._crew = WorkerSlots(KernelCache(data), fork=False)
         weakref.finalize(self, self._crew.kill)
         multiprocessing.current_process().daemon = False  # a daemon may not start processes
 

@@ -5,7 +5,7 @@ from multiprocessing.connection import wait
 from typing import Protocol
 
 from svmcv.engine.tasks import Plan, Task
-from svmcv.engine.workers.process import Crew
+from svmcv.engine.workers.process import WorkerSlots
 from svmcv.kernels.cache import KernelCache
 from svmcv.learners.learner import Answer
 from svmcv.settings import Machine
@@ -42,7 +42,7 @@ class LocalPool:
     def __init__(self, kernels: KernelCache, machine: Machine) -> None:
         self.machine, self.cores = machine, machine.cores
         self._kernels = kernels
-        self._crew = Crew(kernels, fork=machine.can_share)
+        self._crew = WorkerSlots(kernels, fork=machine.can_share)
         self._busy: set[Hashable] = set()
         self._plan = Plan(0)
 

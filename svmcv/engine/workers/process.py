@@ -17,7 +17,7 @@ import numpy as np
 from svmcv.engine.tasks import Task
 from svmcv.errors import RunError, SvmcvError
 from svmcv.kernels.cache import KernelCache
-from svmcv.learners.learner import TIMED_OUT, Answer, Lesson, failure
+from svmcv.learners.learner import TIMED_OUT, Answer, TrainingJob, failure
 from svmcv.learners.libsvm.library import keep_freed_memory
 from svmcv.learners.libsvm.log import worker_log
 from svmcv.learners.solvers import learn, load_fast_solver
@@ -76,7 +76,7 @@ class Worker:
         self.connection.close()
 
 
-class Crew:
+class WorkerSlots:
     """A worker for each slot, started when the slot first needs one and again after it has ended."""
 
     def __init__(self, kernels: KernelCache, fork: bool) -> None:
@@ -157,7 +157,7 @@ def _run(task: Task, kernels: KernelCache, report: Callable[[Callable[[], str]],
     matrix = kernels.addresses(key, task.plan.keep_distances) if key else None
     labels = task.recipe.targets(task.labels)
     features = partial(kernels.features, task.view)
-    lesson = Lesson(
+    job = TrainingJob(
         task.partition,
         task.folds,
         task.mode,
@@ -178,7 +178,7 @@ def _run(task: Task, kernels: KernelCache, report: Callable[[Callable[[], str]],
     # The clock starts here, because the matrix and the solver's code serve other cells too.
     started = time.process_time()
     with _use_threads(task.threads, "openmp") if threaded else nullcontext(), _ending_after(task.time_limit):
-        answer = learn(task.learner, lesson)
+        answer = learn(task.learner, job)
     predictions = answer.predictions._replace(labels=task.recipe.restore(answer.predictions.labels))
     return answer._replace(predictions=predictions, seconds=time.process_time() - started)
 

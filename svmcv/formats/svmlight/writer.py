@@ -33,7 +33,9 @@ def _spelled(numbers: NDArray[Any], form: str) -> NDArray[Any]:
 def _heads(data: Dataset) -> Iterator[str]:
     """What comes before each row's entries. It is never empty on a row without any: a blank line is no row."""
     ids = [""] * len(data) if data.ids is None else data.ids.tolist()
-    for label, qid, name, size in zip(data.labels.tolist(), data.qids.tolist(), ids, data.sizes.tolist(), strict=True):
+    for label, qid, name, size in zip(
+        data.labels.tolist(), data.group_codes.tolist(), ids, data.sizes.tolist(), strict=True
+    ):
         words = [name] if name else [] if math.isnan(label) else [f"{label:.17g}"]
         if not math.isnan(qid):
             words.append(f"qid:{qid:.17g}")

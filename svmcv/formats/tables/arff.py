@@ -11,7 +11,7 @@ from svmcv.errors import DataError
 from svmcv.formats.fault import Fault, fault
 from svmcv.formats.tables.lines import columns_of, decoder, unified_lines
 from svmcv.formats.tables.numbers import Notation
-from svmcv.formats.tables.table import Batch, Cells, Declared, Input, Table
+from svmcv.formats.tables.table import Cells, Declared, Input, RowBatch, Table
 from svmcv.words import counted
 
 _QUOTED = rb"""'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+\""""
@@ -82,7 +82,7 @@ class ArffTable(Table):
             self._date_forms[position] = form
         return self._text(_unquoted(found[1])), kind
 
-    def batches(self, numeric: Sequence[int], textual: Sequence[int], notation: Notation) -> Iterator[Batch]:
+    def batches(self, numeric: Sequence[int], textual: Sequence[int], notation: Notation) -> Iterator[RowBatch]:
         assert self.header_lines is not None
         as_texts = [*textual, *(position for position in numeric if self.declared[position] is not Declared.NUMBER)]
         step = max(_BATCH_CELLS // max(len(self.names), 1), 1)
@@ -91,7 +91,7 @@ class ArffTable(Table):
             for first in range(0, len(lines), step):
                 yield self._batch(lines[first : first + step], numeric, as_texts)
 
-    def _batch(self, lines: Sequence[tuple[int, bytes]], numeric: Sequence[int], textual: Sequence[int]) -> Batch:
+    def _batch(self, lines: Sequence[tuple[int, bytes]], numeric: Sequence[int], textual: Sequence[int]) -> RowBatch:
         rows, faults = dict[int, list[bytes]](), list[Fault]()
         for number, line in lines:
             values = self._sparse_values(line) if line.startswith(b"{") else _values(line)
@@ -105,7 +105,7 @@ class ArffTable(Table):
             distinct, places = texts[position]
             texts[position] = Cells([_as_iso(text, self._date_forms[position]) for text in distinct], places)
         starts = np.array(list(rows), np.int64)
-        return Batch(starts, starts, numbers, texts, faults)
+        return RowBatch(starts, starts, numbers, texts, faults)
 
     def _sparse_values(self, line: bytes) -> list[bytes]:
         """Each attribute's value in a sparse row. There are none if the row is faulty."""

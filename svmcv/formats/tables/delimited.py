@@ -24,7 +24,7 @@ from svmcv.formats.tables.layout import (
 from svmcv.formats.tables.lines import columns_of, decoder, unified_lines
 from svmcv.formats.tables.numbers import Notation, is_bare_number
 from svmcv.formats.tables.records import SPACES, Record, split_records
-from svmcv.formats.tables.table import Batch, Cells, Input, Table
+from svmcv.formats.tables.table import Cells, Input, RowBatch, Table
 from svmcv.formats.tables.threads import in_threads
 from svmcv.words import counted
 
@@ -104,7 +104,7 @@ class DelimitedTable(Table):
     def _choose_delimiter(self, head: bytes) -> str:
         return self.input.source.delimiter or choose_delimiter(head, known_names(self.input), self._decode)
 
-    def batches(self, numeric: Sequence[int], textual: Sequence[int], notation: Notation) -> Iterator[Batch]:
+    def batches(self, numeric: Sequence[int], textual: Sequence[int], notation: Notation) -> Iterator[RowBatch]:
         as_texts = set(textual)  # it grows by the columns that turn out not to be plain
         jobs = (partial(self._parse, block, numeric, sorted(as_texts), notation) for block in self._whole_records())
         for batch in in_threads(jobs, is_worthwhile=self._suits_arrow and not self.input.is_live):
@@ -156,19 +156,21 @@ class DelimitedTable(Table):
         self.skipped = (*self._layout.skipped, *(row.line for row in footer if any(row.texts)))
         return text[: len(text) - sum(len(line) + 1 for line in lines[footer[0].line - start :])]
 
-    def _parse(self, block: _Block, numeric: Sequence[int], textual: Sequence[int], notation: Notation) -> Batch:
+    def _parse(self, block: _Block, numeric: Sequence[int], textual: Sequence[int], notation: Notation) -> RowBatch:
         wanted = numeric, textual, notation, self._decode
         if block.last_lines is not None:
             parsed = arrow_csv.parse_block(block.text, self._delimiter, len(self.names), *wanted)
             if parsed and len(parsed[0]) == len(block.last_lines) and not self._may_repeat_header(parsed[1]):
                 lines = np.concatenate(([block.line], block.last_lines[:-1] + 1))
-                return Batch(lines, block.last_lines, *parsed, self._stray_quote_faults(block, lines, block.last_lines))
+                return RowBatch(
+                    lines, block.last_lines, *parsed, self._stray_quote_faults(block, lines, block.last_lines)
+                )
         records = block.records or split_records(block.text, self._delimiter, block.line, is_whole=True)
         rows, faults, blanks = self._rows_among(records)
         lines = np.array([row.line for row in rows], np.int64)
         last_lines = np.array([row.last_line for row in rows], np.int64)
         faults += self._stray_quote_faults(block, lines, last_lines)
-        return Batch(lines, last_lines, *columns_of([row.cells for row in rows], *wanted), faults, blanks)
+        return RowBatch(lines, last_lines, *columns_of([row.cells for row in rows], *wanted), faults, blanks)
 
     def _may_repeat_header(self, texts: dict[int, Cells]) -> bool:
         """Whether a block may repeat the header, as joined files do. Arrow refuses one with a name among numbers."""

@@ -14,7 +14,7 @@ from svmcv.formats.tables.columns import TextColumn, majority
 from svmcv.formats.tables.loading import fill_table, first_cells, plain_type, plan_numbers
 from svmcv.formats.tables.numbers import PERCENT
 from svmcv.formats.tables.roles import ColumnNames, model_roles
-from svmcv.formats.tables.table import Batch, Table
+from svmcv.formats.tables.table import RowBatch, Table
 
 _NAMED_BLANKS = 100
 
@@ -67,7 +67,7 @@ class _Reader:
                     return shown
         return None
 
-    def dataset(self, batch: Batch) -> Dataset:
+    def dataset(self, batch: RowBatch) -> Dataset:
         roles, schema, count = self._roles, self._schema, len(batch.lines)
         faults = FaultGroups()
         for found in batch.faults:
@@ -118,7 +118,7 @@ class _Reader:
         texts.refuse_spreadsheet_errors()
         return self._known[position].look_up(texts)
 
-    def _labels(self, batch: Batch, texts: dict[int, TextColumn]) -> Floats:
+    def _labels(self, batch: RowBatch, texts: dict[int, TextColumn]) -> Floats:
         """Each row's label. In the place of a number, a word such as "unknown" only says that it has none."""
         if (position := self._roles.label) is None:
             return np.full(len(batch.lines), np.nan)

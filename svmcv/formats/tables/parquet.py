@@ -15,7 +15,7 @@ from pyarrow import types
 from svmcv.errors import DataError
 from svmcv.formats.tables.arrow_csv import as_matrix
 from svmcv.formats.tables.numbers import Notation
-from svmcv.formats.tables.table import Batch, Cells, Declared, Input, Table
+from svmcv.formats.tables.table import Cells, Declared, Input, RowBatch, Table
 from svmcv.formats.tables.threads import in_threads
 
 _BATCH_BYTES = 1 << 22
@@ -56,12 +56,12 @@ class ParquetTable(Table):
                 f"{self.name}: the Parquet file is truncated or damaged ({error}). Copy or save it again."
             ) from error
 
-    def batches(self, numeric: Sequence[int], textual: Sequence[int], notation: Notation) -> Iterator[Batch]:
+    def batches(self, numeric: Sequence[int], textual: Sequence[int], notation: Notation) -> Iterator[RowBatch]:
         names = [self._fields[position] for position in numeric]
         scales = np.array(list(map(self._scale, numeric)))
         are_doubles = all(types.is_float64(self._types[position]) for position in numeric)
 
-        def convert(line: int, batch: Any) -> Batch:
+        def convert(line: int, batch: Any) -> RowBatch:
             doubles = batch.select(names)
             if not are_doubles:
                 doubles = pyarrow.RecordBatch.from_arrays(list(map(_as_doubles, doubles.columns)), names)
@@ -69,7 +69,7 @@ class ParquetTable(Table):
             infinite = np.array(numeric)[np.isinf(numbers).any(axis=0)].tolist() if np.isinf(numbers).any() else []
             texts = {at: _as_cells(batch.column(self._fields[at]), self._scale(at)) for at in {*textual, *infinite}}
             lines = np.arange(line, line + len(batch))
-            return Batch(lines, lines, numbers if (scales == 1).all() else numbers / scales, texts)
+            return RowBatch(lines, lines, numbers if (scales == 1).all() else numbers / scales, texts)
 
         with self._refusing_damage():
             yield from in_threads(partial(convert, *each) for each in self._read(sorted({*numeric, *textual})))

@@ -71,7 +71,7 @@ def _dataset(
     for position in roles.nameless:
         typed.texts(position).refuse_any_value(("--drop", str(position + 1)))
     classes, labels = _labels(typed, roles.label, table.name)
-    groups, qids = _groups(typed, roles, labels)
+    groups, group_codes = _groups(typed, roles, labels)
     time = times = None
     if roles.time is not None:
         time, times = typed.values(roles.time)
@@ -113,7 +113,7 @@ def _dataset(
     )
     return replace(
         Dataset.of_table(table.name, labels, typed.whole.lines, values),
-        qids=subjects if roles.group is None else qids,
+        group_codes=subjects if roles.group is None else group_codes,
         skipped=table.skipped,
         ids=None if row_id is None else typed.texts(row_id).as_written(),
         times=times,

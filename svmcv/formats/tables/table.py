@@ -47,7 +47,7 @@ class Cells(NamedTuple):
         return cls(texts_of(list(places)), np.fromiter(map(places.__getitem__, values), np.int32, len(values)))
 
 
-class Batch(NamedTuple):
+class RowBatch(NamedTuple):
     """Consecutive rows. Columns go by their positions, from 0."""
 
     lines: Ints  # where each row starts
@@ -128,7 +128,7 @@ class Table(ABC):
         return DataError(f"{self.name}: the table has a header but no rows.")
 
     @abstractmethod
-    def batches(self, numeric: Sequence[int], textual: Sequence[int], notation: Notation) -> Iterator[Batch]:
+    def batches(self, numeric: Sequence[int], textual: Sequence[int], notation: Notation) -> Iterator[RowBatch]:
         """All rows, with only these columns. A column may be in both lists, and a batch may have no rows.
 
         A `numeric` one is declared to hold numbers or dates, or declares nothing.

@@ -4,12 +4,12 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from itertools import chain, islice
 
-from svmcv.formats.tables.table import Batch
+from svmcv.formats.tables.table import RowBatch
 
 _THREADS = 2  # with more, they would only wait for the thread that reads
 
 
-def in_threads(jobs: Iterator[Callable[[], Batch]], *, is_worthwhile: bool = True) -> Iterator[Batch]:
+def in_threads(jobs: Iterator[Callable[[], RowBatch]], *, is_worthwhile: bool = True) -> Iterator[RowBatch]:
     """The jobs' results in order. The threads have ended with the last one, so it is safe to fork."""
     first = list(islice(jobs, 2 if is_worthwhile else 0))
     if len(first) < 2:

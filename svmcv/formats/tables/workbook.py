@@ -15,7 +15,7 @@ from svmcv.errors import DataError, UsageError
 from svmcv.formats.tables.footer import FOOTER_ROWS, footer_rows
 from svmcv.formats.tables.layout import Row, find_layout, take_head
 from svmcv.formats.tables.numbers import UNCOMPUTED, Notation
-from svmcv.formats.tables.table import Batch, Cells, Declared, Input, Table
+from svmcv.formats.tables.table import Cells, Declared, Input, RowBatch, Table
 from svmcv.words import listed
 
 _CELL_BYTES = 80
@@ -60,7 +60,7 @@ class WorkbookTable(Table):
         if any(isinstance(value, float) and value % 1 for column in mixed for value in column):
             self.decimal_mark = "."
 
-    def batches(self, numeric: Sequence[int], textual: Sequence[int], notation: Notation) -> Iterator[Batch]:
+    def batches(self, numeric: Sequence[int], textual: Sequence[int], notation: Notation) -> Iterator[RowBatch]:
         as_texts = {*textual, *(position for position in numeric if self.declared[position] is not Declared.NUMBER)}
         numbers = np.full((len(self._lines), len(numeric)), np.nan)
         for place, position in enumerate(numeric):
@@ -68,7 +68,7 @@ class WorkbookTable(Table):
                 numbers[:, place] = np.array(self._columns[position], np.float64)
         texts = {position: Cells.of(list(map(_text, self._columns[position])), list) for position in as_texts}
         lines = np.array(self._lines, np.int64)
-        yield Batch(lines, lines, numbers, texts, blanks=self._blanks)
+        yield RowBatch(lines, lines, numbers, texts, blanks=self._blanks)
 
     def _read_sheet(self, file: str | io.BytesIO) -> list[list[Any]]:
         """Every cell's value from A1 on, with None for an empty one."""

@@ -8,7 +8,7 @@ from svmcv.learners.fast.kernel import ComputedKernel
 from svmcv.learners.fast.pair import Pair
 from svmcv.learners.fast.results import model_of, predictions_of
 from svmcv.learners.fast.store import Geometry, KernelStore
-from svmcv.learners.learner import Answer, Fit, Mode, Predictions, Verdict
+from svmcv.learners.learner import Answer, Mode, Predictions, TrainedSvm, Verdict
 
 _FOLDS_AT_A_TIME, _FOLD_BYTES_AT_A_TIME = 32, 64 << 20
 _NEARLY_ALL = 0.75  # of the rows; folds that train on so many can start from the solution on all rows
@@ -20,13 +20,13 @@ class LadderSolver:
     """Solves all pairs of classes in all folds, and decides what to keep for the next C. `rungs` counts the Cs."""
 
     def __init__(self, rows: SortedRows, geometry: Geometry, rungs: int) -> None:
-        svm, lesson, partition = rows.svm, rows.lesson, rows.lesson.partition
+        svm, job, partition = rows.svm, rows.job, rows.job.partition
         assert svm.kernel_function
         self.last_cost = 0.0
         self._rows = rows
-        self._threads = lesson.threads
-        self._numbers = [fold for fold in lesson.folds if lesson.mode is Mode.FIT or len(partition.test(fold))]
-        folds, entries, room = len(self._numbers), len(rows.classes) * len(rows), int(lesson.cache_mb * 2**20)
+        self._threads = job.threads
+        self._numbers = [fold for fold in job.folds if job.mode is Mode.FIT or len(partition.test(fold))]
+        folds, entries, room = len(self._numbers), len(rows.classes) * len(rows), int(job.cache_mb * 2**20)
         self._at_a_time = min(_FOLDS_AT_A_TIME, 1 + _FOLD_BYTES_AT_A_TIME // (_SOLVED_BYTES * entries))
 
         # A fold's own solution at a smaller C is the better start, unless there are too many folds to remember.
@@ -48,7 +48,7 @@ class LadderSolver:
         self.last_cost = cost
         if self._final:
             return self._final
-        rows, predictions, fits = self._rows, list[Predictions](), list[Fit]()
+        rows, predictions, fits = self._rows, list[Predictions](), list[TrainedSvm]()
         is_capped, may_change = False, rows.svm.probability
         for some in strips(len(self._numbers), self._at_a_time):
             self._folds = {number: self._folds.get(number) or Fold(rows, number) for number in self._numbers[some]}
@@ -56,7 +56,7 @@ class LadderSolver:
             is_capped |= self._solve_pairs(cost, solved)
             may_change = may_change or any(each.meets_a_bound(cost) for each in solved)
             predictions += map_threads(lambda each: predictions_of(each, rows, self._store), solved, self._threads)
-            if rows.lesson.mode is Mode.FIT:
+            if rows.job.mode is Mode.FIT:
                 fits += (model_of(each, rows, self._store) for each in solved)
         answer = Answer(Verdict(capped=is_capped), Predictions.join(predictions), tuple(fits))
         self._final = None if may_change or is_capped else answer
@@ -95,4 +95,4 @@ class LadderSolver:
                 return f"pair {pairs.index(classes) + 1:,} of {len(pairs):,}"
             return f"the solver's gap is {gap:.2g}, and ends at {tolerance:g}"
 
-        self._rows.lesson.report(words)
+        self._rows.job.report(words)

@@ -5,7 +5,7 @@ import numpy as np
 from svmcv.kernels.products import strips
 from svmcv.learners.fast.folds import SolvedFold, SortedRows
 from svmcv.learners.fast.store import KernelStore
-from svmcv.learners.learner import Fit, Predictions, Solution
+from svmcv.learners.learner import Predictions, Solution, TrainedSvm
 from svmcv.learners.libsvm.assembly import assemble
 from svmcv.learners.libsvm.voter import Voter
 from svmcv.settings import Kernel
@@ -17,7 +17,7 @@ def predictions_of(solved: SolvedFold, rows: SortedRows, store: KernelStore) -> 
     The solver has kept their decision values in the pairs of their own classes. A class that wins all its pairs has the
     most votes that there can be, so only the rows whose class has lost one need the other pairs.
     """
-    svm, details, fold = rows.svm, rows.lesson.details, solved.fold
+    svm, details, fold = rows.svm, rows.job.details, solved.fold
     if not svm.classifies:
         return Predictions.of(solved.decisions[0, fold.test])
     labels, ranks = rows.labels[fold.test], rows.ranks[fold.test]
@@ -40,7 +40,7 @@ def predictions_of(solved: SolvedFold, rows: SortedRows, store: KernelStore) -> 
     return found._replace(labels=labels) if details else Predictions.of(labels)
 
 
-def model_of(solved: SolvedFold, rows: SortedRows, store: KernelStore) -> Fit:
+def model_of(solved: SolvedFold, rows: SortedRows, store: KernelStore) -> TrainedSvm:
     """The fold's solution as LIBSVM would hold it, with the rows that are its support vectors."""
     if rows.svm.kernel is Kernel.LINEAR:
         # It was solved around the rows' centre m, and w · (x − m) + b = w · x + (b − w · m).
@@ -49,10 +49,10 @@ def model_of(solved: SolvedFold, rows: SortedRows, store: KernelStore) -> Fit:
         )
         solved.biases -= shares.T - shares if rows.svm.classifies else shares
     solution, support = _assembled(solved, rows)
-    return Fit(solution, rows.numbers[support])
+    return TrainedSvm(solution, rows.numbers[support])
 
 
-def _assembled(solved: SolvedFold, rows: SortedRows) -> Fit:
+def _assembled(solved: SolvedFold, rows: SortedRows) -> TrainedSvm:
     """The fold's model, with places for its support vectors."""
     fold = solved.fold
     if rows.svm.classifies:
@@ -64,4 +64,4 @@ def _assembled(solved: SolvedFold, rows: SortedRows) -> Fit:
     solution = Solution(
         solved.coefficients[:, support], -solved.biases[0], no_classes, no_classes, scale, nothing, nothing
     )
-    return Fit(solution, support)
+    return TrainedSvm(solution, support)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from svmcv.data.dataset import Floats, Ints
-from svmcv.learners.learner import Fit, Solution
+from svmcv.learners.learner import Solution, TrainedSvm
 
 
 def class_order(ranks: Ints, classes: Floats) -> Ints:
@@ -18,7 +18,7 @@ def class_order(ranks: Ints, classes: Floats) -> Ints:
 
 def assemble(
     classes: Floats, order: Ints, train: Ints, ranks: Ints, sizes: Floats, rho: Floats, sigmoids: Floats | None
-) -> Fit:
+) -> TrainedSvm:
     """The model of the classes in this `order`, whose training rows are `train`.
 
     ranks[row] is a row's class, and sizes[other, row] the size of its coefficient against another class.
@@ -37,4 +37,4 @@ def assemble(
     prob_a, prob_b = np.zeros((2, 0)) if sigmoids is None else sigmoids[first, second].T
     counts = np.bincount(places, minlength=len(order))
     labels = classes[order].astype(np.intc)
-    return Fit(Solution(coefficients, rho[first, second], labels, counts, prob_a, prob_b, np.zeros(0)), support)
+    return TrainedSvm(Solution(coefficients, rho[first, second], labels, counts, prob_a, prob_b, np.zeros(0)), support)

@@ -1,11 +1,11 @@
-"""One lesson in LIBSVM: a native cross-validation, or a training for each split."""
+"""One job in LIBSVM: a native cross-validation, or a training for each split."""
 
 from collections.abc import Callable
 
 import numpy as np
 
 from svmcv.data.dataset import Ints
-from svmcv.learners.learner import Answer, Fit, Lesson, Mode, Predictions, Verdict, failure
+from svmcv.learners.learner import Answer, Mode, Predictions, TrainedSvm, TrainingJob, Verdict, failure
 from svmcv.learners.libsvm.calls import Predictor, Problem
 from svmcv.learners.libsvm.leave_one_out import settled_folds
 from svmcv.learners.libsvm.log import worker_log
@@ -15,22 +15,22 @@ from svmcv.learners.weights import class_weights
 from svmcv.settings import Kernel, SvmType
 
 
-def solve(svm: Svm, lesson: Lesson) -> Answer:
-    solver = _Solver(svm, lesson)
+def solve(svm: Svm, job: TrainingJob) -> Answer:
+    solver = _Solver(svm, job)
     if svm.svm_type is SvmType.NU_SVC and not solver.nu_is_feasible():
         return failure("ν is infeasible: it exceeds twice the smaller class's share of a training set")
-    answer = solver.cross_validate() if lesson.mode is Mode.NATIVE else solver.train_each_split()
+    answer = solver.cross_validate() if job.mode is Mode.NATIVE else solver.train_each_split()
     log = worker_log().take()
     if log.broken or not np.isfinite(answer.predictions.labels).all():
-        return failure(_why_not_finite(svm, lesson))
+        return failure(_why_not_finite(svm, job))
     return answer._replace(verdict=Verdict(capped=log.capped), path=log.unbounded_trace)
 
 
-def _why_not_finite(svm: Svm, lesson: Lesson) -> str:
+def _why_not_finite(svm: Svm, job: TrainingJob) -> str:
     overflow = "LIBSVM's solution is not finite, as when the kernel overflows (try --scale)"
     if svm.svm_type is not SvmType.NU_SVC:
         return overflow
-    if svm.probability and solve(svm._replace(probability=False), lesson).verdict.ok:
+    if svm.probability and solve(svm._replace(probability=False), job).verdict.ok:
         return (
             "ν is too large for -b 1, which trains again on random four fifths of the rows; in one of them "
             "ν exceeds twice the smaller class's share. Lower ν, or leave out -b 1"
@@ -39,13 +39,13 @@ def _why_not_finite(svm: Svm, lesson: Lesson) -> str:
 
 
 class _Solver:
-    def __init__(self, svm: Svm, lesson: Lesson) -> None:
+    def __init__(self, svm: Svm, job: TrainingJob) -> None:
         self._svm = svm
-        self._lesson = lesson
-        self._partition = lesson.partition
-        self._addresses = lesson.features().nodes.addresses if lesson.matrix is None else lesson.matrix
+        self._lesson = job
+        self._partition = job.partition
+        self._addresses = job.features().nodes.addresses if job.matrix is None else job.matrix
         self._as_called = svm._replace(
-            kernel=svm.kernel if lesson.matrix is None else Kernel.PRECOMPUTED, probability=svm.estimates(lesson.mode)
+            kernel=svm.kernel if job.matrix is None else Kernel.PRECOMPUTED, probability=svm.estimates(job.mode)
         )
 
     def nu_is_feasible(self) -> bool:
@@ -72,7 +72,7 @@ class _Solver:
             with self._problem(train).train() as model:
                 predictions.append(self._predict(model, self._partition.test(fold)))
                 if self._lesson.mode is Mode.FIT:
-                    fits.append(Fit(model.solution(), train[model.support()]))
+                    fits.append(TrainedSvm(model.solution(), train[model.support()]))
         return Answer(predictions=Predictions.join(predictions), fits=tuple(fits))
 
     def _is_needed(self, fold: int) -> bool:
