@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -12,6 +13,12 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    """Collecting garbage among the loaded modules finds none, and makes each forked worker copy their pages."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture

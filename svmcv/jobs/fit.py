@@ -59,11 +59,12 @@ class FitResult(NamedTuple):
     baseline: Baseline
     importance: Sequence[Importance]
     rivals: Sequence[Rival]
+    notes_on_score: Sequence[Note]  # with a test file, those on the training rows' splits are not among them
 
     @property
     def is_flattered(self) -> bool:
         """Whether a note says that the scored rows are related to the training rows."""
-        return any(note.code in _FLATTERY for note in (self.test or self.run).notes)
+        return any(note.code in _FLATTERY for note in self.notes_on_score)
 
 
 def fit_best_svm(request: FitRequest, observer: Observer) -> FitResult:
@@ -95,7 +96,8 @@ def fit_best_svm(request: FitRequest, observer: Observer) -> FitResult:
         ]
         run = run.ended(Ending(out_of_time=is_late), notes, "")
         run = run._replace(notes=tuple(filter(None, map(fit_notes.without_other_options, run.notes))))
-        found = assessment, evidence, baseline, importance, rivals
+        notes_on_score = [*test_rows.notes, *test.notes] if test_rows and test else run.notes
+        found = assessment, evidence, baseline, importance, rivals, notes_on_score
         result = FitResult(run, request.output, why_split_so, procedure, choice, trained, nested, test, *found)
         if result.is_flattered:
             return result

@@ -94,8 +94,8 @@ def test_the_default_heat_map_has_c_down_gamma_across_and_a_star_on_the_winner()
 @pytest.mark.parametrize(("options", "count"), [([], 5), (["--top", 2], 2), (["--top", "all"], 9), (["--top", 99], 9)])
 def test_top_shows_the_best_cells_fold_by_fold(options, count):
     cells = sorted(result("grid", IRIS, *SMALL_GRID)["cells"], key=lambda cell: -cell["score"])[:count]
-    shown = [line for line in words(table("grid", IRIS, *SMALL_GRID, *options))[10:] if line[4:5] == ["±"]]
-    assert [(line[:2], line[6:]) for line in shown] == [
+    shown = [line for line in words(table("grid", IRIS, *SMALL_GRID, *options))[10:] if line[-7:-6] == ["±"]]
+    assert [(line[:2], line[-5:]) for line in shown] == [
         ([f"{cell['log2c']:g}", f"{cell['log2g']:g}"], [f"{100 * score:.2f}" for score in cell["folds"]])
         for cell in cells
     ]

@@ -30,7 +30,9 @@ def run(bench: Bench, table: Table, sets: list[str]) -> None:
         peer = bench.peer(ours, ["svm-train", "-q", "-v", 5, bench.file("a9a")])
         found = re.search(r"Accuracy = ([\d.]+)", bench.stdout("peer").read_text())
         theirs = found and float(found[1])
-        table.at_least(1, "a9a", [table.versus("a9a", ours, {"peer": peer}, score=100 * result["score"], peers=theirs)])
+        table.at_least(
+            1, "a9a", [table.versus("a9a", ours, {"peer": peer}, score=100 * result["score"], their_score=theirs)]
+        )
         table.target("a9a scores at least as well", [theirs and 100 * result["score"] >= theirs])
 
 
