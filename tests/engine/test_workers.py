@@ -126,7 +126,7 @@ def test_a_cell_whose_workers_keep_dying_is_reported_and_not_journalled(noise, t
 
 @pytest.mark.parametrize("options", [("-j", 1), ("-j", 2, "--engine", "folds")])
 def test_a_slow_cell_is_stopped_and_the_search_goes_on(noise, options):
-    found = result("grid", noise, *QUICK_AND_ENDLESS, "--cell-timeout", 1.5, *options)
+    found = result("grid", noise, *QUICK_AND_ENDLESS, "--cell-timeout", 0.5, *options)
     assert statuses(found) == [(-5, "ok"), (25, "timeout")]
     assert found["cells"][1]["score"] is None
     assert found["best"]["log2c"] == -5
