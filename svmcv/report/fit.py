@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from importlib.util import find_spec
 
+from svmcv.data.schema import ColumnType
 from svmcv.jobs.fit import FitResult
 from svmcv.learners.scikit import BOOSTING
 from svmcv.learners.spelling import plain_values, recipe_text
@@ -33,6 +34,8 @@ def show_fit(page: Page, result: FitResult) -> None:
     page.line()
     if line := _importance_text(result):
         page.line(line)
+        if date := _leading_date(result):
+            page.line(f"The model leans on {date}, so the score holds within its period. Later rows may score worse.")
         page.line()
     page.line(f"Wrote {result.output}. To predict new rows:")
     page.line(commands(result)["predict"], "bold", wrap=False)
@@ -45,8 +48,7 @@ def scoring_text(result: FitResult) -> str:
         resampling = result.run.study.experiment.resampling
         how = "by time" if resampling.time else "by group"
         return f"{text}; tuned on splits {how}, since {result.why_split_so}" if result.why_split_so else text
-    why = f", since {result.why_split_so}" if result.why_split_so else ""
-    return f"on rows that took no part in tuning: {splits_text(result.run)}{why}"
+    return f"on rows that took no part in tuning: {splits_text(result.run, result.why_split_so)}"
 
 
 def _facts(result: FitResult) -> Iterator[Fact]:
@@ -113,6 +115,15 @@ def _importance_text(result: FitResult) -> str:
         return "No single column matters: shuffling any one does the score no harm." if result.importance else ""
     columns = ", ".join(f"{shortened(column_text(each))} ({loss_text(each.loss, metric)})" for each in harmful)
     return f"Columns that matter most, by the {loss_title(metric)} when each is shuffled: {columns}"
+
+
+def _leading_date(result: FitResult) -> str | None:
+    """The column that matters most, if it holds dates that the splits have mixed."""
+    study = result.run.study
+    if result.test or study.experiment.resampling.time:
+        return None
+    dates = [column.name for column in study.data.schema.columns if column.type is ColumnType.DATE]
+    return next((column_text(each) for each in result.importance[:1] if each.loss > 0 and each.column in dates), None)
 
 
 def commands(result: FitResult) -> dict[str, str]:

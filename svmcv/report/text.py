@@ -101,7 +101,9 @@ def share_text(share: float) -> str:
     return f"{100 * share:.4g}%" if share < 1 else f"{share:.0f}-row"
 
 
-def splits_text(run: Run) -> str:
+def splits_text(run: Run, why: str | None = None) -> str:
+    """How the rows were split, and `why` by group or by time, if svmcv chose that."""
+    reason = f" (since {why})" if why else ""
     resampling = run.study.experiment.resampling
     if resampling.holdout:
         parts = [f"{share_text(resampling.holdout)} hold-out"]
@@ -114,10 +116,10 @@ def splits_text(run: Run) -> str:
     if run.split_rows < run.study.summary.rows:
         parts[0] += f" of a sample of {run.split_rows:,} rows"
     if resampling.groups:
-        parts.append(f"{'stratified ' if resampling.stratify else ''}groups from {resampling.groups}")
+        parts.append(f"{'stratified ' if resampling.stratify else ''}groups from {resampling.groups}{reason}")
     if run.division.rebalanced:
         parts.append("rebalanced")
     if resampling.time:
         gap = [f"gap of {counted(resampling.gap, 'row')}"] if resampling.gap else []
-        return ", ".join([*parts, f"forward in time by {resampling.time}", *gap])
+        return ", ".join([*parts, f"forward in time by {resampling.time}{reason}", *gap])
     return ", ".join([*parts, f"seed {resampling.seed}" if resampling.shuffle else "not shuffled"])

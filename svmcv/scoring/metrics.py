@@ -57,7 +57,7 @@ class Metric(NamedTuple):
     def title(self) -> str:
         """Its name for the start of a line."""
         words = (word.upper() if word in _ACRONYMS else word for word in self.name.split("-"))
-        text = " ".join(words)
+        text = " ".join(words).replace("R2", "R²")
         return text[0].upper() + text[1:]
 
     def score(self, tally: Tally) -> float | None:

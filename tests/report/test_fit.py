@@ -1,0 +1,32 @@
+"""What the answer of `fit` says about its score."""
+
+from datetime import date, timedelta
+
+import numpy as np
+
+from tests.samples import write
+from tests.support import run
+from tests.tables import csv_of
+
+ROWS = 70
+DAYS = [date(2020, 1, 1) + timedelta(days) for days in range(ROWS)]
+NOISE = np.random.default_rng(1).normal(size=(2, ROWS)).round(3)
+
+
+def answer(folder, labels, **columns):
+    path = write(folder / "rows.csv", csv_of(**columns, x=NOISE[0].tolist(), label=labels))
+    return " ".join(run("fit", path, "-o", folder / "model").stdout.split())
+
+
+def test_a_score_that_leans_on_shuffled_dates_is_not_promised_for_later_rows(tmp_path):
+    weekly = (10 * np.array([day.weekday() in (1, 4) for day in DAYS]) + NOISE[1]).tolist()
+    text = answer(tmp_path, weekly, day=list(map(str, DAYS)))
+    assert "The model leans on day, so the score holds within its period." in text
+    assert "R²" in text and "R2" not in text
+
+
+def test_the_reason_for_groups_stands_beside_them_and_idle_dates_get_no_warning(tmp_path):
+    labels = np.where(NOISE[0] > 0, "yes", "no").tolist()
+    text = answer(tmp_path, labels, day=list(map(str, DAYS)), id=[f"p{row // 2}" for row in range(ROWS)])
+    assert "groups from id (since rows share their id), seed 1" in text
+    assert "leans on" not in text
