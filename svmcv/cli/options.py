@@ -124,7 +124,7 @@ METRIC = repeatable(
     "--metric metrics",
     values.names(METRICS),
     "accuracy (default), balanced-accuracy, f1, macro-f1, precision, recall, specificity, mcc, kappa, auc, "
-    "average-precision, log-loss; for regression mse (default), rmse, mae, r2. Of several, the first tunes.",
+    "average-precision, log-loss; for regression mse (default), rmse, mae, r2. The first is the main one.",
     "NAME,...",
 )
 POSITIVE = valued(

@@ -45,7 +45,7 @@ class Remarks(NamedTuple):
     ids: tuple[str, ...] = ()  # the columns that were taken for ids
     repeated_id: str | None = None  # the id that repeats most; without --groups, the group codes number its values
     empty: tuple[str, ...] = ()  # those without any value
-    codes: tuple[str, ...] = ()  # those whose values hardly repeat
+    codes: tuple[str, ...] = ()  # those whose values are too varied for categories
     nested: tuple[str, ...] = ()  # those that hold lists or records
     digits: tuple[str, ...] = ()  # those whose numbers are stored as text
     merged: tuple[tuple[str, str, str], ...] = ()  # a column, a spelling in it, and the category that it counts as

@@ -27,8 +27,8 @@ _ABOUT_COLUMNS = {
     "empty": (Code.EMPTY_COLUMN, "there are no values in {}. Confirm that with --drop."),
     "codes": (
         Code.UNUSED_COLUMN,
-        "the values of {} hardly repeat, so they are not learned from. Confirm that with --id or --drop; for a "
-        "feature, use --text or --categorical.",
+        "the values of {} are too varied for categories, so they are not learned from. Confirm that with --id or "
+        "--drop; for a feature, use --text or --categorical.",
     ),
     "nested": (
         Code.UNUSED_COLUMN,
