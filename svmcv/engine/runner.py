@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from svmcv.data.dataset import Dataset
 from svmcv.engine.plan.choice import Cutting
 from svmcv.engine.plan.memory import Load, make_plan, require_room, solve_seconds
-from svmcv.engine.plan.order import Piece, Queue
+from svmcv.engine.plan.order import CuttingQueue, Piece
 from svmcv.engine.plan.pilot import measured_support, needs_pilot, pilot_task
 from svmcv.engine.plan.workload import TYPICAL_SUPPORT, measure_load
 from svmcv.engine.tasks import Task
@@ -54,7 +54,7 @@ class Runner:
         [(_, answer)] = self.run(self.line_up([trial]))
         return load._replace(support=measured_support(trial, answer.fits[0].solution)) if answer.fits else load
 
-    def line_up(self, tasks: Sequence[Task], load: Load | None = None, cutting: Cutting | None = None) -> Queue:
+    def line_up(self, tasks: Sequence[Task], load: Load | None = None, cutting: Cutting | None = None) -> CuttingQueue:
         """Plan these tasks' memory, and put them in order."""
         cutting = cutting or Cutting()
         load = load or self.measure(tasks, cutting)
@@ -62,7 +62,7 @@ class Runner:
         plan = make_plan(load, self.pool.machine)
         plan = plan._replace(cache_mb=min(plan.cache_mb, self._cache_cap)) if self._cache_cap else plan
         typical = solve_seconds(load._replace(support=max(load.support, TYPICAL_SUPPORT))) / len(tasks)
-        return Queue([task._replace(plan=plan) for task in tasks], cutting, typical)
+        return CuttingQueue([task._replace(plan=plan) for task in tasks], cutting, typical)
 
     def run(self, queue: TaskQueue) -> Iterator[tuple[Piece, Answer]]:
         def on_death(task: Task, reason: str) -> None:

@@ -20,7 +20,7 @@ class InspectRequest(NamedTuple):
     memory: int | None = None
 
 
-class Weight(NamedTuple):
+class FeatureWeight(NamedTuple):
     feature: str | int
     weight: float
 
@@ -28,7 +28,7 @@ class Weight(NamedTuple):
 class InspectResult(NamedTuple):
     name: str
     model: Model
-    weights: Sequence[Weight] | None  # of a linear model with one decision function; the largest come first
+    weights: Sequence[FeatureWeight] | None  # of a linear model with one decision function; the largest come first
     libsvm: str | None
 
 
@@ -39,7 +39,7 @@ def inspect_model(request: InspectRequest) -> InspectResult:
     return InspectResult(display_name(request.model), model, _weights(model, in_target_units(model)), request.libsvm)
 
 
-def _weights(model: Model, solution: Solution) -> list[Weight] | None:
+def _weights(model: Model, solution: Solution) -> list[FeatureWeight] | None:
     """A linear model's weights of the prepared features. A positive one favours the larger label."""
     two_classes = model.svm.classifies and len(solution.labels) == 2
     if model.svm.kernel is not Kernel.LINEAR or not (two_classes or model.svm.svm_type.regresses):
@@ -52,6 +52,6 @@ def _weights(model: Model, solution: Solution) -> list[Weight] | None:
         weights = -weights
     order = np.argsort(-np.abs(weights), kind="stable")
     return [
-        Weight(names(index), weight + 0.0)  # so that -0 is 0
+        FeatureWeight(names(index), weight + 0.0)  # so that -0 is 0
         for index, weight in zip(vectors.used.indices[order].tolist(), weights[order].tolist(), strict=True)
     ]

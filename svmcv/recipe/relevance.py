@@ -33,7 +33,7 @@ class Relevance(Step):
     reads_labels = True
     classifies: bool = True
 
-    def fit(self, rows: Dataset) -> "Weighting":
+    def fit(self, rows: Dataset) -> "RelevanceWeighting":
         """The factors leave the mean squared distance between rows as it was, so that γ keeps its meaning."""
         sample = rows.take(_sample(rows.labels, self.classifies))
         table = sample.compact()
@@ -42,8 +42,8 @@ class Relevance(Step):
         slopes = _squared_slopes(table, self._targets(sample.labels))[: len(sample.used)]
         variances = sample.variances()
         if not 0 < (weighted := slopes @ variances) < np.inf:
-            return Weighting(self, sample.used.indices[:0], np.zeros(0))
-        return Weighting(self, sample.used.indices, np.sqrt(slopes * variances.sum() / weighted))
+            return RelevanceWeighting(self, sample.used.indices[:0], np.zeros(0))
+        return RelevanceWeighting(self, sample.used.indices, np.sqrt(slopes * variances.sum() / weighted))
 
     def _targets(self, labels: Floats) -> Floats:
         """A centred column for each quantity that the model predicts."""
@@ -66,7 +66,7 @@ class Relevance(Step):
 
 
 @dataclass(eq=False, repr=False)
-class Weighting(Fitted):
+class RelevanceWeighting(Fitted):
     """A feature that the sample did not have keeps its value."""
 
     indices: Ints
@@ -115,4 +115,4 @@ def _dense(table: Any) -> Floats:
     return np.asarray(table if isinstance(table, np.ndarray) else table.toarray())
 
 
-CLASSES = Relevance, Weighting
+CLASSES = Relevance, RelevanceWeighting

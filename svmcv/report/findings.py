@@ -10,7 +10,7 @@ from svmcv.resampling.evidence import Evidence
 from svmcv.resampling.interval import Interval
 from svmcv.scoring.assessment import Assessment
 from svmcv.scoring.metrics import ACCURACY, Metric
-from svmcv.scoring.selection import Selected, selection_shares
+from svmcv.scoring.selection import SelectedFeature, selection_shares
 from svmcv.words import counted, figure_text, listed
 
 _SHOWN_FEATURES = 10
@@ -60,11 +60,11 @@ def threshold_facts(assessment: Assessment) -> Iterator[Fact]:
         yield "Threshold", figure_text(assessment.threshold), "the middle one of the folds'"
 
 
-def selected_in(assessment: Assessment | None, schema: Schema) -> list[Selected]:
+def selected_in(assessment: Assessment | None, schema: Schema) -> list[SelectedFeature]:
     return selection_shares((fold.recipe for fold in assessment.tested), schema) if assessment else []
 
 
-def show_selected(page: Page, selected: Sequence[Selected]) -> None:
+def show_selected(page: Page, selected: Sequence[SelectedFeature]) -> None:
     if not selected:
         return
     always = sum(each.share == 1 for each in selected)

@@ -9,12 +9,12 @@ from svmcv.recipe.recipe import FittedRecipe
 from svmcv.recipe.select import Selection
 
 
-class Selected(NamedTuple):
+class SelectedFeature(NamedTuple):
     feature: str | int
     share: float  # of the training sets
 
 
-def selection_shares(recipes: Iterable[FittedRecipe], schema: Schema) -> list[Selected]:
+def selection_shares(recipes: Iterable[FittedRecipe], schema: Schema) -> list[SelectedFeature]:
     """The most often chosen come first. They go by name, since each training set numbers its own categories."""
     counts = Counter[str | int]()
     first_index = dict[str | int, int]()
@@ -26,4 +26,4 @@ def selection_shares(recipes: Iterable[FittedRecipe], schema: Schema) -> list[Se
             counts.update(chosen.keys())
             first_index, total = chosen | first_index, total + 1
     ordered = sorted(counts, key=lambda name: (-counts[name], first_index[name]))
-    return [Selected(name, counts[name] / total) for name in ordered]
+    return [SelectedFeature(name, counts[name] / total) for name in ordered]

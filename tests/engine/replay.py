@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from svmcv.data.partition import Partition
-from svmcv.engine.plan.order import Queue
+from svmcv.engine.plan.order import CuttingQueue
 from svmcv.engine.tasks import Task
 from svmcv.engine.workers.dispatch import run_queue
 from svmcv.kernels.cache import RowOrder
@@ -68,7 +68,7 @@ class ReplayPool:
 def replay(svms, cost, plan, cutting, typical=0.01, urgent=()):
     """The pool after the run. Every fold of every setting has been answered exactly once."""
     pool = ReplayPool(cost)
-    queue = Queue([make_task(svm)._replace(plan=plan) for svm in svms], cutting, typical)
+    queue = CuttingQueue([make_task(svm)._replace(plan=plan) for svm in svms], cutting, typical)
     queue.hurry(urgent)
     answered = [
         (piece.number, fold)

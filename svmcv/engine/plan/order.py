@@ -22,7 +22,7 @@ class Piece(NamedTuple):
     restarts: bool = False  # its time limit is only the patience of a native call, after which it is cut
 
 
-class Queue:
+class CuttingQueue:
     """Hands out the tasks of one plan. `typical` is a guess at one task's seconds.
 
     Urgent tasks go first. Otherwise a worker takes a matrix, and climbs its ladders from the smallest C. When there is
