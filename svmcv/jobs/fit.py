@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from importlib.util import find_spec
 from typing import NamedTuple
 
 import numpy as np
@@ -25,7 +24,7 @@ from svmcv.resampling.best_svm import best_svm, suits_the_splits
 from svmcv.resampling.evidence import Evidence, gather_evidence
 from svmcv.resampling.procedure import Procedure
 from svmcv.resampling.resample import Ending, Resampled, inner_division, resample, share_of_time
-from svmcv.resampling.rivals import Rival, score_rivals, score_rivals_on
+from svmcv.resampling.rivals import Rival, start_rivals
 from svmcv.resampling.run import Run, start_run
 from svmcv.scoring.assessment import Assessment
 from svmcv.scoring.baseline import Baseline
@@ -73,6 +72,9 @@ def fit_best_svm(request: FitRequest, observer: Observer) -> FitResult:
     with study:
         test_rows = request.test and read_test_rows(request.test, study, trusted=request.trust_indices)
         run = start_run(study, [procedure], [*about_reading(study.data), *(test_rows.notes if test_rows else ())])
+        wait_for_rivals = start_rivals(
+            study, procedure.setting.recipe, run.division, test_rows.data if test_rows else None
+        )
         choice = _choose(run, procedure, deadline, searches_left=1 if test_rows else 1 + run.division.folds)
         study.progress.stage = "training"
         trained = train_on_all_rows(study, choice.chosen, choice.scores.threshold)
@@ -86,7 +88,9 @@ def fit_best_svm(request: FitRequest, observer: Observer) -> FitResult:
             assessment, evidence, baseline = nested.assessment, _evidence(study, nested), run.baseline
 
         is_late = choice.ending.out_of_time or bool(nested and nested.ending.out_of_time)
-        importance, rivals = ([], []) if is_late else _explain(run, procedure, trained, nested, test)
+        importance = [] if is_late else _ranked_columns(run, trained, nested, test)
+        study.progress.stage = "trying other models"
+        rivals = [] if is_late else wait_for_rivals()
         score, metric = assessment.scores().score, run.scorer.metric
         notes = [
             *trained.notes,
@@ -150,18 +154,12 @@ def _evidence(study: Study, nested: Resampled) -> Evidence:
     return evidence
 
 
-def _explain(
-    run: Run, procedure: Procedure, trained: Trained, nested: Resampled | None, test: TestResult | None
-) -> tuple[list[Importance], list[Rival]]:
-    """The columns that matter and the rivals' scores, on the rows that gave the score."""
-    study, recipe = run.study, procedure.setting.recipe
+def _ranked_columns(run: Run, trained: Trained, nested: Resampled | None, test: TestResult | None) -> list[Importance]:
+    """The columns that matter, on the rows that gave the score."""
+    study = run.study
     study.progress.stage = "ranking the columns"
     held_out = iter([(trained.model, test.data)]) if test else _models_of_folds(study, nested)
-    importance = rank_columns(study, study.scorer._replace(folds_can_rank=run.scorer.folds_can_rank), held_out)
-    if not find_spec("sklearn"):
-        return importance, []
-    study.progress.stage = "trying other models"
-    return importance, score_rivals_on(test.data, study, recipe) if test else score_rivals(study, recipe, run.division)
+    return rank_columns(study, study.scorer._replace(folds_can_rank=run.scorer.folds_can_rank), held_out)
 
 
 def _models_of_folds(study: Study, nested: Resampled | None) -> Iterator[tuple[Model, Dataset]]:

@@ -1,14 +1,18 @@
 """Whether an SVM was worth it: a linear model and gradient boosting, untuned, on the very splits that scored it."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from importlib.util import find_spec
 from typing import NamedTuple
 
 import numpy as np
 
 from svmcv.data.dataset import Dataset, join_rows
 from svmcv.data.partition import Partition
+from svmcv.engine.workers.aside import aside
 from svmcv.learners.scikit import BOOSTING, ScikitModel
 from svmcv.learners.setting import Setting
+from svmcv.progress import Progress
 from svmcv.recipe.recipe import Recipe, fit_recipe
 from svmcv.resampling.division import Division
 from svmcv.resampling.procedure import Procedure
@@ -27,7 +31,29 @@ class Rival(NamedTuple):
     score: float
 
 
-def score_rivals(study: Study, recipe: Recipe, division: Division) -> list[Rival]:
+def start_rivals(study: Study, recipe: Recipe, division: Division, test: Dataset | None) -> Callable[[], list[Rival]]:
+    """A function that gives their scores, on the `test` rows if there are any. Call this before the study trains.
+
+    Loading scikit-learn takes one core as long as a small search does. So the rivals run beside the search, unless the
+    user has limited the cores or the memory.
+    """
+    if not find_spec("sklearn"):
+        return list
+
+    def scores(progress: Progress) -> list[Rival]:
+        study.engine.close()  # its workers make room for the rivals'
+        data, splits = _split_off(test, study) if test else (study.data, division)
+        unscored = study.experiment._replace(scoring=ScoringOptions())  # the test rows may bring classes of their own
+        with Study(unscored, progress, lambda _: None, data) as own:
+            return _score_rivals(own, recipe, splits)
+
+    asked, machine = study.experiment.resources, study.machine
+    if asked.jobs or asked.memory or machine.cores == 1 or not machine.can_share:
+        return lambda: scores(study.progress)
+    return study.enter_context(aside(lambda: scores(Progress()), study.progress.advance))
+
+
+def _score_rivals(study: Study, recipe: Recipe, division: Division) -> list[Rival]:
     """Score the rivals that can learn these rows. They go by the first metric alone, and tune no threshold."""
     svm, data, classes = study.svm, study.data, len(division.scorer.classes)
     if len(data.values) * (classes or 1) > _MOST_WORK:
@@ -45,14 +71,10 @@ def score_rivals(study: Study, recipe: Recipe, division: Division) -> list[Rival
     return [Rival(name, score) for name, score in zip(names, scores, strict=True) if score is not None]
 
 
-def score_rivals_on(test: Dataset, study: Study, recipe: Recipe) -> list[Rival]:
-    """The same for one split, which trains on the study's rows and tests these."""
-    training = study.data
+def _split_off(test: Dataset, study: Study) -> tuple[Dataset, Division]:
+    """The study's rows joined with these, and the one split that tests these."""
+    training, resampling = study.data, study.experiment.resampling
     data = join_rows(training.name, [replace(each, ids=None, times=None, kept=None) for each in (training, test)])
     is_training = np.arange(len(data)) < len(training)
-    split = Partition.by_fold(np.arange(len(data)), is_training.astype(np.int64), 1, study.experiment.resampling.seed)
-    study.engine.close()  # its workers make room for those of the joined rows
-    unscored = study.experiment._replace(scoring=ScoringOptions())  # the test rows may bring classes of their own
-    with Study(unscored, study.progress, lambda _: None, data) as joined:
-        division = Division(Splitter(data, False), study.experiment.resampling, study.scorer, (), partitions=[split])
-        return score_rivals(joined, recipe, division)
+    split = Partition.by_fold(np.arange(len(data)), is_training.astype(np.int64), 1, resampling.seed)
+    return data, Division(Splitter(data, False), resampling, study.scorer, (), partitions=[split])

@@ -32,7 +32,7 @@ class Worker:
         try:
             self.connection, far_end = context.Pipe()
             self._process = context.Process(target=_serve, args=(far_end, kernels if fork else None), daemon=True)
-            with _signals_held():
+            with signals_held():
                 self._process.start()
         except OSError as error:
             raise RunError(f"a worker cannot be started: {error.strerror}. Lower -j.") from error
@@ -97,7 +97,7 @@ class WorkerSlots:
 
 
 @contextmanager
-def _signals_held() -> Iterator[None]:
+def signals_held() -> Iterator[None]:
     """A new worker must not meet Ctrl-C before it has chosen to ignore it."""
     if sys.platform == "win32":
         yield
@@ -109,11 +109,16 @@ def _signals_held() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _serve(connection: Connection, inherited: KernelCache | None) -> None:
+def serve_the_parent() -> None:
+    """Leave Ctrl-C to the parent process, and end when it ends."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _serve(connection: Connection, inherited: KernelCache | None) -> None:
     try:
-        threading.Thread(target=_end_with_parent, daemon=True).start()
+        serve_the_parent()
         kernels = inherited or connection.recv()
         worker_log()
         if inherited is None:  # it was started by Dask, say, and not with svmcv's own limit on threads
