@@ -31,6 +31,7 @@ _FOREIGN = {
     "a Stata": rb"<stata_dta>|[n-s][\x01\x02]\x01",
     "a SAS": rb"\0{12}\xc2\xea\x81\x60|HEADER RECORD\*{7}",
     "a Feather": rb"ARROW1\0",
+    "a JSON": rb'\s*(\[\s*)?\{\s*"[^"]*"\s*:',
     "an SQLite": rb"SQLite format 3\0",
 }
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from svmcv.data.dataset import Dataset
+from svmcv.data.schema import ColumnType
 from svmcv.engine.workers.limits import local_machine
 from svmcv.errors import DataError, RunError
 from svmcv.formats.model import Model
@@ -65,6 +66,16 @@ class FitResult(NamedTuple):
         """Whether a note says that the scored rows are related to the training rows."""
         return any(note.code in _FLATTERY for note in self.notes_on_score)
 
+    @property
+    def leading_date(self) -> str | None:
+        """The column that matters most, if it holds dates that the splits have mixed."""
+        study = self.run.study
+        if self.test or study.experiment.resampling.time:
+            return None
+        leading = [each.column for each in self.importance[:1] if each.loss > 0]
+        dates = (column.name for column in study.data.schema.columns if column.type is ColumnType.DATE)
+        return next((name for name in dates if name in leading), None)
+
 
 def fit_best_svm(request: FitRequest, observer: Observer) -> FitResult:
     deadline = time.monotonic() + request.time_limit if request.time_limit else None
@@ -103,7 +114,7 @@ def fit_best_svm(request: FitRequest, observer: Observer) -> FitResult:
         notes_on_score = [*test_rows.notes, *test.notes] if test_rows and test else run.notes
         found = assessment, evidence, baseline, importance, rivals, notes_on_score
         result = FitResult(run, request.output, why_split_so, procedure, choice, trained, nested, test, *found)
-        if result.is_flattered:
+        if result.is_flattered or result.leading_date:
             return result
         return result._replace(trained=trained.scored(metric.name, score, evidence.interval(metric)))
 

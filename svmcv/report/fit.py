@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from importlib.util import find_spec
 
-from svmcv.data.schema import ColumnType
 from svmcv.jobs.fit import FitResult
 from svmcv.learners.scikit import BOOSTING
 from svmcv.learners.spelling import plain_values, recipe_text
@@ -17,6 +16,7 @@ from svmcv.report.parts import copies_facts, show_data, show_deciding, show_sett
 from svmcv.report.show import Report
 from svmcv.report.text import score_text, solver_text, splits_text
 from svmcv.resampling.rivals import Rival
+from svmcv.scoring.baseline import Baseline
 from svmcv.scoring.metrics import Metric
 from svmcv.words import counted, figure_text, shortened
 
@@ -34,8 +34,8 @@ def show_fit(page: Page, result: FitResult) -> None:
     page.line()
     if line := _importance_text(result):
         page.line(line)
-        if date := _leading_date(result):
-            page.line(f"The model leans on {date}, so the score holds within its period. Later rows may score worse.")
+        if date := result.leading_date:
+            page.line(f"The model leans on {date}, so later rows may score worse. To score on those, add --time.")
         page.line()
     page.line(f"Wrote {result.output}. To predict new rows:")
     page.line(commands(result)["predict"], "bold", wrap=False)
@@ -55,13 +55,14 @@ def _facts(result: FitResult) -> Iterator[Fact]:
     assessment, evidence, run = result.assessment, result.evidence, result.run
     metric = run.scorer.metric
     score = assessment.scores().score
-    remark = "may be flattered: see the notes" if result.is_flattered else "expect this on new rows"
+    remark = "expect this only within these dates" if result.leading_date else "expect this on new rows"
+    remark = "may be flattered: see the notes" if result.is_flattered else remark
     yield findings.metric_title(assessment, metric), score_text(score, metric), "" if score is None else remark
     yield "95% interval", findings.interval_text(evidence.interval(metric), metric), ""
     yield from copies_facts(evidence.copies, metric)
-    yield "Baseline", score_text(result.baseline.score, metric), result.baseline.how
+    yield "Baseline", score_text(result.baseline.score, metric), _baseline_text(result.baseline, result)
     if result.nested and run.last_label:
-        yield "Last label", score_text(run.last_label.score, metric), run.last_label.how
+        yield "Last label", score_text(run.last_label.score, metric), _baseline_text(run.last_label, result)
     if not find_spec("sklearn"):
         yield "Other models", "not tried", "they need the compare extra"
     elif not run.ending.out_of_time:
@@ -70,8 +71,14 @@ def _facts(result: FitResult) -> Iterator[Fact]:
             if rival := rivals.get(title):
                 yield title, score_text(rival.score, metric), _verdict(rival, result)
             else:
-                yield title, "no score", "it does not suit these rows"
+                yield title, "no score", "it does not suit these rows, or it failed"
     yield from findings.other_metric_facts(assessment, evidence)
+
+
+def _baseline_text(baseline: Baseline, result: FitResult) -> str:
+    interval = result.evidence.interval(result.run.scorer.metric)
+    is_close = interval and baseline.score is not None and min(interval) <= baseline.score <= max(interval)
+    return f"{baseline.how}; within the interval" if is_close else baseline.how
 
 
 def _verdict(rival: Rival, result: FitResult) -> str:
@@ -115,15 +122,6 @@ def _importance_text(result: FitResult) -> str:
         return "No single column matters: shuffling any one does the score no harm." if result.importance else ""
     columns = ", ".join(f"{shortened(column_text(each))} ({loss_text(each.loss, metric)})" for each in harmful)
     return f"Columns that matter most, by the {loss_title(metric)} when each is shuffled: {columns}"
-
-
-def _leading_date(result: FitResult) -> str | None:
-    """The column that matters most, if it holds dates that the splits have mixed."""
-    study = result.run.study
-    if result.test or study.experiment.resampling.time:
-        return None
-    dates = [column.name for column in study.data.schema.columns if column.type is ColumnType.DATE]
-    return next((column_text(each) for each in result.importance[:1] if each.loss > 0 and each.column in dates), None)
 
 
 def commands(result: FitResult) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """Whether an SVM was worth it: a linear model and gradient boosting, untuned, on the very splits that scored it."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from importlib.util import find_spec
 from typing import NamedTuple
@@ -10,6 +11,7 @@ import numpy as np
 from svmcv.data.dataset import Dataset, join_rows
 from svmcv.data.partition import Partition
 from svmcv.engine.workers.aside import aside
+from svmcv.errors import SvmcvError
 from svmcv.learners.scikit import BOOSTING, ScikitModel
 from svmcv.learners.setting import Setting
 from svmcv.progress import Progress
@@ -19,6 +21,7 @@ from svmcv.resampling.procedure import Procedure
 from svmcv.resampling.resample import resample
 from svmcv.scoring.scorer import ScoringOptions
 from svmcv.splits.splitter import Splitter
+from svmcv.study.setting import for_any_rows
 from svmcv.study.study import Study
 
 _MOST_WORK = 1 << 26  # entries times classes; beyond it they would take far longer than the SVM
@@ -44,8 +47,10 @@ def start_rivals(study: Study, recipe: Recipe, division: Division, test: Dataset
         study.engine.close()  # its workers make room for the rivals'
         data, splits = _split_off(test, study) if test else (study.data, division)
         unscored = study.experiment._replace(scoring=ScoringOptions())  # the test rows may bring classes of their own
-        with Study(unscored, progress, lambda _: None, data) as own:
-            return _score_rivals(own, recipe, splits)
+        # Their failure must not cost the user the SVM.
+        with suppress(SvmcvError, ImportError), Study(unscored, progress, lambda _: None, data) as own:
+            return _score_rivals(own, for_any_rows(recipe, data), splits)
+        return []
 
     asked, machine = study.experiment.resources, study.machine
     if asked.jobs or asked.memory or machine.cores == 1 or not machine.can_share:

@@ -218,6 +218,8 @@ def test_other_formats_are_named_for_what_they_are(tmp_path):
     for version in (114, 118):
         pandas.DataFrame({"x": [1]}).to_stata(tmp_path / "stata", version=version)
         assert "Stata" in refusal("cv", tmp_path / "stata", status=1)
+    for json in (b'[\n  {\n    "x": 1,\n    "y": 2\n  }\n]', b'{"x": 1, "y": 2}\n{"x": 3, "y": 4}\n'):
+        assert "a JSON file" in refusal("cv", write(tmp_path / "json", json), status=1)
     assert "SPSS" in refusal("cv", write(tmp_path / "spss", b"$FL2@(#) IBM SPSS STATISTICS\0\0"), status=1)
     write(tmp_path / "part-0.parquet", parquet(x=[1]))
     assert "folder of Parquet files" in refusal("cv", tmp_path, status=1)

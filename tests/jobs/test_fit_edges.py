@@ -1,6 +1,7 @@
 """`fit` on rows that its usual choices do not suit."""
 
 import json
+import os
 import re
 
 import numpy as np
@@ -10,7 +11,7 @@ from svmcv.data.dataset import first_seen_codes
 from svmcv.formats.rows import read_rows
 from svmcv.formats.source import Source
 from svmcv.splits.splitter import Splitter
-from tests.support import note_codes, refusal, result, run
+from tests.support import note_codes, refusal, result, run, spawn
 
 HASTY = ("--time-limit", "0.01s")  # each search scores only its first cell
 
@@ -77,6 +78,23 @@ def test_a_test_file_may_bring_a_third_class_to_a_threshold():
     labels = ["sick"] * 10 + ["ok"] * 70
     found = result("fit", table(labels), "--test", table([*labels, "odd"], "test.csv", 1))
     assert "unseen-labels" in note_codes(found) and found["rivals"]
+
+
+@pytest.mark.parametrize("column", ["size", "day"])
+def test_a_test_file_may_have_gaps_where_the_training_rows_have_none(column):
+    labels, columns = (
+        ["a", "b"] * 30,
+        {"size": [row % 7 + 0.5 for row in range(60)], "day": ["2020-01-13", "2021-05-20", "2020-08-15"] * 20},
+    )
+    with_gap = columns | {column: ["", *columns[column][1:]]}
+    found = result("fit", table(labels, **columns), "--test", table(labels, "test.csv", 1, **with_gap))
+    assert found["score"] > 0.5 and len(found["rivals"]) == 2
+
+
+def test_a_broken_scikit_learn_does_not_cost_the_model(tmp_path):
+    (tmp_path / "sklearn.py").write_text("raise ImportError('a broken installation')")
+    done = spawn("fit", table(["a", "b"] * 20), "-o", "model", env=os.environ | {"PYTHONPATH": str(tmp_path)})
+    assert "it failed" in done.stdout and (tmp_path / "model").exists()
 
 
 def test_the_metric_says_whether_whole_numbers_are_classes():

@@ -7,7 +7,7 @@ from multiprocessing.connection import Connection
 from typing import TypeVar
 
 from svmcv.engine.workers.pool import TICK_SECONDS
-from svmcv.engine.workers.process import serve_the_parent, signals_held
+from svmcv.engine.workers.process import serve_the_parent, starting_a_process
 
 Result = TypeVar("Result")
 
@@ -19,9 +19,9 @@ def aside(work: Callable[[], Result], tick: Callable[[], None]) -> Iterator[Call
     If it fails there, the function does it again here, where its error can be told.
     """
     context = multiprocessing.get_context("fork")
-    connection, far_end = context.Pipe(duplex=False)
-    process = context.Process(target=_work_aside, args=(work, far_end))
-    with signals_held():
+    with starting_a_process():
+        connection, far_end = context.Pipe(duplex=False)
+        process = context.Process(target=_work_aside, args=(work, far_end))
         process.start()
     far_end.close()
 

@@ -29,13 +29,10 @@ _REPORT_SECONDS = 1.0
 class Worker:
     def __init__(self, kernels: KernelCache, fork: bool) -> None:
         context = multiprocessing.get_context("fork") if fork else multiprocessing.get_context("spawn")
-        try:
+        with starting_a_process():
             self.connection, far_end = context.Pipe()
             self._process = context.Process(target=_serve, args=(far_end, kernels if fork else None), daemon=True)
-            with signals_held():
-                self._process.start()
-        except OSError as error:
-            raise RunError(f"a worker cannot be started: {error.strerror}. Lower -j.") from error
+            self._process.start()
         far_end.close()
         self._last: Task | None = None
         if not fork:
@@ -97,7 +94,16 @@ class WorkerSlots:
 
 
 @contextmanager
-def signals_held() -> Iterator[None]:
+def starting_a_process() -> Iterator[None]:
+    try:
+        with _signals_held():
+            yield
+    except OSError as error:
+        raise RunError(f"a worker cannot be started: {error.strerror}. Lower -j.") from error
+
+
+@contextmanager
+def _signals_held() -> Iterator[None]:
     """A new worker must not meet Ctrl-C before it has chosen to ignore it."""
     if sys.platform == "win32":
         yield
