@@ -100,8 +100,8 @@ def test_distances_are_kept_when_they_are_dear_and_used_again(features, gammas, 
     assert make_plan(grid(5000, features, gammas), Machine(2, 16 * GB, True)).keep_distances == kept
 
 
-def test_one_training_does_without_a_huge_matrix_where_threads_can_share_the_kernel():
+def test_one_training_gets_a_huge_matrix_only_if_it_reads_much_of_it():
     one = grid(32_000, features=14, gammas=1, costs=1)._replace(trainings=1, pieces=1, own_cost=78, product_cost=9)
     machine = Machine(2, 64 * GB, True)
-    assert not make_plan(one._replace(threads=2), machine).precompute
-    assert make_plan(one._replace(trainings=10, pieces=10), machine).precompute
+    assert make_plan(one._replace(support=0.37), machine).precompute
+    assert not make_plan(one._replace(support=0.02), machine).precompute

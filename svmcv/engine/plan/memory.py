@@ -14,8 +14,6 @@ from svmcv.words import size_text
 MB = 1 << 20
 _LOOKUP = 8.0  # reading a precomputed value, and the solver's own work on it
 _FILL = 7.0  # exp, and writing a value into the matrix
-_FRESH_MEMORY = 12.0  # the system's time to find and clear room for a value, which a virtual machine makes long
-_MEMORY_AT_HAND = 2048 * MB  # less than this is usually found at once
 _GATHER = 1.5  # reading a kept distance
 _PROBLEM_SECONDS = 2e-5  # setting up the solver for one pair of classes
 _FORK_SECONDS = 0.01
@@ -45,7 +43,6 @@ class Load(NamedTuple):
     task_bytes: int  # what a worker needs besides matrices and LIBSVM's cache
     vector_bytes: int  # what building a matrix needs
     pairs: int = 1  # of classes, each of which is a problem of its own in every training
-    threads: int = 1  # among which LIBSVM shares the kernel values that it computes itself
 
 
 def make_plan(load: Load, machine: Machine) -> Plan:
@@ -117,10 +114,7 @@ def own_seconds(load: Load) -> float:
 
 def _matrix_pays(load: Load, keep: bool) -> bool:
     build = build_seconds(load, keep)
-    fresh = _seconds(load, _FRESH_MEMORY) if 8 * load.rows**2 > _MEMORY_AT_HAND else 0
-    return (
-        build < _FREE_SECONDS or solve_seconds(load) + load.matrices * build + fresh < own_seconds(load) / load.threads
-    )
+    return build < _FREE_SECONDS or solve_seconds(load) + load.matrices * build < own_seconds(load)
 
 
 def room_and_need(load: Load, machine: Machine) -> tuple[int, int]:

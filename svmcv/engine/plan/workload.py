@@ -56,7 +56,6 @@ def measure_load(tasks: Sequence[Task], kernels: KernelCache, *, cuttable: bool,
         + (data.nbytes if largest.subset else 0),
         vector_bytes=int(growth * sample.routes.nbytes(sample.data)),
         pairs=pairs,
-        threads=largest.threads,
     )
 
 
