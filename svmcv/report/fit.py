@@ -55,9 +55,11 @@ def _facts(result: FitResult) -> Iterator[Fact]:
     assessment, evidence, run = result.assessment, result.evidence, result.run
     metric = run.scorer.metric
     score = assessment.scores().score
-    remark = "expect this only within these dates" if result.leading_date else "expect this on new rows"
-    remark = "may be flattered: see the notes" if result.is_flattered else remark
-    yield findings.metric_title(assessment, metric), score_text(score, metric), "" if score is None else remark
+    yield (
+        findings.metric_title(assessment, metric),
+        score_text(score, metric),
+        "" if score is None else _promise(result),
+    )
     yield "95% interval", findings.interval_text(evidence.interval(metric), metric), ""
     yield from copies_facts(evidence.copies, metric)
     yield "Baseline", score_text(result.baseline.score, metric), _baseline_text(result.baseline, result)
@@ -75,23 +77,35 @@ def _facts(result: FitResult) -> Iterator[Fact]:
     yield from findings.other_metric_facts(assessment, evidence)
 
 
+def _promise(result: FitResult) -> str:
+    """On which rows the score can be expected."""
+    if result.is_flattered:
+        return "may be flattered: see the notes"
+    return "expect this only within these dates" if result.leading_date else "expect this on new rows"
+
+
+def _is_within_interval(score: float | None, result: FitResult) -> bool:
+    """A score within the SVM's interval is no clear difference."""
+    metric = result.run.scorer.metric
+    if not (interval := result.evidence.interval(metric)):
+        return False
+    best, worst = sorted(map(metric.loss, interval))
+    return best <= metric.loss(score) <= worst
+
+
 def _baseline_text(baseline: Baseline, result: FitResult) -> str:
-    interval = result.evidence.interval(result.run.scorer.metric)
-    is_close = interval and baseline.score is not None and min(interval) <= baseline.score <= max(interval)
-    return f"{baseline.how}; within the interval" if is_close else baseline.how
+    return f"{baseline.how}; within the interval" if _is_within_interval(baseline.score, result) else baseline.how
 
 
 def _verdict(rival: Rival, result: FitResult) -> str:
-    """A score within the SVM's interval is no clear difference."""
     metric = result.run.scorer.metric
     loss, own = metric.loss(rival.score), metric.loss(result.assessment.scores().score)
     if loss == own:
         return "as good as the SVM"
     word = "better" if loss < own else "worse"
-    if not (interval := result.evidence.interval(metric)):
+    if not result.evidence.interval(metric):
         return f"{word}, perhaps by chance"
-    best, worst = sorted(map(metric.loss, interval))
-    return f"{word}, but within the interval" if best <= loss <= worst else f"{word} than the SVM"
+    return f"{word}, but within the interval" if _is_within_interval(rival.score, result) else f"{word} than the SVM"
 
 
 def column_text(importance: Importance) -> str:

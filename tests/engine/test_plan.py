@@ -105,3 +105,4 @@ def test_one_training_gets_a_huge_matrix_only_if_it_reads_much_of_it():
     machine = Machine(2, 64 * GB, True)
     assert make_plan(one._replace(support=0.37), machine).precompute
     assert not make_plan(one._replace(support=0.02), machine).precompute
+    assert make_plan(one._replace(trainings=10, pieces=10), machine).precompute
