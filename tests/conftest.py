@@ -1,5 +1,6 @@
 import gc
 import os
+from contextlib import nullcontext
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -19,6 +20,15 @@ def pytest_collection_finish():
     """Collecting garbage among the loaded modules finds none, and makes each forked worker copy their pages."""
     gc.freeze()
     gc.set_threshold(20_000)
+
+
+@pytest.fixture(autouse=True)
+def _kept_workers(request):
+    """Only a worker that is forked anew has a test's patches and environment, so those tests get no kept ones."""
+    from tests.kept_workers import kept_workers
+
+    with nullcontext() if "monkeypatch" in request.fixturenames else kept_workers():
+        yield
 
 
 @pytest.fixture

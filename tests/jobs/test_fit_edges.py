@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from contextlib import chdir
 
 import numpy as np
 import pytest
@@ -17,8 +18,9 @@ HASTY = ("--time-limit", "0.01s")  # each search scores only its first cell
 
 
 @pytest.fixture(autouse=True)
-def in_own_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def in_own_folder(tmp_path):
+    with chdir(tmp_path):
+        yield
 
 
 def table(labels, name="rows.csv", seed=0, **columns):

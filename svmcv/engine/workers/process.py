@@ -28,24 +28,21 @@ _REPORT_SECONDS = 1.0
 
 class Worker:
     def __init__(self, kernels: KernelCache, fork: bool) -> None:
+        inherited: dict[str, Any] = {"kernels": kernels} if fork else {}
         context = multiprocessing.get_context("fork") if fork else multiprocessing.get_context("spawn")
         with starting_a_process():
             self.connection, far_end = context.Pipe()
-            self._process = context.Process(target=_serve, args=(far_end, kernels if fork else None), daemon=True)
+            self._process = context.Process(target=_serve, args=(far_end, inherited), daemon=True)
             self._process.start()
         far_end.close()
-        self._last: Task | None = None
-        if not fork:
-            self._send(kernels)
+        self._has = inherited
 
-    def start(self, task: Task) -> None:
-        """Send the worker a task: only what differs from its last, since most share their splits and recipe."""
-        last, self._last = self._last, task
-        self._send({field: task[n] for n, field in enumerate(Task._fields) if last is None or task[n] is not last[n]})
-
-    def _send(self, message: object) -> None:
+    def start(self, task: Task, kernels: KernelCache) -> None:
+        """Give the worker a task on these rows. It is sent only what it lacks, since most tasks share nearly all."""
+        had, self._has = self._has, task._asdict() | {"kernels": kernels}
+        news = {name: value for name, value in self._has.items() if name not in had or value is not had[name]}
         with suppress(OSError):  # a dead worker shows in receive()
-            self.connection.send(message)
+            self.connection.send(news)
 
     def receive(self) -> Answer | str:
         """The answer to the worker's task or, while that goes on, a few words of progress."""
@@ -86,7 +83,7 @@ class WorkerSlots:
     def start(self, slot: Hashable, task: Task) -> None:
         if slot not in self._workers or not self._workers[slot].alive:
             self._workers[slot] = Worker(self._kernels, self._fork)
-        self._workers[slot].start(task)
+        self._workers[slot].start(task, self._kernels)
 
     def kill(self) -> None:
         while self._workers:
@@ -122,12 +119,11 @@ def serve_the_parent() -> None:
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
 
-def _serve(connection: Connection, inherited: KernelCache | None) -> None:
+def _serve(connection: Connection, inherited: dict[str, Any]) -> None:
     try:
         serve_the_parent()
-        kernels = inherited or connection.recv()
         worker_log()
-        if inherited is None:  # it was started by Dask, say, and not with svmcv's own limit on threads
+        if not inherited:  # it was started by Dask, say, and not with svmcv's own limit on threads
             _use_threads(1)
         keep_freed_memory()
         np.seterr(all="ignore")
@@ -135,11 +131,11 @@ def _serve(connection: Connection, inherited: KernelCache | None) -> None:
         connection.recv()
         connection.send(Answer(error=RunError(f"a worker cannot start: {type(error).__name__}: {error}")))
         return
-    fields: dict[str, Any] = {}
+    given = dict(inherited)
     while True:
-        fields |= connection.recv()
+        given |= connection.recv()
         try:
-            answer = _run(Task(**fields), kernels, _reporter(connection))
+            answer = _run(Task._make(given[name] for name in Task._fields), given["kernels"], _reporter(connection))
         except MemoryError:
             answer = failure("its worker ran out of memory; lower --memory", died=True)
         except SvmcvError as error:
