@@ -129,9 +129,11 @@ class Command(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         args = respell(args, self._option_names())
         ctx.meta[ARGUMENTS] = tuple(args)
-        if not ctx.resilient_parsing:
+        try:
+            return super().parse_args(ctx, list(args))
+        except click.UsageError:
             refuse_libsvm_order(str(self.name), self.files(args) or [])
-        return super().parse_args(ctx, args)
+            raise
 
     def files(self, words: list[str]) -> list[str] | None:
         """The words that are neither options nor their values. None if an option is unknown or lacks its value."""

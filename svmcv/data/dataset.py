@@ -218,6 +218,8 @@ class Dataset:
 
     def blocks(self, entries: int = 1 << 18, padding: int = 1) -> Iterator["Dataset"]:
         """Consecutive rows, about `entries` at a time when each row counts for `padding` more than it has."""
+        if 0 < len(self.values) + padding * len(self) < entries:
+            return iter([self])
         weight = self.starts[:-1] + padding * np.arange(len(self))
         cuts = np.flatnonzero(np.diff(weight // entries, prepend=-1)).tolist()
         return (self.take(slice(first, last)) for first, last in pairwise([*cuts, len(self)]))

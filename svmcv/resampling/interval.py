@@ -5,6 +5,7 @@ The models are not trained again, so it shows the luck of the test rows and not 
 
 import math
 from collections.abc import Mapping
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -143,12 +144,19 @@ class _Bootstrap:
         extra = round(self._random.exponential() * self._unit_rows)
         label, other = self._two_classes()
         chosen = self._random.permutation(len(folds))[: self._repeats].tolist()
-        ends = []
+        ends, score = [], cache(Metric.score)  # most folds are the same at both ends
         for prediction in (other, label):
             whole = pooled.copy().add(*self._made_rows(extra * self._repeats, label, prediction))
             rows = self._made_rows(extra, label, prediction)
             parts = [fold.copy().add(*rows) if number in chosen else fold for number, fold in enumerate(folds)]
-            ends.append([self._score(each, pooled if _is_unbounded(each) else whole, parts) for each in scorer.metrics])
+            ends.append(
+                [
+                    score(metric, pooled if _is_unbounded(metric) else whole)
+                    if scorer.pools(metric)
+                    else mean_of_defined(score(metric, part) for part in parts)
+                    for metric in scorer.metrics
+                ]
+            )
         return ends
 
     def _tally(self, places: Ints) -> Tally:
@@ -156,15 +164,12 @@ class _Bootstrap:
 
     def _made_rows(self, count: int, label: float, prediction: float) -> tuple[Floats, Predictions]:
         """Rows with this label, for which the model is certain of this prediction."""
-        decisions = np.where(np.equal(self._scorer.details.decisions, prediction), np.inf, -np.inf)
-        found = Predictions.of(np.full(count, prediction))._replace(decisions=np.tile(decisions, (count, 1)))
-        return np.full(count, label), found
+        certain = [np.inf if each == prediction else -np.inf for each in self._scorer.details.decisions]
+        decisions = np.full((count, len(certain)), certain)
+        return np.full(count, label), Predictions(np.full(count, prediction), decisions, np.zeros((count, 0)))
 
     def _two_classes(self) -> tuple[float, float]:
         """A made row's label, and what a wrong prediction for it would be."""
         classes = self._classes if len(self._classes) > 1 else [self._classes[0], -self._classes[0] or 1.0]
         label, other = self._random.permutation(classes)[:2].tolist()
         return label, other
-
-    def _score(self, metric: Metric, pooled: Tally, folds: list[Tally]) -> float | None:
-        return metric.score(pooled) if self._scorer.pools(metric) else mean_of_defined(map(metric.score, folds))

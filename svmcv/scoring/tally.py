@@ -41,14 +41,16 @@ class Curve(NamedTuple):
     @classmethod
     def of(cls, is_positive: Mask, decisions: Floats) -> "Curve":
         order = np.argsort(-decisions)
-        ends = np.flatnonzero(np.append(decisions[order][1:] != decisions[order][:-1], True))
-        hits = np.cumsum(is_positive[order])[ends]
-        return cls(np.append(0, hits), np.append(0, ends + 1 - hits))
+        falling = decisions[order]
+        rows = np.concatenate(([True], falling[1:] != falling[:-1], [True])).nonzero()[0]  # ties pass together
+        hits = np.concatenate(([0], is_positive[order].cumsum()))[rows]
+        return cls(hits, rows - hits)
 
     @property
     def auc(self) -> float:
         hits, false_alarms = self
-        return int(np.diff(false_alarms) @ (hits[1:] + hits[:-1])) / 2 / int(hits[-1] * false_alarms[-1])
+        widths, heights = false_alarms[1:] - false_alarms[:-1], hits[1:] + hits[:-1]
+        return int(widths @ heights) / 2 / int(hits[-1] * false_alarms[-1])
 
     @property
     def average_precision(self) -> float:
@@ -174,7 +176,7 @@ class Tally:
             label: Curve.of(labels == label, column)
             for label, column in zip(self._details.decisions, decisions.T, strict=True)
             if self.positive in (None, label)
-            and 0 < (labels == label).sum() < len(labels)
+            and 0 < np.count_nonzero(labels == label) < len(labels)
             and not np.isnan(column).any()
         }
 
