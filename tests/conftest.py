@@ -1,6 +1,6 @@
 import gc
 import os
-from contextlib import nullcontext
+from contextlib import chdir, nullcontext
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -24,10 +24,16 @@ def pytest_collection_finish():
 
 @pytest.fixture(autouse=True)
 def _kept_workers(request):
-    """Only a worker that is forked anew has a test's patches and environment, so those tests get no kept ones."""
+    """Only a new worker inherits a test's patches and descriptors, so tests that change those get no kept ones."""
     from tests.kept_workers import kept_workers
 
-    with nullcontext() if "monkeypatch" in request.fixturenames else kept_workers():
+    with nullcontext() if {"monkeypatch", "capfd"} & set(request.fixturenames) else kept_workers():
+        yield
+
+
+@pytest.fixture
+def in_own_folder(tmp_path):
+    with chdir(tmp_path):
         yield
 
 

@@ -1,8 +1,9 @@
 """Real workers that serve one run after another, since forking a test process takes longer than a small run does.
 
-They are started, and sent their rows, as on macOS and Windows.
+They are sent their rows as on macOS and Windows.
 """
 
+import multiprocessing
 import os
 from contextlib import contextmanager
 
@@ -11,6 +12,7 @@ import pytest
 from svmcv.engine.workers import process
 
 _idle = []
+multiprocessing.set_forkserver_preload(["tests.worker_libraries"])
 
 
 class KeptWorker(process.Worker):
@@ -36,11 +38,11 @@ class KeptWorker(process.Worker):
 def kept_workers():
     new_worker, owner = process.Worker, os.getpid()
 
-    def worker(kernels, fork):
+    def worker(kernels, method):
         shares_matrices = not kernels.holds((), keep=1, shared=False)  # which only a fork can inherit
-        if shares_matrices or os.getpid() != owner:
-            return new_worker(kernels, fork)
-        return _idle.pop() if _idle else KeptWorker(kernels, fork=False)
+        if method != "fork" or shares_matrices or os.getpid() != owner:
+            return new_worker(kernels, method)
+        return _idle.pop() if _idle else KeptWorker(kernels, "forkserver")
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(process, "Worker", worker)

@@ -12,9 +12,10 @@ import pytest
 from svmcv.notes.note import Code
 
 from .reference import reference
-from .support import CANCER, DATA, ROOT, SVMCV
+from .support import CANCER, DATA, ROOT, SVMCV, run
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BARE_COMMAND = r"svmcv(?:[\w ,./-]|\\\n)*\n?"
 
 
 def examples(page):
@@ -26,13 +27,16 @@ def shell(tmp_path):
     shutil.copytree(DATA, tmp_path / "data")
     environment = os.environ | {"PATH": f"{Path(SVMCV).parent}{os.pathsep}{os.environ['PATH']}"}
 
-    def run(script):
+    def shell(script):
+        """A bare svmcv command needs no shell, and no process of its own."""
+        if re.fullmatch(BARE_COMMAND, script):
+            return run(*shlex.split(script.replace("\\\n", ""))[1:], cwd=tmp_path).stdout
         command = ["bash", "-euo", "pipefail", "-c", script]
         done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=300)
         assert done.returncode == 0, f"{script}\n{done.stderr}"
         return done.stdout
 
-    return run
+    return shell
 
 
 def test_the_reference_equals_help():

@@ -9,7 +9,8 @@ import pytest
 
 from svmcv.engine.workers.aside import aside
 from tests.engine.processes import alive, started, wait_for, write_noise
-from tests.support import IRIS, result
+from tests.samples import blobs, write_rows
+from tests.support import result
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
 
@@ -39,7 +40,8 @@ def test_leaving_the_block_stops_the_work():
 
 
 def test_rivals_score_the_same_beside_the_search_and_after_it(tmp_path):
-    beside, after = (result("fit", IRIS, "-o", tmp_path / "model", *jobs)["rivals"] for jobs in ([], ["-j", 1]))
+    rows = write_rows(tmp_path / "rows", *blobs((30, 30)))
+    beside, after = (result("fit", rows, "-o", tmp_path / "model", *jobs)["rivals"] for jobs in ([], ["-j", 1]))
     assert beside == after and len(after) == 2
 
 

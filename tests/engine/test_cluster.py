@@ -55,6 +55,7 @@ class Cluster:
     def wait_for_workers(self, count):
         with distributed.Client(self.address, set_as_default=False) as client:
             wait_for(lambda: len(client.nthreads()) == count)
+            return set(client.nthreads())
 
 
 @contextmanager
@@ -77,6 +78,18 @@ def cluster(tmp_path_factory):
 def empty_cluster(tmp_path):
     with cluster_in(tmp_path) as cluster:
         yield cluster
+
+
+@pytest.fixture
+def victim(cluster):
+    """A third worker in the cluster, for one test to mistreat."""
+    others = cluster.wait_for_workers(2)
+    worker = cluster.add_worker("--no-nanny", threads=1)
+    [worker.address] = cluster.wait_for_workers(3) - others
+    yield worker
+    if alive(worker):
+        worker.kill()
+    cluster.wait_for_workers(2)
 
 
 def children(cluster):
@@ -124,12 +137,9 @@ def test_loading_the_fast_solver_does_not_count_against_a_cells_time(cluster, tm
     assert [cell["status"] for cell in found["cells"]] == ["ok", "timeout"]
 
 
-def test_the_cells_of_a_killed_worker_run_again(empty_cluster):
-    victim, _ = empty_cluster.add_worker("--no-nanny"), empty_cluster.add_worker("--no-nanny")
-    empty_cluster.wait_for_workers(2)
-    with started("grid", CANCER, *GRID, *empty_cluster.option) as client:
-        wait_for(lambda: len(workers_of(victim)) == 2)
-        orphans = workers_of(victim)
+def test_the_cells_of_a_killed_worker_run_again(cluster, victim):
+    with started("grid", CANCER, *GRID, "-j", 3, *cluster.option) as client:
+        orphans = wait_for(lambda: workers_of(victim))
         victim.kill()
         found = finish(client)
     assert found["cells"] == result("grid", CANCER, *GRID)["cells"]
@@ -201,16 +211,11 @@ def pause(cluster, address):
 
 
 @pytest.mark.parametrize("trouble", [retire, pause, "freeze"])
-def test_a_worker_that_stops_taking_tasks_does_not_hang_the_run(empty_cluster, trouble, monkeypatch):
+def test_a_worker_that_stops_taking_tasks_does_not_hang_the_run(cluster, victim, trouble, monkeypatch):
     if trouble == "freeze":
         monkeypatch.setenv("DASK_SVMCV__SILENT_SECONDS", "3")
-    victim = empty_cluster.add_worker("--no-nanny", threads=1)
-    empty_cluster.wait_for_workers(1)
-    with distributed.Client(empty_cluster.address, set_as_default=False) as client:
-        [address] = client.nthreads()
-    empty_cluster.add_worker("--no-nanny", threads=1)
-    empty_cluster.wait_for_workers(2)
-    with started("grid", CANCER, *empty_cluster.option) as client:
+    with started("grid", CANCER, *GRID, "-j", 3, *cluster.option) as client:
         wait_for(lambda: workers_of(victim))
-        victim.suspend() if trouble == "freeze" else trouble(empty_cluster, address)
-        assert finish(client)["cells"] == result("grid", CANCER)["cells"]
+        victim.suspend() if trouble == "freeze" else trouble(cluster, victim.address)
+        assert alive(client)
+        assert finish(client)["cells"] == result("grid", CANCER, *GRID)["cells"]

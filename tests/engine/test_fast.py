@@ -199,7 +199,7 @@ def test_a_journal_never_mixes_the_solvers(tmp_path):
 
 
 def test_a_long_exact_run_first_names_fast_and_the_memory_that_would_do(tmp_path, monkeypatch):
-    monkeypatch.setattr(evaluate, "_LONG_SECONDS", 0)
+    monkeypatch.setattr(evaluate, "expected_seconds", lambda *_: 3600)
     random = np.random.default_rng(0)
     labels = random.integers(2, size=4000)
     path = write_rows(tmp_path / "rows", (random.normal(size=(4000, 30)) + 2 * labels[:, None]).round(2), labels)

@@ -57,8 +57,8 @@ def test_the_tightest_memory_limit_counts(tmp_path, membership, files, memory):
 
 @pytest.mark.parametrize(("quota", "cores"), [("50000 100000", 1), ("250000 100000", 3), ("max 100000", 8)])
 def test_the_defaults_respect_the_container_and_options_override_them(tmp_path, monkeypatch, quota, cores):
-    monkeypatch.setattr(limits, "_CGROUPS", tree(tmp_path, {"cpu.max": quota, "memory.max": 64 << 20}))
-    monkeypatch.setattr(limits, "_membership", lambda: V2)
+    tree(tmp_path / "sys/fs/cgroup", {"cpu.max": quota, "memory.max": 64 << 20})
+    root = tree(tmp_path, {"proc/self/cgroup": V2.strip()})
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(8))
-    assert limits.local_machine(None, None)[:2] == (cores, 32 << 20)
-    assert limits.local_machine(5, 1 << 30)[:2] == (5, 1 << 30)
+    assert limits.local_machine(None, None, root)[:2] == (cores, 32 << 20)
+    assert limits.local_machine(5, 1 << 30, root)[:2] == (5, 1 << 30)

@@ -84,7 +84,13 @@ def test_scores_are_those_of_svm_train(path, options):
 
 
 def test_a_native_call_that_turns_out_slow_is_restarted_fold_by_fold(calls, monkeypatch, tmp_path):
-    monkeypatch.setattr(choice, "_PATIENCE_SECONDS", 0.02)
+    real = choice.choose_cutting
+
+    def impatient(*arguments, **options):
+        cutting = real(*arguments, **options)
+        return cutting._replace(patience=cutting.patience and 0.02)
+
+    monkeypatch.setattr(choice, "choose_cutting", impatient)
     options = write_noise(tmp_path / "noise"), "-t", 0, "-c", 8
     found = command("cv", *options, jobs=2)
     assert [call["name"] for call in calls.take()] == ["svm_cross_validation"] + ["svm_train"] * 5

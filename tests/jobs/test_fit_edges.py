@@ -3,7 +3,6 @@
 import json
 import os
 import re
-from contextlib import chdir
 
 import numpy as np
 import pytest
@@ -17,15 +16,12 @@ from tests.support import note_codes, refusal, result, run, spawn
 HASTY = ("--time-limit", "0.01s")  # each search scores only its first cell
 
 
-@pytest.fixture(autouse=True)
-def in_own_folder(tmp_path):
-    with chdir(tmp_path):
-        yield
+pytestmark = pytest.mark.usefixtures("in_own_folder")
 
 
-def table(labels, name="rows.csv", seed=0, **columns):
+def table(labels, name="rows.csv", seed=0, apart=1, **columns):
     """With a feature `x` that follows the labels."""
-    x = np.unique(labels, return_inverse=True)[1] + np.random.default_rng(seed).normal(size=len(labels))
+    x = apart * np.unique(labels, return_inverse=True)[1] + np.random.default_rng(seed).normal(size=len(labels))
     columns = columns | {"x": x.round(3), "y": labels}
     with open(name, "w") as file:
         file.writelines(",".join(map(str, row)) + "\n" for row in [columns, *zip(*columns.values(), strict=True)])
@@ -130,9 +126,9 @@ def test_test_rows_need_no_group_codes(tmp_path):
     assert result("fit", "rows", "--test", "-", input="0 1:0.01\n1 1:2.51\n0 1:0.02\n")["test"]
 
 
-def test_many_rows_in_few_groups_are_scored_on_folds(monkeypatch):
-    monkeypatch.setattr("svmcv.study.automatic._PLENTY_OF_ROWS", 60)
-    assert len(result("fit", table(["a", "b"] * 30, site=sites(3)), "--groups", "site", *HASTY)["folds"]) == 3
+def test_many_rows_in_few_groups_are_scored_on_folds():
+    rows = table(["a", "b"] * 5000, apart=9, site=sites(3, 10_000))
+    assert len(result("fit", rows, "--groups", "site", *HASTY)["folds"]) == 3
 
 
 def test_a_score_without_an_interval_beats_no_rival_for_sure():

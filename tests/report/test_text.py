@@ -15,9 +15,7 @@ needs_bash = pytest.mark.skipif(not shutil.which("bash"), reason="bash is not in
 X, Y = blobs((30, 20))
 
 
-@pytest.fixture(autouse=True)
-def in_a_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_own_folder")
 
 
 def paste(command):

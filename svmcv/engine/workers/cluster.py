@@ -48,7 +48,7 @@ class Host:
     """Lives on a Dask worker, with its one copy of the data."""
 
     def __init__(self, data: Dataset) -> None:
-        self._crew = WorkerSlots(KernelCache(data), fork=False)
+        self._crew = WorkerSlots(KernelCache(data), "spawn")
         weakref.finalize(self, self._crew.kill)
         multiprocessing.current_process().daemon = False  # a daemon may not start processes
 

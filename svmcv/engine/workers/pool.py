@@ -42,7 +42,7 @@ class LocalPool:
     def __init__(self, kernels: KernelCache, machine: Machine) -> None:
         self.machine, self.cores = machine, machine.cores
         self._kernels = kernels
-        self._crew = WorkerSlots(kernels, fork=machine.can_share)
+        self._crew = WorkerSlots(kernels, "fork" if machine.can_share else "spawn")
         self._busy: set[Hashable] = set()
         self._plan = Plan(0)
 

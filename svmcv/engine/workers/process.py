@@ -10,7 +10,7 @@ from collections.abc import Callable, Hashable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from functools import partial
 from multiprocessing.connection import Connection, wait
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -22,14 +22,15 @@ from svmcv.learners.libsvm.library import keep_freed_memory
 from svmcv.learners.libsvm.log import worker_log
 from svmcv.learners.solvers import learn, load_fast_solver
 
+StartMethod = Literal["fork", "spawn"]
 _TIMED_OUT = 124
 _REPORT_SECONDS = 1.0
 
 
 class Worker:
-    def __init__(self, kernels: KernelCache, fork: bool) -> None:
-        inherited: dict[str, Any] = {"kernels": kernels} if fork else {}
-        context = multiprocessing.get_context("fork") if fork else multiprocessing.get_context("spawn")
+    def __init__(self, kernels: KernelCache, method: StartMethod) -> None:
+        inherited: dict[str, Any] = {"kernels": kernels} if method == "fork" else {}
+        context: Any = multiprocessing.get_context(method)
         with starting_a_process():
             self.connection, far_end = context.Pipe()
             self._process = context.Process(target=_serve, args=(far_end, inherited), daemon=True)
@@ -73,8 +74,8 @@ class Worker:
 class WorkerSlots:
     """A worker for each slot, started when the slot first needs one and again after it has ended."""
 
-    def __init__(self, kernels: KernelCache, fork: bool) -> None:
-        self._kernels, self._fork = kernels, fork
+    def __init__(self, kernels: KernelCache, method: StartMethod) -> None:
+        self._kernels, self._method = kernels, method
         self._workers: dict[Hashable, Worker] = {}
 
     def __getitem__(self, slot: Hashable) -> Worker:
@@ -82,7 +83,7 @@ class WorkerSlots:
 
     def start(self, slot: Hashable, task: Task) -> None:
         if slot not in self._workers or not self._workers[slot].alive:
-            self._workers[slot] = Worker(self._kernels, self._fork)
+            self._workers[slot] = Worker(self._kernels, self._method)
         self._workers[slot].start(task, self._kernels)
 
     def kill(self) -> None:
