@@ -29,7 +29,12 @@ SVMCV = str(Path(sys.executable).with_name("svmcv"))
 needs_libsvm_tools = pytest.mark.skipif(
     not shutil.which("svm-train") and not os.environ.get("CI"), reason="libsvm-tools is not installed"
 )
-
+needs_linux = pytest.mark.skipif(sys.platform != "linux", reason="it needs Linux")
+PEAK_MEMORY = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 SMALL_GRID = ("--log2c", "-1,3,2", "--log2g", "-3,1,2")
 
@@ -76,6 +81,11 @@ def spawn(*arguments, status=0, **options):
     done = subprocess.run([SVMCV, *map(str, arguments)], **options)
     assert status in (None, done.returncode), f"exit {done.returncode}: {done.stderr}"
     return done
+
+
+def peak_kilobytes(*arguments):
+    """The most memory that any one process of a run takes, on Linux."""
+    return int(subprocess.check_output([sys.executable, "-c", PEAK_MEMORY, SVMCV, *map(str, arguments)], timeout=120))
 
 
 def result(*arguments, **options):

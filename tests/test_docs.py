@@ -48,7 +48,8 @@ def test_examples_run_and_print_what_is_shown(page, shell):
     """In a session, a line of three dots stands for any lines."""
     for language, text in examples(page):
         if language != "console":
-            assert shell(text if language == "sh" else f"python -c {shlex.quote(text)}")
+            commands = text.splitlines() if language == "sh" else [f"python -c {shlex.quote(text)}"]
+            assert "".join(map(shell, commands))
             continue
         for command, shown in re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", text, re.MULTILINE):
             printed = shell(command)
@@ -64,7 +65,8 @@ def test_the_replacements_for_libsvms_tools_run(shell, tmp_path):
         (tmp_path / name).write_text("".join(CANCER.read_text().splitlines(keepends=True)[:60]))
     local = [command.replace(" 500 ", " 20 ") for command in commands if "--scheduler" not in command]
     assert len(local) >= 9
-    shell("\n".join(local))
+    for command in local:
+        shell(command)
     assert len((tmp_path / "part").read_text().splitlines()) == 20
 
 

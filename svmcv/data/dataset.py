@@ -270,7 +270,7 @@ def _with_all_texts(*of_blocks: Column) -> Column:
 
 def spans(firsts: Ints, sizes: Ints) -> Ints:
     """All numbers of several ranges, one range after another: firsts [5, 1] and sizes [2, 3] give 5, 6, 1, 2, 3."""
-    return np.asarray(np.repeat(firsts - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum()))
+    return np.asarray((firsts - sizes.cumsum() + sizes).repeat(sizes) + np.arange(sizes.sum()))
 
 
 class FeatureSet:

@@ -62,11 +62,15 @@ class FittedRecipe:
     def __bool__(self) -> bool:
         return bool(self.steps)
 
-    @cached_property
+    @property
     def for_features(self) -> "FittedRecipe":
         """The recipe without the steps that change only the labels."""
-        steps = [fitted for fitted in self.steps if fitted.step.changes_features]
-        return self if len(steps) == len(self.steps) else FittedRecipe.of(steps)
+        # A recipe that cached itself would keep its arrays until garbage is next collected.
+        return self if all(fitted.step.changes_features for fitted in self.steps) else self._feature_steps
+
+    @cached_property
+    def _feature_steps(self) -> "FittedRecipe":
+        return FittedRecipe.of([fitted for fitted in self.steps if fitted.step.changes_features])
 
     @property
     def nbytes(self) -> int:

@@ -29,7 +29,9 @@ from tests.support import (
     ROOT,
     SMALL_GRID,
     needs_libsvm_tools,
+    needs_linux,
     note_codes,
+    peak_kilobytes,
     predicted,
     refusal,
     result,
@@ -208,6 +210,13 @@ def test_a_long_exact_run_first_names_fast_and_the_memory_that_would_do(tmp_path
     assert note["code"] == "no-matrix" and "--fast" in note["message"]
     assert note_codes(result(*command, note["message"].split("--memory ")[1].split()[0])) == ["long-run"]
     assert note_codes(result(*command, "400M", "--fast")) == []
+
+
+@needs_linux
+def test_a_search_holds_one_kernel_matrix_at_a_time(tmp_path):
+    """Each of the 12 matrices takes 36 MB, and the rest of the process under 200."""
+    path = write_rows(tmp_path / "rows", *blobs((1500, 1500), apart=4))
+    assert peak_kilobytes("grid", path, "--fast", "-j", 1, "-k", 2, "--log2c", "0,1", "--log2g", "-12,-1,1") < 350_000
 
 
 def test_only_fast_loads_numba():

@@ -13,7 +13,7 @@ from svmcv.formats.source import Source
 from svmcv.splits.splitter import Splitter
 from tests.support import note_codes, refusal, result, run, spawn
 
-HASTY = ("--time-limit", "0.01s")  # each search scores only its first cell
+HASTY = ("--time-limit", "0.01s", "-j", 1)  # each search scores only its first cell
 
 
 pytestmark = pytest.mark.usefixtures("in_own_folder")

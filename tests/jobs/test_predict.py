@@ -2,21 +2,25 @@
 
 import json
 import subprocess
-import sys
 
 import numpy as np
 import pytest
 
 from tests.libsvm_programs import binding_predict, binding_train, numbers, program, svm_predict
 from tests.samples import kernel_text, random_rows, shifted, text_of, unlabelled, write, write_rows
-from tests.support import CANCER, DIABETES, IRIS, SVMCV, needs_libsvm_tools, note_codes, result, run
+from tests.support import (
+    CANCER,
+    DIABETES,
+    IRIS,
+    needs_libsvm_tools,
+    needs_linux,
+    note_codes,
+    peak_kilobytes,
+    result,
+    run,
+)
 
 TEXT = IRIS.read_text()
-PEAK_MEMORY = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
-"""
 
 
 @pytest.fixture(scope="module")
@@ -153,14 +157,13 @@ def test_mistakes_are_errors_that_print_no_prediction(tmp_path, model):
         assert words in done.stderr and not done.stdout
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="reads Linux's peak memory, in KB")
+@needs_linux
 def test_memory_does_not_grow_with_the_rows(tmp_path):
     model = binding_train(write(tmp_path / "train", "1 1:1\n2 2:1\n"), "-t 0", tmp_path / "model")
 
     def peak(rows):
         data = write(tmp_path / "data", f"1{''.join(f' {i}:1' for i in range(1, 21))}\n" * rows)
-        command = [sys.executable, "-c", PEAK_MEMORY, SVMCV, "predict", model, data, "-j", "1", "-f", "json"]
-        return int(subprocess.run([*command, "--decision-values"], capture_output=True, check=True, timeout=120).stdout)
+        return peak_kilobytes("predict", model, data, "-j", 1, "-f", "json", "--decision-values")
 
     # The additional rows would take 50 MB.
     assert peak(200_000) - peak(20_000) < 8_000

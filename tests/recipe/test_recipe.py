@@ -1,6 +1,7 @@
 """A fitted recipe is a value, which can be stored and which keys the kernel cache."""
 
 import json
+import weakref
 
 import numpy as np
 
@@ -12,6 +13,14 @@ from tests import official
 from tests.samples import rows_of
 
 DATA = official.dataset([1, 2] * 4, [[0, 5], [9, 1], [1, 2], [2, 3], [3, 4], [4, 1], [5, 5], [6, 2]])
+
+
+def test_a_recipe_is_freed_as_soon_as_it_is_not_needed():
+    recipe = fit_recipe((ScaleToRange(),), DATA)
+    recipe.apply(DATA)
+    remains = weakref.ref(recipe)
+    del recipe
+    assert remains() is None
 
 
 def test_recipes_are_equal_exactly_when_they_have_learned_the_same():

@@ -1,6 +1,5 @@
 """File names and tokens stay text, and the command to paste does what it says."""
 
-import json
 import os
 import shutil
 import subprocess
@@ -9,19 +8,17 @@ from pathlib import Path
 import pytest
 
 from tests.samples import blobs, write_rows
-from tests.support import SMALL_GRID, SVMCV, refusal, result, run
+from tests.support import SMALL_GRID, refusal, result, run
 
 needs_bash = pytest.mark.skipif(not shutil.which("bash"), reason="bash is not installed")
 X, Y = blobs((30, 20))
-
-
 pytestmark = pytest.mark.usefixtures("in_own_folder")
 
 
 def paste(command):
-    path = os.pathsep.join((str(Path(SVMCV).parent), os.environ["PATH"]))
-    options = {"env": os.environ | {"PATH": path}, "capture_output": True, "check": True, "timeout": 120}
-    return json.loads(subprocess.run(["bash", "-c", f"{command} -f json"], **options).stdout)
+    """The result of the arguments that bash makes of this text."""
+    words = subprocess.check_output(["bash", "-c", f"svmcv() {{ printf '%s\\0' \"$@\"; }}\n{command}"], timeout=120)
+    return result(*os.fsdecode(words).split("\0")[:-1])
 
 
 @pytest.mark.parametrize(

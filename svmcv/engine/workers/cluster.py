@@ -48,8 +48,8 @@ class Host:
     """Lives on a Dask worker, with its one copy of the data."""
 
     def __init__(self, data: Dataset) -> None:
-        self._crew = WorkerSlots(KernelCache(data), "spawn")
-        weakref.finalize(self, self._crew.kill)
+        self._workers = WorkerSlots(KernelCache(data), "spawn")
+        weakref.finalize(self, self._workers.kill)
         multiprocessing.current_process().daemon = False  # a daemon may not start processes
 
     def __reduce__(self) -> tuple[type, tuple[()]]:
@@ -59,8 +59,8 @@ class Host:
     def step(self, thread: int, task: list[Task]) -> Answer | None:
         """Start the task, if there is one, and wait a moment for this thread's answer."""
         if task:
-            self._crew.start(thread, task[0])
-        worker = self._crew[thread]
+            self._workers.start(thread, task[0])
+        worker = self._workers[thread]
         message = worker.receive() if worker.connection.poll(0.4) else None
         return message if isinstance(message, Answer) else None
 

@@ -42,7 +42,7 @@ class LocalPool:
     def __init__(self, kernels: KernelCache, machine: Machine) -> None:
         self.machine, self.cores = machine, machine.cores
         self._kernels = kernels
-        self._crew = WorkerSlots(kernels, "fork" if machine.can_share else "spawn")
+        self._workers = WorkerSlots(kernels, "fork" if machine.can_share else "spawn")
         self._busy: set[Hashable] = set()
         self._plan = Plan(0)
 
@@ -61,12 +61,14 @@ class LocalPool:
         return range(plan.workers)
 
     def start(self, slot: Hashable, task: Task) -> None:
-        self._crew.start(slot, task)
+        self._workers.start(slot, task)
         self._busy.add(slot)
 
     def collect(self) -> Sequence[tuple[Hashable, Answer | str]]:
-        ready = wait([self._crew[slot].connection for slot in self._busy], TICK_SECONDS)
-        messages = [(slot, self._crew[slot].receive()) for slot in self._busy if self._crew[slot].connection in ready]
+        ready = wait([self._workers[slot].connection for slot in self._busy], TICK_SECONDS)
+        messages = [
+            (slot, self._workers[slot].receive()) for slot in self._busy if self._workers[slot].connection in ready
+        ]
         self._busy.difference_update(slot for slot, message in messages if isinstance(message, Answer))
         return messages
 
@@ -76,4 +78,4 @@ class LocalPool:
 
     def close(self) -> None:
         self._busy.clear()
-        self._crew.kill()
+        self._workers.kill()

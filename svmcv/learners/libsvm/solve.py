@@ -41,7 +41,7 @@ def _why_not_finite(svm: Svm, job: TrainingJob) -> str:
 class _Solver:
     def __init__(self, svm: Svm, job: TrainingJob) -> None:
         self._svm = svm
-        self._lesson = job
+        self._job = job
         self._partition = job.partition
         self._addresses = job.features().nodes.addresses if job.matrix is None else job.matrix
         self._as_called = svm._replace(
@@ -49,7 +49,7 @@ class _Solver:
         )
 
     def nu_is_feasible(self) -> bool:
-        trained = (fold for fold in self._lesson.folds if self._lesson.mode is Mode.NATIVE or self._is_needed(fold))
+        trained = (fold for fold in self._job.folds if self._job.mode is Mode.NATIVE or self._is_needed(fold))
         return not any(self._problem(self._partition.train(fold)).objection() for fold in trained)
 
     def cross_validate(self) -> Answer:
@@ -60,10 +60,10 @@ class _Solver:
         return Answer(predictions=Predictions.of(labels[np.searchsorted(rows, self._partition.order)]))
 
     def train_each_split(self) -> Answer:
-        settled = settled_folds(self._svm, self._lesson, self._problem, self._addresses)
+        settled = settled_folds(self._svm, self._job, self._problem, self._addresses)
         move_rand_to = self._rand_mover()
         predictions, fits = [], []
-        for fold in filter(self._is_needed, self._lesson.folds):
+        for fold in filter(self._is_needed, self._job.folds):
             if fold in settled:
                 predictions.append(settled[fold])
                 continue
@@ -71,21 +71,21 @@ class _Solver:
             move_rand_to(fold)
             with self._problem(train).train() as model:
                 predictions.append(self._predict(model, self._partition.test(fold)))
-                if self._lesson.mode is Mode.FIT:
+                if self._job.mode is Mode.FIT:
                     fits.append(TrainedSvm(model.solution(), train[model.support()]))
         return Answer(predictions=Predictions.join(predictions), fits=tuple(fits))
 
     def _is_needed(self, fold: int) -> bool:
-        return self._lesson.mode is Mode.FIT or len(self._partition.test(fold)) > 0
+        return self._job.mode is Mode.FIT or len(self._partition.test(fold)) > 0
 
     def _rand_mover(self) -> Callable[[int], None]:
         """A function that, under -b 1, moves rand() to where LIBSVM's own programs would start a fold."""
         seed_rand(self._partition.seed)
-        if self._lesson.first_draw is not None:
-            return lambda _: skip_rand(self._lesson.first_draw or 0)
+        if self._job.first_draw is not None:
+            return lambda _: skip_rand(self._job.first_draw or 0)
         if not self._as_called.probability or not len(self._partition.tested):
             return lambda _: None
-        draws = draws_before(self._partition, self._lesson.labels)
+        draws = draws_before(self._partition, self._job.labels)
         drawn = 0
 
         def move_to(fold: int) -> None:
@@ -96,13 +96,13 @@ class _Solver:
         return move_to
 
     def _problem(self, rows: Ints) -> Problem:
-        svm, labels = self._as_called, self._lesson.labels[rows]
+        svm, labels = self._as_called, self._job.labels[rows]
         if svm.weights or svm.balanced:
             svm = svm._replace(weights=tuple(class_weights(svm.weights, svm.balanced, labels).items()))
-        return Problem(svm, self._lesson.cache_mb, self._addresses[rows], labels)
+        return Problem(svm, self._job.cache_mb, self._addresses[rows], labels)
 
     def _predict(self, model: Predictor, rows: Ints) -> Predictions:
-        addresses, details = self._addresses[rows], self._lesson.details
+        addresses, details = self._addresses[rows], self._job.details
         found = Predictions(*model.decide(addresses, all_pairs=details.needs_all_pairs), np.zeros((len(rows), 0)))
         if self._as_called.probability and self._svm.classifies:
             labels, probabilities = model.estimate(addresses)
