@@ -1,7 +1,6 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-NULL_TEST := tests/scoring/test_null.py
 
 .PHONY: demo test lint bench reference clean
 
@@ -9,11 +8,9 @@ demo: $(VENV)/.product
 	$(BIN)/svmcv cv data/breast-cancer.scale -k 10
 	$(BIN)/svmcv grid data/breast-cancer.scale
 
-# The null test forks thousands of workers, which is quicker without the libraries that the other tests load.
 test: lint $(VENV)/.tools
 	$(BIN)/python -m compileall -q svmcv
-	$(BIN)/pytest -q -n 2 --dist worksteal $(NULL_TEST)
-	$(BIN)/pytest -q -n 2 --dist worksteal --ignore $(NULL_TEST)
+	$(BIN)/pytest -q -n 2 --dist worksteal
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

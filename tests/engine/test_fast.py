@@ -216,7 +216,8 @@ def test_a_long_exact_run_first_names_fast_and_the_memory_that_would_do(tmp_path
 def test_a_search_holds_one_kernel_matrix_at_a_time(tmp_path):
     """Each of the 12 matrices takes 36 MB, and the rest of the process under 200."""
     path = write_rows(tmp_path / "rows", *blobs((1500, 1500), apart=4))
-    assert peak_kilobytes("grid", path, "--fast", "-j", 1, "-k", 2, "--log2c", "0,1", "--log2g", "-12,-1,1") < 350_000
+    grid = "--log2c", "0,1,1", "--log2g", "-12,-1,1"
+    assert peak_kilobytes("grid", path, *grid, "--fast", "-j", 1, "-k", 2) < 350_000
 
 
 def test_only_fast_loads_numba():
