@@ -1,4 +1,5 @@
 import gc
+import multiprocessing
 import os
 from contextlib import chdir, nullcontext
 
@@ -9,6 +10,7 @@ from hypothesis import HealthCheck, settings
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 # A bug then shows as a traceback, which no test accepts, and not as a tidy message.
 os.environ["SVMCV_DEBUG"] = "1"
+multiprocessing.set_forkserver_preload(["tests.preloaded"])
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -24,11 +26,15 @@ def pytest_collection_finish():
 
 @pytest.fixture(autouse=True)
 def _kept_workers(request):
-    """Only a new worker inherits a test's patches and descriptors, so tests that change those get no kept ones."""
     from tests.kept_workers import kept_workers
 
-    with nullcontext() if {"monkeypatch", "capfd"} & set(request.fixturenames) else kept_workers():
+    with nullcontext() if "new_workers" in request.fixturenames else kept_workers():
         yield
+
+
+@pytest.fixture
+def new_workers():
+    """Each run forks its own workers. Only those inherit a test's patches and descriptors."""
 
 
 @pytest.fixture
@@ -38,7 +44,7 @@ def in_own_folder(tmp_path):
 
 
 @pytest.fixture
-def calls(tmp_path, monkeypatch):
+def calls(tmp_path, monkeypatch, new_workers):
     """A record of what the workers ask of LIBSVM."""
     from tests.engine.running import Calls
 

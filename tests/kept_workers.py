@@ -3,7 +3,6 @@
 They are sent their rows as on macOS and Windows.
 """
 
-import multiprocessing
 import os
 from contextlib import contextmanager
 
@@ -12,7 +11,6 @@ import pytest
 from svmcv.engine.workers import process
 
 _idle = []
-multiprocessing.set_forkserver_preload(["tests.worker_libraries"])
 
 
 class KeptWorker(process.Worker):

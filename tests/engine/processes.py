@@ -1,10 +1,16 @@
 """Starting, watching and ending real processes."""
 
 import json
-import subprocess
+import multiprocessing
+import os
+import runpy
+import sys
 import time
 from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
+import dask.config
 import numpy as np
 import psutil
 
@@ -60,29 +66,63 @@ def solving(parent, seconds=0.3):
     return found
 
 
+class Script(psutil.Process):
+    """An installed Python script in its own process group. It comes from the fork server, and so starts at once."""
+
+    def __init__(self, command, folder):
+        self._output, self._errors = folder / "output", folder / "errors"
+        self._output.touch(), self._errors.touch()
+        arguments = list(map(str, command)), dict(os.environ), self._output, self._errors
+        self._forked = multiprocessing.get_context("forkserver").Process(target=_run_script, args=arguments)
+        self._forked.start()
+        super().__init__(self._forked.pid)
+
+    @property
+    def output(self):
+        return self._output.read_text()
+
+    @property
+    def errors(self):
+        return self._errors.read_text()
+
+    def status_at_end(self, seconds=PATIENCE):
+        self._forked.join(seconds)
+        return self._forked.exitcode
+
+
+def _run_script(command, environment, output, errors):
+    os.setsid()
+    for descriptor, path in ((1, output), (2, errors)):
+        os.dup2(os.open(path, os.O_WRONLY), descriptor)
+    os.environ.update(environment, DASK_TEMPORARY_DIRECTORY=str(output.parent))
+    dask.config.refresh()  # it has read the environment of the fork server
+    sys.argv = command
+    runpy.run_path(command[0], run_name="__main__")
+
+
 @contextmanager
-def launched(*command, **options):
-    """A process that is ended, with its descendants, when the block is left."""
-    with psutil.Popen(list(map(str, command)), start_new_session=True, **options) as process:
+def launched(*command):
+    """A script that is ended, with its descendants, when the block is left."""
+    with TemporaryDirectory() as folder:
+        script = Script(command, Path(folder))
         try:
-            yield process
+            yield script
         finally:
-            family = [*process.children(recursive=True), process] if alive(process) else []
-            for member in family:
-                with suppress(psutil.NoSuchProcess):
-                    member.kill()
+            with suppress(psutil.NoSuchProcess):
+                for member in [script, *script.children(recursive=True)]:
+                    with suppress(psutil.NoSuchProcess):
+                        member.kill()
+            script.status_at_end()
 
 
 def started(*arguments):
-    return launched(SVMCV, *arguments, "--format", "json", stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    return launched(SVMCV, *arguments, "--format", "json")
 
 
 def finish(process, status=0, seconds=PATIENCE):
     """The result of a started run."""
-    output, errors = process.communicate(timeout=seconds)
-    assert process.returncode == status, errors
-    assert "Traceback" not in errors
-    return json.loads(output)
+    assert process.status_at_end(seconds) == status and "Traceback" not in process.errors, process.errors
+    return json.loads(process.output)
 
 
 def journal_cells(path):

@@ -1,10 +1,8 @@
 """A real Dask scheduler and real workers, all on the loopback interface."""
 
 import json
-import os
 import signal
 import socket
-import subprocess
 import sys
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -35,7 +33,7 @@ OTHER_RAND = "from svmcv.learners.libsvm.library import libc\nlibc().rand = libc
 
 class Cluster:
     def __init__(self, folder, stack):
-        self._folder, self._stack, self._names = folder, stack, 0
+        self._stack, self._names = stack, 0
         card = folder / "scheduler.json"
         self.scheduler = self._start("scheduler", "--port", 0, "--scheduler-file", card)
         wait_for(lambda: card.exists() and card.read_text().rstrip().endswith("\n}"))
@@ -43,10 +41,7 @@ class Cluster:
         self.option = ("--scheduler", self.address)
 
     def _start(self, *arguments):
-        environment = os.environ | {"DASK_TEMPORARY_DIRECTORY": str(self._folder)}
-        log = self._stack.enter_context((self._folder / "log").open("a"))
-        options = {"cwd": self._folder, "env": environment, "stdout": log, "stderr": subprocess.STDOUT}
-        return self._stack.enter_context(launched(DASK, *arguments, *LOOPBACK, **options))
+        return self._stack.enter_context(launched(DASK, *arguments, *LOOPBACK))
 
     def add_worker(self, *options, threads=2):
         self._names += 1
@@ -66,9 +61,9 @@ def cluster_in(folder):
 
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
-    """Two workers with two threads each: one under a nanny, as is the default, and one without."""
+    """Two workers: one with two threads under a nanny, as is the default, and one with one thread and no nanny."""
     with cluster_in(tmp_path_factory.mktemp("dask")) as cluster:
-        nanny, plain = cluster.add_worker(), cluster.add_worker("--no-nanny")
+        nanny, plain = cluster.add_worker(), cluster.add_worker("--no-nanny", threads=1)
         cluster.wait_for_workers(2)
         cluster.hosts = [*workers_of(nanny), plain]
         yield cluster
@@ -110,7 +105,7 @@ def children(cluster):
 def test_a_cluster_gives_the_local_result_and_keeps_no_process(cluster, arguments):
     with started(*arguments, *cluster.option) as client:
         wait_for(lambda: children(cluster) or not alive(client))
-        assert alive(client), client.stderr.read()
+        assert alive(client), client.errors
         assert finish(client) == result(*arguments)
     wait_for(lambda: not children(cluster))
 
@@ -179,10 +174,8 @@ def test_a_scheduler_that_dies_ends_the_run_and_its_processes(empty_cluster, tmp
     with started("cv", write_noise(tmp_path / "noise"), *ENDLESS, *empty_cluster.option) as client:
         [child] = wait_for(lambda: solving(host, 1))
         empty_cluster.scheduler.kill()
-        errors = client.communicate(timeout=30)[1]
-        assert client.returncode == 1
-    assert f"{empty_cluster.address} was lost" in errors
-    assert "Traceback" not in errors
+        assert client.status_at_end(30) == 1
+        assert f"{empty_cluster.address} was lost" in client.errors and "Traceback" not in client.errors
     wait_for(lambda: not alive(child))
 
 

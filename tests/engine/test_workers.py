@@ -81,10 +81,8 @@ def test_every_command_can_be_interrupted_inside_libsvm(noise, tmp_path, command
         wait_for(lambda: solving(process))
         workers = workers_of(process)
         press_ctrl_c(process)
-        errors = process.communicate(timeout=PROMPTLY)[1]
-        assert process.returncode == 130, errors
+        assert process.status_at_end(PROMPTLY) == 130 and "Interrupted" in process.errors
         assert not any(map(alive, workers))
-    assert "Interrupted" in errors
     assert list(tmp_path.iterdir()) == [noise]
 
 

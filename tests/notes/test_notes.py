@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.engine.processes import started
+from tests.engine.processes import alive, started, wait_for
 from tests.samples import blobs, write_rows
 from tests.support import CANCER, DIABETES, IRIS, WINE, note_codes, result, run
 
@@ -84,7 +84,7 @@ def test_exactly_the_notes_that_matter_are_given(files, line, codes):
     assert sorted(note_codes(result(*(files.get(word, word) for word in line.split())))) == sorted(codes.split())
 
 
-def test_a_solver_that_gives_up_is_reported_by_a_note_alone(files, capfd):
+def test_a_solver_that_gives_up_is_reported_by_a_note_alone(files, capfd, new_workers):
     found = result("cv", files["hard"], "-t", 0, "-c", 1e6, "--holdout", 2)
     assert "iteration-limit" in note_codes(found)
     assert capfd.readouterr() == ("", "")
@@ -107,5 +107,6 @@ def test_notes_on_the_data_come_before_the_work(tmp_path, command):
     x, y = blobs((300, 300), apart=0)
     endless = write_rows(tmp_path / "data", x * [1e5, 1, 1], np.where(y > 0, np.arange(600) // 2, 0))
     with started(*command.split(), endless, "-t", 0, "-j", 1) as process:
-        assert "--scale" in process.stderr.readline() and "epsilon-svr" in process.stderr.readline()
-        assert process.poll() is None
+        wait_for(lambda: process.errors.count("\n") >= 2 or not alive(process))
+        first, second, *_ = process.errors.splitlines()
+        assert "--scale" in first and "epsilon-svr" in second and alive(process)

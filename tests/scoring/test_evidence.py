@@ -113,7 +113,7 @@ def test_a_search_is_run_again_on_each_shuffle(weak):
 
 
 @pytest.mark.parametrize(("options", "most"), [([], 1), (["--scale"], 5), (["--loo"], 1)])
-def test_the_kernel_matrix_serves_all_shuffles(tmp_path, monkeypatch, weak, options, most):
+def test_the_kernel_matrix_serves_all_shuffles(tmp_path, monkeypatch, new_workers, weak, options, most):
     log = tmp_path / "builds"  # a file, since the workers build matrices too
 
     def counted(*arguments):

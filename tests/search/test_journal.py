@@ -2,6 +2,7 @@
 
 import errno
 import random
+import signal
 import time
 from contextlib import closing
 
@@ -191,7 +192,7 @@ def test_runs_killed_at_random_moments_add_up_to_an_unbroken_run(journal, name, 
             wait_for(lambda goal=goal: journal_cells(journal) >= goal or not alive(process))
             time.sleep(chance.uniform(0, 0.01))
             process.kill()
-            assert "error" not in process.communicate(timeout=30)[1]
+            assert process.status_at_end() in (0, -signal.SIGKILL) and "error" not in process.errors
     assert journal_cells(journal)
     assert command(*arguments, "--resume", journal) == expected
 
