@@ -38,6 +38,12 @@ def new_workers():
 
 
 @pytest.fixture
+def no_rivals(monkeypatch):
+    """`fit` runs as it does without scikit-learn, for tests that look only at its SVM."""
+    monkeypatch.setattr("svmcv.resampling.rivals.find_spec", lambda _: None)
+
+
+@pytest.fixture
 def in_own_folder(tmp_path):
     with chdir(tmp_path):
         yield

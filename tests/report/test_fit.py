@@ -19,7 +19,7 @@ def answer(folder, labels, **columns):
     return " ".join(run("fit", path, "-o", folder / "model").stdout.split())
 
 
-def test_a_score_that_leans_on_shuffled_dates_is_not_promised_for_later_rows(tmp_path):
+def test_a_score_that_leans_on_shuffled_dates_is_not_promised_for_later_rows(tmp_path, no_rivals):
     weekly = (10 * np.array([day.weekday() in (1, 4) for day in DAYS]) + NOISE[1]).tolist()
     text = answer(tmp_path, weekly, day=list(map(str, DAYS)))
     assert "The model leans on day" in text and "add --time" in text
@@ -29,7 +29,7 @@ def test_a_score_that_leans_on_shuffled_dates_is_not_promised_for_later_rows(tmp
     assert "R²" in text and "R2" not in text
 
 
-def test_the_reason_for_groups_stands_beside_them_and_idle_dates_get_no_warning(tmp_path):
+def test_the_reason_for_groups_stands_beside_them_and_idle_dates_get_no_warning(tmp_path, no_rivals):
     labels = np.where(NOISE[0] > 0, "yes", "no").tolist()
     text = answer(tmp_path, labels, day=list(map(str, DAYS)), id=[f"p{row // 2}" for row in range(ROWS)])
     assert "groups from id (since rows share their id), seed 1" in text
