@@ -229,8 +229,7 @@ def test_two_first_runs_of_an_install_without_a_writable_cache_folder_compile_on
     shutil.copytree(ROOT / "svmcv", tmp_path / "svmcv", ignore=shutil.ignore_patterns("__pycache__"))
     (tmp_path / "svmcv/learners/fast/__pycache__").touch()  # not even root can write into that
     command = [sys.executable, "-m", "svmcv", "cv", IRIS, "--fast", "-f", "libsvm"]
-    environment = os.environ | {"XDG_CACHE_HOME": str(tmp_path / "cache"), "NUMBA_OPT": "0"}  # it compiles sooner
-    options = {"cwd": tmp_path, "env": environment, "text": True}
+    options = {"cwd": tmp_path, "env": os.environ | {"XDG_CACHE_HOME": str(tmp_path / "cache")}, "text": True}
     both = [subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **options) for _ in range(2)]
     (first, told), (second, _) = (process.communicate(timeout=200) for process in both)
     later = subprocess.run(command, capture_output=True, **options)
