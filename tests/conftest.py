@@ -34,7 +34,7 @@ def _kept_workers(request):
 
 @pytest.fixture
 def new_workers():
-    """Each run forks its own workers. Only those inherit a test's patches and descriptors."""
+    """Asking for this turns `_kept_workers` off. Only a new worker inherits a test's patches and descriptors."""
 
 
 @pytest.fixture

@@ -26,6 +26,7 @@ class KeptWorker(process.Worker):
         return message
 
     def kill(self):
+        """One that has finished its task is kept for the next run."""
         if self.is_busy or not self.alive:
             super().kill()
         else:

@@ -67,7 +67,7 @@ class Engine:
         self._progress = progress
         self._on_long_run: Callable[[LongRun], None] | None = on_long_run  # it is called once
         self._on_compiling = on_compiling
-        self._preparation = Preparation(data)
+        self._preparation = Preparation(data, machine)
         self._urgent: Sequence[int] = ()
         self._open: dict[int, Outcome] = {}  # the trials that still need answers
 
@@ -136,7 +136,8 @@ class Engine:
         for repeat, partition in enumerate(trial.partitions):
             own, layout, subset = self._preparation.rows_of(partition, by_class=learner.classifies)
             labels = trial.labels[subset.rows] if subset else trial.labels
-            for fitted, folds in self._preparation.folds_by_recipe(recipe, partition, trial.labels).items():
+            by_recipe = self._preparation.folds_by_recipe(recipe, partition, trial.labels, len(trial.partitions))
+            for fitted, folds in by_recipe.items():
                 task = Task(
                     learner,
                     fitted,

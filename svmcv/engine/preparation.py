@@ -6,17 +6,21 @@ import numpy as np
 
 from svmcv.data.dataset import Dataset, Floats
 from svmcv.data.partition import Partition
+from svmcv.engine.plan.memory import require_room_for_recipes
 from svmcv.kernels.cache import RowOrder, Subset
 from svmcv.recipe.recipe import FittedRecipe, Recipe, fit_recipe
+from svmcv.settings import Machine
 
 FoldsByRecipe = dict[FittedRecipe, Sequence[int]]
 _KEPT_BYTES, _KEPT_RECIPES = 32 << 20, 200
+_TELLING_RECIPES = 20
 _NO_RECIPE = FittedRecipe()
 
 
 class Preparation:
-    def __init__(self, data: Dataset) -> None:
+    def __init__(self, data: Dataset, machine: Machine) -> None:
         self._data = data
+        self._machine = machine
         self._fitted: dict[tuple[Recipe, int, bytes | None], FoldsByRecipe] = {}
         self._rows: dict[tuple[int, bool, bool], tuple[Partition, RowOrder, Subset | None]] = {}
 
@@ -28,16 +32,24 @@ class Preparation:
             self._rows[key] = own, RowOrder(own.key, own.order, by_class), subset
         return self._rows[key]
 
-    def folds_by_recipe(self, recipe: Recipe, partition: Partition, labels: Floats) -> FoldsByRecipe:
-        """Each distinct fitted recipe, and the folds whose training rows give it."""
+    def folds_by_recipe(self, recipe: Recipe, partition: Partition, labels: Floats, repeats: int) -> FoldsByRecipe:
+        """Each distinct fitted recipe, and the folds whose training rows give it.
+
+        It refuses as soon as it can tell that so many `repeats` of this partition would not fit in memory.
+        """
         if not recipe:
             return {_NO_RECIPE: range(partition.folds)}
         key = recipe, partition.key, labels.tobytes() if any(step.reads_labels for step in recipe) else None
         if key not in self._fitted:
             data = self._data.relabelled(labels)
-            folds = dict[FittedRecipe, list[int]]()
+            folds, nbytes, all_folds = dict[FittedRecipe, list[int]](), 0, repeats * partition.folds
             for fold in range(partition.folds):
-                folds.setdefault(fit_recipe(recipe, data, partition.train(fold)), []).append(fold)
+                fitted = fit_recipe(recipe, data, partition.train(fold))
+                nbytes += 0 if fitted in folds else fitted.nbytes
+                folds.setdefault(fitted, []).append(fold)
+                # Folds may share a recipe, so the first few say little about the rest.
+                if len(folds) >= _TELLING_RECIPES or fold == partition.folds - 1:
+                    require_room_for_recipes(nbytes / (fold + 1) * all_folds, all_folds, self._machine)
             self._fitted[key] = {fitted: tuple(own) for fitted, own in folds.items()}
         return self._fitted[key]
 

@@ -4,6 +4,7 @@ import json
 import multiprocessing
 import os
 import runpy
+import signal
 import sys
 import time
 from contextlib import contextmanager, suppress
@@ -92,6 +93,7 @@ class Script(psutil.Process):
 
 def _run_script(command, environment, output, errors):
     os.setsid()
+    signal.pthread_sigmask(signal.SIG_SETMASK, [])  # svmcv holds Ctrl-C back while it starts the first kept worker
     for descriptor, path in ((1, output), (2, errors)):
         os.dup2(os.open(path, os.O_WRONLY), descriptor)
     os.environ.update(environment, DASK_TEMPORARY_DIRECTORY=str(output.parent))

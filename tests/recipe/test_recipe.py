@@ -4,13 +4,16 @@ import json
 import weakref
 
 import numpy as np
+import pytest
 
 from svmcv.data.partition import Partition
 from svmcv.engine.preparation import Preparation
 from svmcv.recipe.recipe import FittedRecipe, fit_recipe
 from svmcv.recipe.scale import ScaleToRange
 from tests import official
-from tests.samples import rows_of
+from tests.engine.running import ONE_CORE
+from tests.samples import random_rows, rows_of, text_of
+from tests.support import refusal, result
 
 DATA = official.dataset([1, 2] * 4, [[0, 5], [9, 1], [1, 2], [2, 3], [3, 4], [4, 1], [5, 5], [6, 2]])
 
@@ -33,11 +36,21 @@ def test_recipes_are_equal_exactly_when_they_have_learned_the_same():
 
 def test_folds_that_fit_the_same_recipe_are_grouped():
     one_by_one = Partition.of(np.arange(8), [1] * 8, 1)
-    assert list(Preparation(DATA).folds_by_recipe((ScaleToRange(),), one_by_one, DATA.labels).values()) == [
+    assert list(
+        Preparation(DATA, ONE_CORE).folds_by_recipe((ScaleToRange(),), one_by_one, DATA.labels, 1).values()
+    ) == [
         (0,),
         (1,),
         (2, 3, 4, 5, 6, 7),
     ]
+
+
+@pytest.mark.parametrize(("splits", "folds"), [(["--loo"], "400"), (["--repeats", 200], "1,000")])
+def test_too_many_recipes_for_the_memory_are_refused_before_they_are_all_fitted(splits, folds):
+    command, rows = ("cv", "-", "--scaler", "standard", "--memory", "150M"), text_of(random_rows(400, 10**6, 30))
+    assert result(*command, input=rows)["complete"]
+    error = refusal(*command, *splits, input=rows, status=1)
+    assert f"these {folds} folds" in error and "fewer folds or repeats" in error
 
 
 def test_a_stored_recipe_prepares_rows_to_the_same_bits():

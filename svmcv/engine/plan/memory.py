@@ -87,6 +87,16 @@ def require_room(load: Load, machine: Machine) -> None:
         )
 
 
+def require_room_for_recipes(nbytes: float, folds: int, machine: Machine) -> None:
+    """Refuse a run whose folds' fitted recipes, all of which the parent holds, would take too much."""
+    if nbytes > max(machine.memory - _PARENT_BYTES, _SMALL_BYTES):
+        raise RunError(
+            f"each of these {folds:,} folds prepares the features in its own way, for which the run needs at least "
+            f"{size_text(int(nbytes) + _PARENT_BYTES)}, past the memory limit of {size_text(machine.memory)}. "
+            "Raise --memory, or use fewer folds or repeats."
+        )
+
+
 def expected_seconds(load: Load, machine: Machine) -> float:
     """The whole work on one core, under its plan."""
     has_matrix = make_plan(load, machine).precompute

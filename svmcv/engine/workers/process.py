@@ -10,7 +10,7 @@ from collections.abc import Callable, Hashable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from functools import partial
 from multiprocessing.connection import Connection, wait
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
@@ -22,13 +22,13 @@ from svmcv.learners.libsvm.library import keep_freed_memory
 from svmcv.learners.libsvm.log import worker_log
 from svmcv.learners.solvers import learn, load_fast_solver
 
-StartMethod = Literal["fork", "spawn"]
 _TIMED_OUT = 124
 _REPORT_SECONDS = 1.0
 
 
 class Worker:
-    def __init__(self, kernels: KernelCache, method: StartMethod) -> None:
+    def __init__(self, kernels: KernelCache, method: str) -> None:
+        """`method` is one of multiprocessing's ways to start a process."""
         inherited: dict[str, Any] = {"kernels": kernels} if method == "fork" else {}
         context: Any = multiprocessing.get_context(method)
         with starting_a_process():
@@ -74,7 +74,7 @@ class Worker:
 class WorkerSlots:
     """A worker for each slot, started when the slot first needs one and again after it has ended."""
 
-    def __init__(self, kernels: KernelCache, method: StartMethod) -> None:
+    def __init__(self, kernels: KernelCache, method: str) -> None:
         self._kernels, self._method = kernels, method
         self._workers: dict[Hashable, Worker] = {}
 
