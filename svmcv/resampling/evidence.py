@@ -14,6 +14,7 @@ from svmcv.scoring.significance import Permutations
 from svmcv.study.study import Study
 
 _BATCH_LABELS, _BATCH_SHUFFLES = 1 << 20, 100
+_BATCH_RECIPE_BYTES = 16 << 20
 
 
 class Evidence(NamedTuple):
@@ -55,7 +56,10 @@ def _against_shuffles(study: Study, real: Resampled) -> tuple[Permutations | Non
         shuffled_divisions(real.division), 0 if real.scores.score is None else study.experiment.scoring.permutations
     )
     scores = list[MetricScores]()
-    while batch := list(islice(shuffles, min(1 + _BATCH_LABELS // len(study.data), _BATCH_SHUFFLES))):
+    # A shuffle may fit recipes of its own, as large as the real ones.
+    recipe_bytes = sum(recipe.nbytes for recipe in {fold.recipe for fold in real.assessment.tested})
+    size = min(1 + _BATCH_LABELS // len(study.data), 1 + _BATCH_RECIPE_BYTES // (1 + recipe_bytes), _BATCH_SHUFFLES)
+    while batch := list(islice(shuffles, size)):
         study.progress.stage = "shuffles"
         results = resample(study, [(real.procedure, each) for each in batch if each], is_auxiliary=True)
         if stopped := [each.ending for each in results if each.ending.stops_the_run]:

@@ -11,6 +11,7 @@ import numpy as np
 from svmcv.data.dataset import Dataset, Ints
 from svmcv.engine.evaluate import Batch
 from svmcv.engine.outcome import Outcome, TestedFold
+from svmcv.engine.plan.memory import require_room_for_recipes
 from svmcv.errors import RunError, SvmcvError
 from svmcv.learners.learner import Predictions, Status, Verdict
 from svmcv.learners.setting import Setting
@@ -252,6 +253,8 @@ def _run_outer_folds(study: Study, work: _Work, is_auxiliary: bool, deadline: fl
             work.folds.clear()
             work.verdict = Verdict(Status.FAILED, f"in outer fold {fold + 1}, {step.problem.rstrip('.')}")
             return
+        if not work.folds:
+            require_room_for_recipes(len(places) * step.assessment.tested[0].recipe.nbytes, len(places), study.machine)
         work.verdict = Verdict(capped=work.verdict.capped or step.assessment.verdict.capped)
         work.rankings.append(choice.rankings[0] if choice.rankings else ())
         work.choices.append(choice.chosen)

@@ -12,8 +12,8 @@ from svmcv.recipe.recipe import FittedRecipe, fit_recipe
 from svmcv.recipe.scale import ScaleToRange
 from tests import official
 from tests.engine.running import ONE_CORE
-from tests.samples import random_rows, rows_of, text_of
-from tests.support import refusal, result
+from tests.samples import random_rows, rows_of, text_of, write
+from tests.support import needs_linux, peak_kilobytes, refusal, result
 
 DATA = official.dataset([1, 2] * 4, [[0, 5], [9, 1], [1, 2], [2, 3], [3, 4], [4, 1], [5, 5], [6, 2]])
 
@@ -45,12 +45,22 @@ def test_folds_that_fit_the_same_recipe_are_grouped():
     ]
 
 
-@pytest.mark.parametrize(("splits", "folds"), [(["--loo"], "400"), (["--repeats", 200], "1,000")])
-def test_too_many_recipes_for_the_memory_are_refused_before_they_are_all_fitted(splits, folds):
-    command, rows = ("cv", "-", "--scaler", "standard", "--memory", "150M"), text_of(random_rows(400, 10**6, 30))
-    assert result(*command, input=rows)["complete"]
-    error = refusal(*command, *splits, input=rows, status=1)
+@pytest.mark.parametrize(
+    ("command", "folds"),
+    [("cv --loo", "400"), ("cv --repeats 200", "1,000"), ("nested --loo --log2c 0 --log2g 0 --inner 2", "400")],
+)
+def test_too_many_recipes_for_the_memory_are_refused_before_they_are_all_fitted(command, folds):
+    options, rows = ("-", "--scaler", "standard", "--memory", "150M"), text_of(random_rows(400, 20_000, 30))
+    assert result("cv", *options, "-k", 2, input=rows)["complete"]
+    error = refusal(*command.split(), *options, input=rows, status=1)
     assert f"these {folds} folds" in error and "fewer folds or repeats" in error
+
+
+@needs_linux
+def test_memory_does_not_grow_with_shuffles_that_fit_their_own_recipes(tmp_path):
+    path = write(tmp_path / "rows", text_of(random_rows(20, 40_000, 2000)))
+    options = "--scaler", "standard", "--select", 30_000, "-k", 2, "-j", 1, "--permutations", 99
+    assert peak_kilobytes("cv", path, *options) < 200_000
 
 
 def test_a_stored_recipe_prepares_rows_to_the_same_bits():
