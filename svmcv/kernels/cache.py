@@ -94,7 +94,6 @@ class KernelCache:
         self.data = data
         self._unprepared = Features(data)
         self._prepared: dict[View, Features] = {}
-        self._prepared_bytes = 0  # with their recipes, which can be far larger than the rows that they leave
         self._distances: dict[object, Floats] = {}
         self._matrices: dict[MatrixKey, _Matrix | None] = {}  # None where only LIBSVM's own kernel is exact
 
@@ -102,11 +101,11 @@ class KernelCache:
         if view == View():
             return self._unprepared
         if view not in self._prepared:
-            if self._prepared_bytes > _KEPT_FEATURE_BYTES:
+            # A recipe can be far larger than the rows that it leaves.
+            kept = sum(each.recipe.nbytes + features.data.nbytes for each, features in self._prepared.items())
+            if kept > _KEPT_FEATURE_BYTES:
                 self._prepared.clear()
-                self._prepared_bytes = 0
             self._prepared[view] = Features(view.recipe.apply(self.rows(view.subset)))
-            self._prepared_bytes += self._prepared[view].data.nbytes + view.recipe.nbytes
         return self._prepared[view]
 
     def rows(self, subset: Subset | None) -> Dataset:
@@ -116,7 +115,6 @@ class KernelCache:
         """Free all that is kept."""
         for kept in (self._prepared, self._distances, self._matrices):
             kept.clear()
-        self._prepared_bytes = 0
 
     def addresses(self, key: MatrixKey, keep: int) -> Addresses | None:
         """Each row of this matrix, for a worker. It holds one of its own, and builds the next in its place."""

@@ -72,7 +72,7 @@ class FittedRecipe:
     def _feature_steps(self) -> "FittedRecipe":
         return FittedRecipe.of([fitted for fitted in self.steps if fitted.step.changes_features])
 
-    @property
+    @cached_property
     def nbytes(self) -> int:
         return sum(array.nbytes for fitted in self.steps for array in fitted.arrays().values())
 

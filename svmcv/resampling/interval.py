@@ -145,18 +145,17 @@ class _Bootstrap:
         label, other = self._two_classes()
         chosen = self._random.permutation(len(folds))[: self._repeats].tolist()
         ends, score = [], cache(Metric.score)  # most folds are the same at both ends
+
+        def overall(metric: Metric, whole: Tally, parts: list[Tally]) -> float | None:
+            if not scorer.pools(metric):
+                return mean_of_defined(score(metric, part) for part in parts)
+            return score(metric, pooled if _is_unbounded(metric) else whole)
+
         for prediction in (other, label):
             whole = pooled.copy().add(*self._made_rows(extra * self._repeats, label, prediction))
             rows = self._made_rows(extra, label, prediction)
             parts = [fold.copy().add(*rows) if number in chosen else fold for number, fold in enumerate(folds)]
-            ends.append(
-                [
-                    score(metric, pooled if _is_unbounded(metric) else whole)
-                    if scorer.pools(metric)
-                    else mean_of_defined(score(metric, part) for part in parts)
-                    for metric in scorer.metrics
-                ]
-            )
+            ends.append([overall(metric, whole, parts) for metric in scorer.metrics])
         return ends
 
     def _tally(self, places: Ints) -> Tally:
@@ -166,7 +165,7 @@ class _Bootstrap:
         """Rows with this label, for which the model is certain of this prediction."""
         certain = [np.inf if each == prediction else -np.inf for each in self._scorer.details.decisions]
         decisions = np.full((count, len(certain)), certain)
-        return np.full(count, label), Predictions(np.full(count, prediction), decisions, np.zeros((count, 0)))
+        return np.full(count, label), Predictions.of(np.full(count, prediction))._replace(decisions=decisions)
 
     def _two_classes(self) -> tuple[float, float]:
         """A made row's label, and what a wrong prediction for it would be."""

@@ -31,8 +31,7 @@ def test_a_habit_is_answered_with_its_translation(line, translation):
     assert translation in refusal(*line.split())
 
 
-def test_a_value_named_like_a_command_is_not_the_command(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def test_a_value_named_like_a_command_is_not_the_command(in_own_folder):
     shutil.copy(IRIS, "train")
     assert result("--test", "train", "grid", IRIS, *SMALL_GRID)["test"]["name"] == "train"
 

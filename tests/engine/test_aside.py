@@ -1,7 +1,6 @@
 """Work on the side, and `fit`'s rivals, which use it."""
 
 import os
-import sys
 import time
 
 import psutil
@@ -10,9 +9,9 @@ import pytest
 from svmcv.engine.workers.aside import aside
 from tests.engine.processes import alive, started, wait_for, write_noise
 from tests.samples import blobs, write_rows
-from tests.support import result
+from tests.support import needs_linux, result
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
+pytestmark = needs_linux  # only Linux forks
 
 
 def test_the_work_runs_in_another_process():

@@ -1,7 +1,6 @@
 """A ladder: the same kernel and folds, solved for one C after another. The kernel and the solutions are kept."""
 
 from collections.abc import Sequence
-from functools import partial
 
 from svmcv.kernels.products import map_threads, strips
 from svmcv.learners.fast.folds import Classes, Fold, SolvedFold, SortedRows
@@ -26,8 +25,6 @@ class LadderSolver:
         self.last_cost = 0.0
         self._rows = rows
         self._threads = job.threads
-        # Pairs must not refer back to this solver, or its matrix would stay until garbage is next collected.
-        self._report = partial(_report_gap, rows)
         self._numbers = [fold for fold in job.folds if job.mode is Mode.FIT or len(partition.test(fold))]
         folds, entries, room = len(self._numbers), len(rows.classes) * len(rows), int(job.cache_mb * 2**20)
         self._at_a_time = min(_FOLDS_AT_A_TIME, 1 + _FOLD_BYTES_AT_A_TIME // (_SOLVED_BYTES * entries))
@@ -77,7 +74,7 @@ class LadderSolver:
         )
 
     def _solve_pair(self, classes: Classes, cost: float, folds: Sequence[SolvedFold], threads: int) -> bool:
-        pair = self._pairs.get(classes) or Pair(self._rows, classes, self._report, remembers=self._remembers)
+        pair = self._pairs.get(classes) or Pair(self._rows, classes, remembers=self._remembers)
         if self._remembers:
             self._pairs[classes] = pair
         kernel, start, pair.capped = self._store.of_classes(classes, threads), None, False
@@ -90,12 +87,3 @@ class LadderSolver:
             at_once = 1  # it must be filled in one order, or its rounding would depend on the threads
         map_threads(lambda solved: pair.solve_fold(kernel, cost, solved, start), folds, at_once)
         return pair.capped
-
-
-def _report_gap(rows: SortedRows, classes: Classes, gap: float) -> None:
-    def words() -> str:
-        if len(rows.pairs) > 1:
-            return f"pair {rows.pairs.index(classes) + 1:,} of {len(rows.pairs):,}"
-        return f"the solver's gap is {gap:.2g}, and ends at {rows.svm.tolerance:g}"
-
-    rows.job.report(words)

@@ -1,6 +1,6 @@
 """One pair of classes, or a regression, solved on many training sets. Each starts as near its solution as it can."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -17,13 +17,11 @@ _LEAST_SPREAD = 100  # of a start's outputs, in tolerances
 class Pair:
     """Solves one binary problem in each fold. With `remembers`, each solution is the start for the next, larger, C."""
 
-    def __init__(
-        self, rows: SortedRows, classes: Classes, on_gap: Callable[[Classes, float], None], *, remembers: bool
-    ) -> None:
+    def __init__(self, rows: SortedRows, classes: Classes, *, remembers: bool) -> None:
         self.capped = False  # some solving has reached the limit on steps
+        self._rows = rows
         self._svm = rows.svm
         self._classes = classes
-        self._on_gap = lambda gap: on_gap(classes, gap)
         self._spans = [rows.span(rank) for rank in classes]
         self._places = np.concatenate([np.arange(span.start, span.stop) for span in self._spans])
         is_first = rows.ranks[self._places] == classes[0]
@@ -83,8 +81,17 @@ class Pair:
         return dual
 
     def _improve(self, dual: Dual, kernel: Kernel) -> None:
-        if working_set.solve(dual, kernel, self._svm.tolerance, self._on_gap) <= 0:
+        if working_set.solve(dual, kernel, self._svm.tolerance, self._report) <= 0:
             self.capped = True
+
+    def _report(self, gap: float) -> None:
+        def words() -> str:
+            pairs = self._rows.pairs
+            if len(pairs) > 1:
+                return f"pair {pairs.index(self._classes) + 1:,} of {len(pairs):,}"
+            return f"the solver's gap is {gap:.2g}, and ends at {self._svm.tolerance:g}"
+
+        self._rows.job.report(words)
 
     def _fit_probabilities(self, kernel: Kernel, costs: Floats, dual: Dual, solved: SolvedFold) -> None:
         held_out = np.zeros(len(costs))  # each training row's decision value, from a solution without it
