@@ -1,13 +1,14 @@
 """The texts behind a column of free text, and the words in them."""
 
 import re
+import sys
 import unicodedata
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
-from itertools import count
+from itertools import chain, count
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from numpy.typing import NDArray
 # Thai, Lao, Myanmar, Khmer, kana and Chinese characters, which are written without spaces between words.
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 _VOWEL_SIGNS = "\u0300-\u036f\u064b-\u065f\u0900-\u0963\u0970-\u0dff"  # \w lacks these parts of words
+_KEY_BYTES = 80  # a text's key, and its places in a dictionary and in the word counts
 
 
 class WordCounts(NamedTuple):
@@ -38,6 +40,13 @@ class Corpus:
         """A corpus with these texts too. If that adds none it is this one, whose words may be counted already."""
         added = {key: text for part in parts if part is not self for key, text in part.texts.items()}
         return Corpus({**self.texts, **added}) if added else self
+
+    @cached_property
+    def nbytes(self) -> int:
+        """The memory of the texts and their word counts."""
+        keys, _, words, counts, spellings = self.word_counts
+        strings = sum(map(sys.getsizeof, chain(self.texts.values(), spellings)))
+        return strings + _KEY_BYTES * len(keys) + 8 * len(spellings) + words.nbytes + counts.nbytes
 
     @cached_property
     def word_counts(self) -> WordCounts:

@@ -8,13 +8,13 @@ from svmcv.data.partition import Partition
 from svmcv.engine.outcome import Outcome, Trial
 from svmcv.engine.plan import choice
 from svmcv.engine.plan.choice import Cutting
-from svmcv.engine.plan.memory import Load, expected_seconds, memory_for_matrix, require_room, solve_seconds
+from svmcv.engine.plan.memory import Load, expected_seconds, memory_for_matrix, solve_seconds
 from svmcv.engine.preparation import Preparation
 from svmcv.engine.runner import OutOfTime, Runner
 from svmcv.engine.tasks import Task
 from svmcv.learners.learner import Answer, Details, Learner, Mode
 from svmcv.learners.setting import Setting
-from svmcv.learners.solvers import load_fast_solver, load_solver
+from svmcv.learners.solvers import load_fast_solver
 from svmcv.progress import Progress
 from svmcv.recipe.recipe import FittedRecipe
 from svmcv.settings import EngineName, Machine, Resources
@@ -81,8 +81,6 @@ class Engine:
 
     def evaluate(self, batch: Batch) -> Iterator[tuple[int, Outcome]]:
         """A trial's number and its outcome, each time that some of its folds have finished."""
-        for learner in {type(trial.setting.learner): trial.setting.learner for trial in batch.trials}.values():
-            load_solver(learner)
         self.runner.deadline, self._urgent = batch.deadline, batch.urgent
         try:
             for tasks in self._portions(batch):
@@ -99,7 +97,6 @@ class Engine:
 
     def fit(self, setting: Setting, rows: Ints, seed: int) -> tuple[FittedRecipe, Answer]:
         """Train on these rows, which ascend."""
-        load_solver(setting.learner)
         batch = Batch([Trial(setting, [Partition.untested(rows, seed)], self._data.labels)])
         [task] = self._tasks(batch.trials[0], batch._replace(is_auxiliary=True))
         task = task._replace(mode=Mode.FIT)
@@ -116,7 +113,7 @@ class Engine:
 
     def _portions(self, batch: Batch) -> Iterator[Tasks]:
         """The batch's tasks, a limited number at a time. Trials with one kernel stay together, to share its matrix."""
-        self._preparation.forget()
+        self._preparation.keep_for(batch.trials)
         tasks, count = dict[int, list[Task]](), 0
         for number, trial in sorted(
             enumerate(batch.trials), key=lambda item: item[1].setting.learner.kernel_function or ()
@@ -216,7 +213,6 @@ class Engine:
         self.used = EngineName.SCREENED
         (owners, places), tasks = _numbered(by_trial), [task for own in by_trial.values() for task in own]
         load, machine = self.runner.measure(tasks, Cutting()), self.runner.pool.machine
-        require_room(load, machine)
         urgent = (place for number in self._urgent for place in places.get(number, ()))
         queue = LadderQueue(tasks, load, machine, urgent, cheap_first=batch.deadline is not None)
         for piece, answer in self.runner.run(queue):

@@ -6,13 +6,15 @@ import numpy as np
 
 from svmcv.data.dataset import Dataset, Floats
 from svmcv.data.partition import Partition
+from svmcv.engine.outcome import Trial
 from svmcv.engine.plan.memory import require_room_for_recipes
 from svmcv.kernels.cache import RowOrder, Subset
 from svmcv.recipe.recipe import FittedRecipe, Recipe, fit_recipe
 from svmcv.settings import Machine
 
 FoldsByRecipe = dict[FittedRecipe, Sequence[int]]
-_KEPT_BYTES, _KEPT_RECIPES = 32 << 20, 200
+_RecipeKey = tuple[Recipe, int, bytes | None]  # all that decides what the folds of a partition fit
+_KEPT_BYTES, _KEPT_RECIPES = 4 << 20, 200
 _TELLING_RECIPES = 20
 _NO_RECIPE = FittedRecipe()
 
@@ -21,7 +23,7 @@ class Preparation:
     def __init__(self, data: Dataset, machine: Machine) -> None:
         self._data = data
         self._machine = machine
-        self._fitted: dict[tuple[Recipe, int, bytes | None], FoldsByRecipe] = {}
+        self._fitted: dict[_RecipeKey, FoldsByRecipe] = {}
         self._rows: dict[tuple[int, bool, bool], tuple[Partition, RowOrder, Subset | None]] = {}
 
     def rows_of(self, partition: Partition, *, by_class: bool) -> tuple[Partition, RowOrder, Subset | None]:
@@ -39,7 +41,7 @@ class Preparation:
         """
         if not recipe:
             return {_NO_RECIPE: range(partition.folds)}
-        key = recipe, partition.key, labels.tobytes() if any(step.reads_labels for step in recipe) else None
+        key = _key(recipe, partition, labels)
         if key not in self._fitted:
             data = self._data.relabelled(labels)
             folds, nbytes, all_folds = dict[FittedRecipe, list[int]](), 0, repeats * partition.folds
@@ -53,9 +55,14 @@ class Preparation:
             self._fitted[key] = {fitted: tuple(own) for fitted, own in folds.items()}
         return self._fitted[key]
 
-    def forget(self) -> None:
-        """Drop what was fitted, if it takes much memory. Call it between batches."""
+    def keep_for(self, trials: Sequence[Trial]) -> None:
+        """Drop the recipes that these trials do not use, unless they are small, since no plan counts them."""
         self._rows.clear()
         kept = [fitted for each in self._fitted.values() for fitted in each]
         if len(self._fitted) > _KEPT_RECIPES or sum(fitted.nbytes for fitted in kept) > _KEPT_BYTES:
-            self._fitted.clear()
+            used = {_key(trial.setting.recipe, each, trial.labels) for trial in trials for each in trial.partitions}
+            self._fitted = {key: each for key, each in self._fitted.items() if key in used}
+
+
+def _key(recipe: Recipe, partition: Partition, labels: Floats) -> _RecipeKey:
+    return recipe, partition.key, labels.tobytes() if any(step.reads_labels for step in recipe) else None

@@ -14,6 +14,7 @@ from svmcv.engine.workers.dispatch import TaskQueue, run_queue
 from svmcv.engine.workers.pool import LocalPool, Pool
 from svmcv.kernels.cache import KernelCache
 from svmcv.learners.learner import Answer, Mode
+from svmcv.learners.solvers import load_solver
 from svmcv.progress import Progress
 from svmcv.settings import Machine, Resources
 
@@ -59,6 +60,8 @@ class Runner:
         cutting = cutting or Cutting()
         load = load or self.measure(tasks, cutting)
         require_room(load, self.pool.machine)
+        for learner in {type(task.learner): task.learner for task in tasks}.values():
+            load_solver(learner)  # only now, since a library takes memory that a refused run may lack
         plan = make_plan(load, self.pool.machine)
         plan = plan._replace(cache_mb=min(plan.cache_mb, self._cache_cap)) if self._cache_cap else plan
         typical = solve_seconds(load._replace(support=max(load.support, TYPICAL_SUPPORT))) / len(tasks)

@@ -40,6 +40,7 @@ def rank_columns(study: Study, scorer: Scorer, held_out: Iterator[tuple[Model, D
         model, rows = pair
         rows = rows.take(_sample(rows.labels, wanted, random, classifies=model.svm.classifies))
         wanted -= len(rows)
+        study.engine.close()  # the workers that trained the model make room for applying it
         applier = Applier(model, study.machine, all_pairs=scorer.details.needs_all_pairs)
         parts = (
             applier.predict_for_scoring(copies, scorer.details, study.progress)

@@ -50,6 +50,11 @@ class Fitted:
         """How many entries a row can gain."""
         return 0
 
+    @property
+    def working_bytes(self) -> int:
+        """What a process needs to apply it, beside its arrays and the rows."""
+        return 0
+
     def apply(self, rows: Dataset) -> Dataset:
         """Any rows, with their features prepared."""
         return rows

@@ -10,6 +10,7 @@ and each text's weights are then divided by their Euclidean length. Words that t
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ from svmcv.recipe.step import FeatureNames, Fitted, Step
 
 MAX_WORDS = 100_000  # for each column; the commonest are kept
 _TYPICAL_WORDS = 100
+_WORD_BYTES = 500  # measured: a word's string and place in a dictionary, and the arrays that `apply` passes through
 
 _Entries = tuple[Ints, Ints, Floats]  # each one's row, index and value
 
@@ -58,6 +60,10 @@ class WordWeighting(Fitted):
     def added_entries(self) -> int:
         return _TYPICAL_WORDS * len(self.places)
 
+    @property
+    def working_bytes(self) -> int:
+        return _WORD_BYTES * len(self.idf)
+
     def apply(self, rows: Dataset) -> Dataset:
         others = ~rows.come_from(ColumnType.TEXT, rows.indices)
         parts: list[_Entries] = [(rows.owners()[others], rows.indices[others], rows.values[others])]
@@ -83,8 +89,8 @@ class WordWeighting(Fitted):
         first = int(self.first[0])
         return lambda index: titles[index - first] if index >= first else names(index)
 
-    def _words(self) -> Iterator[dict[str, int]]:
-        return map(_numbered, self.vocabularies.tolist())
+    def _words(self) -> list[dict[str, int]]:
+        return _numbered(*self.vocabularies.tolist())
 
 
 def _text_columns(rows: Dataset) -> Iterator[tuple[int, WordCounts, Ints, Ints]]:
@@ -108,10 +114,10 @@ def _positions(counted: WordCounts, entries: Ints, vocabulary: dict[str, int]) -
     return positions[words]
 
 
-@lru_cache(maxsize=8)
-def _numbered(vocabulary: str) -> dict[str, int]:
-    """Each word's position. It is cached here because the fitted step is sent to a worker with every task."""
-    return {word: position for position, word in enumerate(vocabulary.split())}
+@lru_cache(maxsize=1)
+def _numbered(*vocabularies: str) -> list[dict[str, int]]:
+    """Each word's position in its column's vocabulary. These are large, so only the latest recipe's are kept."""
+    return [dict(zip(vocabulary.split(), count())) for vocabulary in vocabularies]
 
 
 CLASSES = TfIdf, WordWeighting

@@ -12,6 +12,7 @@ from svmcv.data.dataset import Dataset, join_rows
 from svmcv.data.partition import Partition
 from svmcv.engine.workers.aside import aside
 from svmcv.errors import SvmcvError
+from svmcv.learners.fast.scope import LIBRARY_BYTES
 from svmcv.learners.scikit import BOOSTING, ScikitModel
 from svmcv.learners.setting import Setting
 from svmcv.progress import Progress
@@ -20,6 +21,7 @@ from svmcv.resampling.division import Division
 from svmcv.resampling.procedure import Procedure
 from svmcv.resampling.resample import resample
 from svmcv.scoring.scorer import ScoringOptions
+from svmcv.settings import EngineName
 from svmcv.splits.splitter import Splitter
 from svmcv.study.setting import for_any_rows
 from svmcv.study.study import Study
@@ -47,6 +49,9 @@ def start_rivals(study: Study, recipe: Recipe, division: Division, test: Dataset
         study.engine.close()  # its workers make room for the rivals'
         data, splits = _split_off(test, study) if test else (study.data, division)
         unscored = study.experiment._replace(scoring=ScoringOptions())  # the test rows may bring classes of their own
+        if unscored.resources.memory and study.engine.used is EngineName.SCREENED:  # the fast solver stays loaded
+            left = max(unscored.resources.memory - LIBRARY_BYTES, 1)
+            unscored = unscored._replace(resources=unscored.resources._replace(memory=left))
         # Their failure must not cost the user the SVM.
         with suppress(SvmcvError, ImportError), Study(unscored, progress, lambda _: None, data) as own:
             return _score_rivals(own, for_any_rows(recipe, data), splits)

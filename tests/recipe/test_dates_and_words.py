@@ -2,6 +2,7 @@
 
 import random
 import statistics
+import tracemalloc
 
 import numpy as np
 import pandas
@@ -19,7 +20,8 @@ from svmcv.recipe.fill import Fill
 from svmcv.recipe.recipe import fit_recipe
 from svmcv.recipe.scale import ScaleToRange
 from svmcv.recipe.tfidf import TfIdf
-from tests.support import records, result, run
+from tests.samples import write
+from tests.support import records, refusal, result, run
 from tests.tables import csv_of, labelled, noise, read
 
 
@@ -109,3 +111,31 @@ def test_past_the_limit_the_commonest_categories_of_training_are_kept(tmp_path):
 def test_dates_and_words_stay_at_chance_on_random_labels(options):
     tables = (labelled(text=sentences(100, seed), seen=days(100, seed, "h").astype(str)) for seed in range(6))
     assert statistics.mean(result("cv", "-", *options, input=table)["score"] for table in tables) < 0.56
+
+
+@pytest.fixture(scope="module")
+def many_words(tmp_path_factory):
+    """Texts with 100,000 words, no two of them alike."""
+    texts = [" ".join(f"w{row}x{word}" for word in range(1000)) for row in range(100)]
+    return write(tmp_path_factory.mktemp("words") / "rows.csv", csv_of(text=texts, label=["a", "b"] * 50))
+
+
+def test_the_words_of_earlier_folds_are_let_go(tmp_path):
+    texts = [" ".join(f"w{row}x{word}" for word in range(500)) for row in range(20)]
+    data, held = read(tmp_path, csv_of(text=texts, label=["a", "b"] * 10)), []
+    recipes = [fit_recipe((TfIdf(),), data, np.delete(np.arange(20), row)) for row in range(4)]
+    tracemalloc.start()
+    try:
+        for recipe in recipes:
+            recipe.apply(data)
+            held.append(tracemalloc.get_traced_memory()[0])
+    finally:
+        tracemalloc.stop()
+    assert held[0] > 500_000 and held[-1] < 1.5 * held[0]
+
+
+@pytest.mark.parametrize(("solver", "too_little", "enough"), [([], "200M", "280M"), (["--fast"], "310M", "390M")])
+def test_the_words_and_the_solver_count_against_the_memory(many_words, solver, too_little, enough):
+    command = "cv", many_words, "--text", "text", *solver, "--memory"
+    assert "Raise --memory" in refusal(*command, too_little, status=1)
+    assert result(*command, enough)["complete"]

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 
 from svmcv.engine.plan.ladder import ladders_of
-from svmcv.engine.plan.memory import MB, Load, room_and_need
+from svmcv.engine.plan.memory import MB, Load, require_room, room_and_need
 from svmcv.engine.plan.order import Piece
 from svmcv.engine.tasks import Plan, Task
 from svmcv.learners.fast import scope
@@ -67,8 +67,9 @@ class LadderQueue:
 
 def _plan(load: Load, machine: Machine, ladders: int) -> tuple[Plan, int]:
     """The plan, and each worker's threads. The room for kernel values is the same however many cores there are."""
+    load = load._replace(parent_bytes=load.parent_bytes + scope.LIBRARY_BYTES)
+    require_room(load, machine)
     room, each = room_and_need(load, machine)
-    room -= scope.LIBRARY_BYTES
     # A matrix of distances, one of kernel values, and solutions.
     store = max(min(room - each, 12 * load.rows**2 + _SOLUTION_BYTES), MB)
     workers = max(min(machine.cores, ladders, room // (each + store)), 1)

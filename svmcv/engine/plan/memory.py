@@ -43,6 +43,7 @@ class Load(NamedTuple):
     task_bytes: int  # what a worker needs besides matrices and LIBSVM's cache
     vector_bytes: int  # what building a matrix needs
     pairs: int = 1  # of classes, each of which is a problem of its own in every training
+    parent_bytes: int = 0  # what the parent alone needs besides the dataset: to fit recipes, or for a library
 
 
 def make_plan(load: Load, machine: Machine) -> Plan:
@@ -130,7 +131,7 @@ def _matrix_pays(load: Load, keep: bool) -> bool:
 def room_and_need(load: Load, machine: Machine) -> tuple[int, int]:
     """The bytes left beside the parent, and the bytes that each worker needs before any matrix or cache."""
     process = _FORKED_BYTES if machine.can_share else _SPAWNED_BYTES + load.data_bytes
-    return machine.memory - _PARENT_BYTES - load.data_bytes, process + load.task_bytes
+    return machine.memory - _PARENT_BYTES - load.parent_bytes - load.data_bytes, process + load.task_bytes
 
 
 def _workers(load: Load, machine: Machine, room: float, each: float) -> int:

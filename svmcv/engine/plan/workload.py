@@ -1,6 +1,6 @@
 """Sizes up a batch of tasks for the memory plan."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -23,7 +23,9 @@ def measure_load(tasks: Sequence[Task], kernels: KernelCache, *, cuttable: bool,
     unprepared = kernels.features(View(subset=largest.subset))
     data = unprepared.data
     keys = {key for task in tasks if (key := task.matrix_key)}
-    recipes = {task.recipe.for_features for task in tasks}
+    recipes = dict.fromkeys(task.recipe.for_features for task in tasks)
+    recipe_work = max(sum(fitted.working_bytes for fitted in recipe.steps) for recipe in recipes)
+    corpus_bytes = sum(column.corpus.nbytes for column in data.schema.columns if column.corpus)
     sample = _densest_sample(unprepared, recipes)
     growth = len(data) / len(sample.data)
     entries = int(growth * len(sample.data.values))
@@ -49,17 +51,19 @@ def measure_load(tasks: Sequence[Task], kernels: KernelCache, *, cuttable: bool,
         support=TYPICAL_SUPPORT,
         product_cost=sample.routes.cost,
         own_cost=sample.routes.own_cost,
-        data_bytes=kernels.data.nbytes + split_bytes + sum(recipe.nbytes for recipe in recipes),
+        data_bytes=kernels.data.nbytes + corpus_bytes + split_bytes + sum(recipe.nbytes for recipe in recipes),
         task_bytes=learner_bytes
         + log_bytes
+        + recipe_work
         + (_PREPARED_BYTES * entries if any(recipes) else 0)
         + (data.nbytes if largest.subset else 0),
         vector_bytes=int(growth * sample.routes.nbytes(sample.data)),
         pairs=pairs,
+        parent_bytes=recipe_work,
     )
 
 
-def _densest_sample(unprepared: Features, recipes: set[FittedRecipe]) -> Features:
+def _densest_sample(unprepared: Features, recipes: Collection[FittedRecipe]) -> Features:
     """Rows as dense as those that the tasks will see."""
     if not any(recipes):
         return unprepared
