@@ -21,7 +21,10 @@ settings.load_profile("seeded")
 def pytest_collection_finish():
     """Collecting garbage among the loaded modules finds none, and makes each forked worker copy their pages."""
     gc.freeze()
-    gc.set_threshold(20_000)
+    gc.set_threshold(200_000)
+    from svmcv.learners.libsvm.library import keep_freed_memory
+
+    keep_freed_memory()
 
 
 @pytest.fixture(autouse=True)
@@ -41,6 +44,12 @@ def new_workers():
 def no_rivals(monkeypatch):
     """`fit` runs as it does without scikit-learn, for tests that look only at its SVM."""
     monkeypatch.setattr("svmcv.resampling.rivals.find_spec", lambda _: None)
+
+
+@pytest.fixture
+def rough_interval(monkeypatch):
+    """Intervals come from few resamples, for tests of `fit` that do not read where they end."""
+    monkeypatch.setattr("svmcv.resampling.interval.RESAMPLES", 40)
 
 
 @pytest.fixture

@@ -11,4 +11,4 @@ from svmcv.learners.solvers import load_fast_solver
 
 load_fast_solver(lambda: None)
 gc.freeze()
-gc.set_threshold(20_000)
+gc.set_threshold(200_000)

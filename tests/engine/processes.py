@@ -15,8 +15,6 @@ import dask.config
 import numpy as np
 import psutil
 
-from tests.support import SVMCV
-
 PATIENCE = 60
 # On noise, the first of these two cells takes a moment and the second many minutes.
 QUICK_AND_ENDLESS = ("-t", "linear", "-h", "0", "--log2c", "-5,25,30")
@@ -68,7 +66,7 @@ def solving(parent, seconds=0.3):
 
 
 class Script(psutil.Process):
-    """An installed Python script in its own process group. It comes from the fork server, and so starts at once."""
+    """`python -m` in its own process group. It comes from the fork server, and so starts at once."""
 
     def __init__(self, command, folder):
         self._output, self._errors = folder / "output", folder / "errors"
@@ -99,7 +97,7 @@ def _run_script(command, environment, output, errors):
     os.environ.update(environment, DASK_TEMPORARY_DIRECTORY=str(output.parent))
     dask.config.refresh()  # it has read the environment of the fork server
     sys.argv = command
-    runpy.run_path(command[0], run_name="__main__")
+    runpy.run_module(command[0], run_name="__main__", alter_sys=True)
 
 
 @contextmanager
@@ -118,7 +116,7 @@ def launched(*command):
 
 
 def started(*arguments):
-    return launched(SVMCV, *arguments, "--format", "json")
+    return launched("svmcv", *arguments, "--format", "json")
 
 
 def finish(process, status=0, seconds=PATIENCE):

@@ -38,7 +38,7 @@ def test_leaving_the_block_stops_the_work():
     assert not alive(child)
 
 
-def test_rivals_score_the_same_beside_the_search_and_after_it(tmp_path):
+def test_rivals_score_the_same_beside_the_search_and_after_it(tmp_path, rough_interval):
     rows = write_rows(tmp_path / "rows", *blobs((30, 30)))
     beside, after = (result("fit", rows, "-o", tmp_path / "model", *jobs)["rivals"] for jobs in ([], ["-j", 1]))
     assert beside == after and len(after) == 2

@@ -3,9 +3,7 @@
 import json
 import signal
 import socket
-import sys
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
 
 import distributed
 import pytest
@@ -25,7 +23,6 @@ from tests.engine.processes import (
 )
 from tests.support import CANCER, DIABETES, IRIS, result, run, spawn
 
-DASK = Path(sys.executable).with_name("dask")
 LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 GRID = ("--log2c", "-1,5,2", "--log2g", "-5,1,2")
 OTHER_RAND = "from svmcv.learners.libsvm.library import libc\nlibc().rand = libc().lrand48\n"
@@ -41,7 +38,7 @@ class Cluster:
         self.option = ("--scheduler", self.address)
 
     def _start(self, *arguments):
-        return self._stack.enter_context(launched(DASK, *arguments, *LOOPBACK))
+        return self._stack.enter_context(launched("dask", *arguments, *LOOPBACK))
 
     def add_worker(self, *options, threads=2):
         self._names += 1
@@ -169,7 +166,8 @@ def test_a_worker_that_would_draw_other_folds_is_left_out(empty_cluster, tmp_pat
     assert not stranger.children()
 
 
-def test_a_scheduler_that_dies_ends_the_run_and_its_processes(empty_cluster, tmp_path):
+def test_a_scheduler_that_dies_ends_the_run_and_its_processes(empty_cluster, tmp_path, monkeypatch):
+    monkeypatch.setenv("DASK_SVMCV__CONNECT_SECONDS", "1")
     host = empty_cluster.add_worker("--no-nanny", threads=1)
     with started("cv", write_noise(tmp_path / "noise"), *ENDLESS, *empty_cluster.option) as client:
         [child] = wait_for(lambda: solving(host, 1))
@@ -179,7 +177,8 @@ def test_a_scheduler_that_dies_ends_the_run_and_its_processes(empty_cluster, tmp
     wait_for(lambda: not alive(child))
 
 
-def test_an_unreachable_scheduler_is_a_clear_error():
+def test_an_unreachable_scheduler_is_a_clear_error(monkeypatch):
+    monkeypatch.setenv("DASK_SVMCV__CONNECT_SECONDS", "0.2")
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
@@ -206,7 +205,7 @@ def pause(cluster, address):
 @pytest.mark.parametrize("trouble", [retire, pause, "freeze"])
 def test_a_worker_that_stops_taking_tasks_does_not_hang_the_run(cluster, victim, trouble, monkeypatch):
     if trouble == "freeze":
-        monkeypatch.setenv("DASK_SVMCV__SILENT_SECONDS", "3")
+        monkeypatch.setenv("DASK_SVMCV__SILENT_SECONDS", "2")
     with started("grid", CANCER, *GRID, "-j", 3, *cluster.option) as client:
         wait_for(lambda: workers_of(victim))
         victim.suspend() if trouble == "freeze" else trouble(cluster, victim.address)

@@ -139,9 +139,9 @@ def test_cv_past_its_time_limit_is_a_failed_run(noise):
 
 
 def test_time_spent_suspended_does_not_count_against_the_limit(noise):
-    with started("cv", noise, "-t", 0, "-c", 2**4, "--cell-timeout", 2, "-j", 1) as process:
+    with started("cv", noise, "-t", 0, "-c", 2**4, "--cell-timeout", 1, "-j", 1) as process:
         wait_for(lambda: solving(process, 0.05))
         os.killpg(process.pid, signal.SIGSTOP)
-        time.sleep(2)
+        time.sleep(1)
         os.killpg(process.pid, signal.SIGCONT)
         assert finish(process)["complete"]

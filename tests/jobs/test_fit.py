@@ -94,17 +94,17 @@ def test_the_report_is_one_file_in_which_names_stay_text(folder, found):
     assert all(text in "".join(texts) for text in (*AWKWARD, "<b>yes</b>", f"{found['score']:.2%}"))
 
 
-def test_a_test_file_alone_gives_the_score(folder):
+def test_a_test_file_alone_gives_the_score(folder, rough_interval):
     found = result("fit", "train.csv", "--test", "test.csv", "-o", "tested", cwd=folder)
     assert found["score"] == found["test"]["score"] == result("predict", "tested", "test.csv", cwd=folder)["score"]
 
 
-def test_a_score_on_the_training_rows_is_not_remembered(folder):
+def test_a_score_on_the_training_rows_is_not_remembered(folder, rough_interval):
     assert "test-overlap" in note_codes(result("fit", "train.csv", "--test", "train.csv", "-o", "own", cwd=folder))
     assert result("inspect", folder / "own")["origin"]["score"] is None
 
 
-def test_a_regression_is_scored_and_predicted_in_the_targets_units(tmp_path):
+def test_a_regression_is_scored_and_predicted_in_the_targets_units(tmp_path, rough_interval):
     random = np.random.default_rng(0)
     x = random.normal(size=(120, 2))
     y = (5e6 + 1e5 * np.sin(2 * x[:, 0]) + random.normal(0, 1e4, 120)).round()
@@ -124,7 +124,7 @@ def test_a_rare_class_is_ranked_and_found(tmp_path, no_rivals):
     assert np.mean(np.array(new["predictions"])[y == "ill"] == "ill") > 0.5
 
 
-def test_a_series_is_split_by_time(tmp_path, no_rivals):
+def test_a_series_is_split_by_time(tmp_path, no_rivals, rough_interval):
     """Random folds would find a row's neighbours, which share its label."""
     walks = np.random.default_rng(0).normal(size=(180, 4)).cumsum(axis=0)
     days = [str(date(2020, 1, 1) + timedelta(day)) for day in range(180)]
@@ -134,13 +134,13 @@ def test_a_series_is_split_by_time(tmp_path, no_rivals):
     assert result("inspect", tmp_path / "model")["origin"]["score"] is None  # that of the plain splits is flattered
 
 
-def test_a_drifting_series_gets_a_linear_kernel(tmp_path, no_rivals):
+def test_a_drifting_series_gets_a_linear_kernel(tmp_path, no_rivals, rough_interval):
     found = result("fit", DATA / "demand.csv", "--label", "demand", "-o", tmp_path / "model")
     assert found["settings"]["kernel"] == "linear" and found["score"] < 0.85 * found["last_label_baseline"]
 
 
 @pytest.mark.parametrize("has_ids", [True, False], ids=["a repeated id", "copies"])
-def test_rows_of_one_subject_stay_together(tmp_path, no_rivals, has_ids):
+def test_rows_of_one_subject_stay_together(tmp_path, no_rivals, rough_interval, has_ids):
     random = np.random.default_rng(0)
     subjects = random.permutation(np.arange(60).repeat(2))
     x = random.normal(size=(60, 4))[subjects] + has_ids * random.normal(0, 0.05, (120, 4))
@@ -149,7 +149,7 @@ def test_rows_of_one_subject_stay_together(tmp_path, no_rivals, has_ids):
     assert found["settings"]["splits"]["groups"] == ("patient_id" if has_ids else "copies") and found["score"] < 0.75
 
 
-def test_texts_get_a_linear_kernel(tmp_path):
+def test_texts_get_a_linear_kernel(tmp_path, rough_interval):
     random = np.random.default_rng(0)
     words = [a + b + c for a in "bcdfg" for b in "aeiou" for c in "lmnrst"]
     moods = ["glad", "sad"] * 40
@@ -158,7 +158,7 @@ def test_texts_get_a_linear_kernel(tmp_path):
     assert found["settings"]["kernel"] == "linear" and found["score"] > 0.95
 
 
-def test_plentiful_rows_are_searched_on_a_sample_and_scored_on_one_hold_out(tmp_path, no_rivals):
+def test_plentiful_rows_are_searched_on_a_sample_and_scored_on_one_hold_out(tmp_path, no_rivals, rough_interval):
     found = fitted(write_rows(tmp_path / "data", *blobs((5000, 5000), apart=3)))
     assert [fold["test_rows"] for fold in found["folds"]] == [2000] and found["sample"] == 3000
     assert found["score"] > 0.98 and found["engine"] == "screened"

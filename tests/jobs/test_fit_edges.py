@@ -16,7 +16,7 @@ from tests.support import note_codes, refusal, result, run, spawn
 HASTY = ("--time-limit", "0.01s", "-j", 1)  # each search scores only its first cell
 
 
-pytestmark = pytest.mark.usefixtures("in_own_folder")
+pytestmark = pytest.mark.usefixtures("in_own_folder", "rough_interval")
 
 
 def table(labels, name="rows.csv", seed=0, apart=1, **columns):

@@ -122,7 +122,7 @@ def many_words(tmp_path_factory):
 
 def test_the_words_of_earlier_folds_are_let_go(tmp_path):
     texts = [" ".join(f"w{row}x{word}" for word in range(500)) for row in range(20)]
-    data, held = read(tmp_path, csv_of(text=texts, label=["a", "b"] * 10)), []
+    data, held = read(tmp_path, csv_of(text=texts, label=["a", "b"] * 10), text=("text",)), []
     recipes = [fit_recipe((TfIdf(),), data, np.delete(np.arange(20), row)) for row in range(4)]
     tracemalloc.start()
     try:

@@ -29,7 +29,7 @@ def test_a_score_that_leans_on_shuffled_dates_is_not_promised_for_later_rows(tmp
     assert "R²" in text and "R2" not in text
 
 
-def test_the_reason_for_groups_stands_beside_them_and_idle_dates_get_no_warning(tmp_path, no_rivals):
+def test_the_reason_for_groups_stands_beside_them_and_idle_dates_get_no_warning(tmp_path, no_rivals, rough_interval):
     labels = np.where(NOISE[0] > 0, "yes", "no").tolist()
     text = answer(tmp_path, labels, day=list(map(str, DAYS)), id=[f"p{row // 2}" for row in range(ROWS)])
     assert "groups from id (since rows share their id), seed 1" in text

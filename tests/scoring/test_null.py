@@ -95,7 +95,7 @@ def test_nested_stays_at_chance_whatever_else_it_chooses(noise, options):
 
 
 @pytest.mark.parametrize(("sizes", "metric"), [((20, 20), "accuracy"), ((70, 10), "auc")])
-def test_fit_stays_at_chance(tmp_path, no_rivals, sizes, metric):
+def test_fit_stays_at_chance(tmp_path, no_rivals, rough_interval, sizes, metric):
     files = [noise_file(tmp_path, sizes, seed, features=20) for seed in range(5)]
     found = scores(files, "fit", f"--plain-splits -o {tmp_path / 'model'}")
     assert {each["metric"] for each in found} == {metric} and np.mean([each["score"] for each in found]) < 0.6

@@ -80,6 +80,7 @@ class ClusterPool:
         self._resources = resources
         self._on_refusal = on_refusal
         self._silent_seconds: float = dask.config.get("svmcv.silent-seconds", _SILENT_SECONDS)
+        self._connect_seconds: float = dask.config.get("svmcv.connect-seconds", _CONNECT_SECONDS)
         self._signature = describe_host()[0]
         self._members: dict[str, _Member] = {}
         self._refused: dict[str, str] = {}
@@ -88,7 +89,7 @@ class ClusterPool:
         self._planned_cores = 0
         self._last_roll_call = self._last_had_workers = time.monotonic()
         with self._talking(_UNREACHABLE):
-            self._client = distributed.Client(resources.scheduler, timeout=_CONNECT_SECONDS)
+            self._client = distributed.Client(resources.scheduler, timeout=self._connect_seconds)
         self._roll_call()
         self._await_members()
 
@@ -221,7 +222,7 @@ class ClusterPool:
             if signature != self._signature:
                 return "it would draw other folds, or has another version of svmcv or LIBSVM"
             [data] = self._ask(
-                self._client.scatter, [self._data], workers=[address], hash=False, timeout=_CONNECT_SECONDS
+                self._client.scatter, [self._data], workers=[address], hash=False, timeout=self._connect_seconds
             )
             host = self._submit(address, Host, data)
         except OSError:  # it is leaving or still starting, and the next roll call tells which
