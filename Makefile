@@ -2,15 +2,20 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint bench reference clean
+.PHONY: demo test compile lint bench reference clean
 
 demo: $(VENV)/.product
 	$(BIN)/svmcv cv data/breast-cancer.scale -k 10
 	$(BIN)/svmcv grid data/breast-cancer.scale
 
-test: lint $(VENV)/.tools
-	$(BIN)/python -m compileall -q svmcv
+test: $(VENV)/.dev $(VENV)/.tools
+	$(MAKE) -j 2 lint compile
 	$(BIN)/pytest -q -n 2 --dist worksteal
+
+# Otherwise each process of the tests would compile the fast solver for itself.
+compile: $(VENV)/.product
+	$(BIN)/python -m compileall -q svmcv
+	$(BIN)/python -c "import svmcv.learners.fast.solve"
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
@@ -18,10 +23,9 @@ lint: $(VENV)/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: $(VENV)/.dev $(VENV)/.tools
+bench: $(VENV)/.dev $(VENV)/.tools compile
 	@test -n "$(DATA)" || { echo "Name the folder of data sets: make bench DATA=DIR (see docs/performance.md)."; exit 2; }
 	$(BIN)/pip install -q scikit-learn-intelex || echo "scikit-learn-intelex does not install here, so it is not timed."
-	$(BIN)/python -m compileall -q svmcv
 	$(BIN)/python -m tests.benchmarks --data $(DATA) $(JOBS)
 
 reference: $(VENV)/.dev

@@ -22,9 +22,6 @@ def pytest_collection_finish():
     """Collecting garbage among the loaded modules finds none, and makes each forked worker copy their pages."""
     gc.freeze()
     gc.set_threshold(200_000)
-    from svmcv.learners.libsvm.library import keep_freed_memory
-
-    keep_freed_memory()
 
 
 @pytest.fixture(autouse=True)
