@@ -51,7 +51,7 @@ def choose_routes(data: Dataset) -> Routes:
     sparse_cost = _SPARSE_SETUP_COST + _SPARSE_COST * (density[~dense] ** 2).sum()
     affordable = rest * len(data) < max(1 << 22, 10 * len(data.values))
     if affordable and rest * blas < sparse_cost + 2 * _SCIPY_IMPORT / max(len(data), 1) ** 2:
-        dense[:], sparse_cost = True, 0
+        dense[:], sparse_cost = True, np.float64(0)
     cost = np.count_nonzero(dense) * blas + sparse_cost
     # LIBSVM merges two index lists, and mispredicts a branch wherever they differ.
     own_cost = 12 + 1.5 * density.sum() + 7 * (density * (1 - density)).sum()

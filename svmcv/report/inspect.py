@@ -89,7 +89,7 @@ def _show_classes(page: Page, model: Model) -> None:
 
 def _about_weights(model: Model, count: int) -> str:
     if model.svm.classifies:
-        text = f"A positive weight favours class {model.schema.class_text(model.solution.labels.max())}."
+        text = f"A positive weight favours class {model.schema.class_text(int(model.solution.labels.max()))}."
     else:
         text = "A positive weight raises the prediction."
     if model.recipe.for_features:

@@ -71,7 +71,7 @@ def measure_imbalance(partitions: Sequence[Partition], labels: Floats) -> Imbala
     most_tested = np.zeros(len(classes), np.int64)
     np.maximum.at(best_shares, splits, counts / tested[members])
     np.maximum.at(most_tested, members, counts)
-    leak = (best_shares.sum() - 1) / max(np.count_nonzero(tested) - 1, 1)
+    leak = (best_shares.sum() - 1) / max(int(np.count_nonzero(tested)) - 1, 1)
 
     usually_tested = tested / np.count_nonzero(fold_sizes)
     dropped, trained = most_tested - usually_tested, sizes - usually_tested
