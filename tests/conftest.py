@@ -38,6 +38,15 @@ def new_workers():
 
 
 @pytest.fixture
+def no_workers():
+    """Tasks run in the test's own process."""
+    from tests.no_workers import no_workers
+
+    with no_workers():
+        yield
+
+
+@pytest.fixture
 def no_rivals(monkeypatch):
     """`fit` runs as it does without scikit-learn, for tests that look only at its SVM."""
     monkeypatch.setattr("svmcv.resampling.rivals.find_spec", lambda _: None)

@@ -46,9 +46,9 @@ class Done(NamedTuple):
 
 
 @contextmanager
-def _as_descriptor(number, file):
+def as_descriptor(number, other):
     saved = os.dup(number)
-    os.dup2(file.fileno(), number)
+    os.dup2(other, number)
     try:
         yield
     finally:
@@ -63,8 +63,8 @@ def run(*arguments, status=0, input="", cwd="."):
         given.seek(0)
         # svmcv reads and writes the descriptors, whatever sys.stdin and sys.stdout are.
         with (
-            _as_descriptor(0, given),
-            _as_descriptor(1, out),
+            as_descriptor(0, given.fileno()),
+            as_descriptor(1, out.fileno()),
             chdir(cwd),
             redirect_stdout(out),
             redirect_stderr(io.StringIO()) as err,

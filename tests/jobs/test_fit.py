@@ -104,7 +104,7 @@ def test_a_score_on_the_training_rows_is_not_remembered(folder, rough_interval):
     assert result("inspect", folder / "own")["origin"]["score"] is None
 
 
-def test_a_regression_is_scored_and_predicted_in_the_targets_units(tmp_path, rough_interval):
+def test_a_regression_is_scored_and_predicted_in_the_targets_units(tmp_path, no_workers, rough_interval):
     random = np.random.default_rng(0)
     x = random.normal(size=(120, 2))
     y = (5e6 + 1e5 * np.sin(2 * x[:, 0]) + random.normal(0, 1e4, 120)).round()
@@ -114,7 +114,7 @@ def test_a_regression_is_scored_and_predicted_in_the_targets_units(tmp_path, rou
     assert result("predict", tmp_path / "model", tmp_path / "data.csv")["predictions"] == pytest.approx(y, abs=6e4)
 
 
-def test_a_rare_class_is_ranked_and_found(tmp_path, no_rivals):
+def test_a_rare_class_is_ranked_and_found(tmp_path, no_workers, no_rivals):
     found = fitted(table(tmp_path / "data.csv", *blobs((170, 20), ("well", "ill"))))
     x, y = blobs((850, 100), ("well", "ill"), seed=1)
     new = result("predict", tmp_path / "model", table(tmp_path / "new.csv", x, y), "--decision-values")
@@ -124,7 +124,7 @@ def test_a_rare_class_is_ranked_and_found(tmp_path, no_rivals):
     assert np.mean(np.array(new["predictions"])[y == "ill"] == "ill") > 0.5
 
 
-def test_a_series_is_split_by_time(tmp_path, no_rivals, rough_interval):
+def test_a_series_is_split_by_time(tmp_path, no_workers, no_rivals, rough_interval):
     """Random folds would find a row's neighbours, which share its label."""
     walks = np.random.default_rng(0).normal(size=(180, 4)).cumsum(axis=0)
     days = [str(date(2020, 1, 1) + timedelta(day)) for day in range(180)]
@@ -134,13 +134,13 @@ def test_a_series_is_split_by_time(tmp_path, no_rivals, rough_interval):
     assert result("inspect", tmp_path / "model")["origin"]["score"] is None  # that of the plain splits is flattered
 
 
-def test_a_drifting_series_gets_a_linear_kernel(tmp_path, no_rivals, rough_interval):
+def test_a_drifting_series_gets_a_linear_kernel(tmp_path, no_workers, no_rivals, rough_interval):
     found = result("fit", DATA / "demand.csv", "--label", "demand", "-o", tmp_path / "model")
     assert found["settings"]["kernel"] == "linear" and found["score"] < 0.85 * found["last_label_baseline"]
 
 
 @pytest.mark.parametrize("has_ids", [True, False], ids=["a repeated id", "copies"])
-def test_rows_of_one_subject_stay_together(tmp_path, no_rivals, rough_interval, has_ids):
+def test_rows_of_one_subject_stay_together(tmp_path, no_workers, no_rivals, rough_interval, has_ids):
     random = np.random.default_rng(0)
     subjects = random.permutation(np.arange(60).repeat(2))
     x = random.normal(size=(60, 4))[subjects] + has_ids * random.normal(0, 0.05, (120, 4))

@@ -70,7 +70,7 @@ def test_with_one_cell_nested_is_cv(tmp_path, options):
 
 
 @pytest.mark.parametrize("search", SEARCHES)
-def test_on_random_labels_nested_stays_at_chance_while_the_best_cell_does_not(tmp_path, search):
+def test_on_random_labels_nested_stays_at_chance_while_the_best_cell_does_not(tmp_path, no_workers, search):
     best, honest = [], []
     options = "--search", *search, "--log2c", "0,8,4", "--log2g", "-4,4,1", "-k", 3, "-j", 1
     for seed in range(16):

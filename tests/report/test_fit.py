@@ -4,10 +4,13 @@ import re
 from datetime import date, timedelta
 
 import numpy as np
+import pytest
 
 from tests.samples import write
 from tests.support import run
 from tests.tables import csv_of
+
+pytestmark = pytest.mark.usefixtures("no_workers")
 
 ROWS = 70
 DAYS = [date(2020, 1, 1) + timedelta(days) for days in range(ROWS)]

@@ -8,6 +8,8 @@ import pytest
 from tests.samples import noise_file, write_rows
 from tests.support import result, run
 
+pytestmark = pytest.mark.usefixtures("no_workers")
+
 SPLITS = [
     "-k 5",
     "-k 18",

@@ -136,7 +136,8 @@ def _serve(connection: Connection, inherited: dict[str, Any]) -> None:
     while True:
         given |= connection.recv()
         try:
-            answer = _run(Task._make(given[name] for name in Task._fields), given["kernels"], _reporter(connection))
+            task = Task._make(given[name] for name in Task._fields)
+            answer = run_task(task, given["kernels"], _reporter(connection))
         except MemoryError:
             answer = failure("its worker ran out of memory; lower --memory", died=True)
         except SvmcvError as error:
@@ -160,7 +161,8 @@ def _reporter(connection: Connection) -> Callable[[Callable[[], str]], None]:
     return report
 
 
-def _run(task: Task, kernels: KernelCache, report: Callable[[Callable[[], str]], None]) -> Answer:
+def run_task(task: Task, kernels: KernelCache, report: Callable[[Callable[[], str]], None]) -> Answer:
+    """Solve a task in this process, which ends if the task passes its time limit."""
     key = task.matrix_key if task.plan.precompute else None
     matrix = kernels.addresses(key, task.plan.keep_distances) if key else None
     labels = task.recipe.targets(task.labels)
