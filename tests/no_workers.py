@@ -27,6 +27,8 @@ def no_workers():
             self.kernels, self.answers = kernels, []
 
         def start(self, slot, task):
+            assert task.time_limit is None, "a time limit would end this process"
+            assert task.threads == 1 or task.ladder, "OpenMP's threads would make it unsafe to fork"
             with as_descriptor(1, log_descriptor), as_descriptor(2, log_descriptor), np.errstate(all="ignore"):
                 self.answers.append((slot, run_task(task, self.kernels, lambda _: None)))
 

@@ -8,7 +8,7 @@ from svmcv.data.partition import Partition
 from svmcv.engine.outcome import Outcome, Trial
 from svmcv.engine.plan import choice
 from svmcv.engine.plan.choice import Cutting
-from svmcv.engine.plan.memory import Load, expected_seconds, memory_for_matrix, solve_seconds
+from svmcv.engine.plan.memory import Load, expected_seconds, memory_for_matrix, require_room, solve_seconds
 from svmcv.engine.preparation import Preparation
 from svmcv.engine.runner import OutOfTime, Runner
 from svmcv.engine.tasks import Task
@@ -183,6 +183,8 @@ class Engine:
         in_pairs = needed is not None and choice.pairs_pay(
             [task for own in svms.values() for task in own], load, requested
         )
+        if not in_pairs:
+            require_room(load, self.runner.pool.machine)  # before any note on how the run will go
         self._tell_if_long(tasks[0], load, None if in_pairs else needed, max(self._progress.total / len(rest), 1))
         if in_pairs:
             yield from self._pair_by_pair(batch, svms)
@@ -209,12 +211,12 @@ class Engine:
     def _by_fast_solver(self, batch: Batch, by_trial: Tasks) -> Answers:
         from svmcv.engine.plan.fast import LadderQueue
 
-        load_fast_solver(self._on_compiling)
         self.used = EngineName.SCREENED
         (owners, places), tasks = _numbered(by_trial), [task for own in by_trial.values() for task in own]
         load, machine = self.runner.measure(tasks, Cutting()), self.runner.pool.machine
         urgent = (place for number in self._urgent for place in places.get(number, ()))
         queue = LadderQueue(tasks, load, machine, urgent, cheap_first=batch.deadline is not None)
+        load_fast_solver(self._on_compiling)
         for piece, answer in self.runner.run(queue):
             yield owners[piece.number], piece.task, answer
 

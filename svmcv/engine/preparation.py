@@ -56,7 +56,7 @@ class Preparation:
         return self._fitted[key]
 
     def keep_for(self, trials: Sequence[Trial]) -> None:
-        """Drop the recipes that these trials do not use, unless they are small, since no plan counts them."""
+        """Drop the recipes that these trials do not use, unless they are few and small, since no plan counts them."""
         self._rows.clear()
         kept = [fitted for each in self._fitted.values() for fitted in each]
         if len(self._fitted) > _KEPT_RECIPES or sum(fitted.nbytes for fitted in kept) > _KEPT_BYTES:

@@ -34,8 +34,11 @@ class Routes(NamedTuple):
 
     def nbytes(self, data: Dataset) -> int:
         """What laying out these rows, and multiplying a strip of them, takes."""
-        sparse = 36 * len(data.values) if len(self.sparse) else 0
-        return 16 * len(data) * len(self.dense) + sparse + 24 * STRIP * len(data)
+        return 16 * len(data) * len(self.dense) + self.sparse_bytes(data) + 24 * STRIP * len(data)
+
+    def sparse_bytes(self, data: Dataset) -> int:
+        """The part of that which lays out rare features."""
+        return 36 * len(data.values) if len(self.sparse) else 0
 
 
 def choose_routes(data: Dataset) -> Routes:

@@ -73,7 +73,7 @@ def _facts(result: FitResult) -> Iterator[Fact]:
             if rival := rivals.get(title):
                 yield title, score_text(rival.score, metric), _verdict(rival, result)
             else:
-                yield title, "no score", "unsuited to the rows or --memory, or it failed"
+                yield title, "no score", "it failed, or the rows are too large for it"
     yield from findings.other_metric_facts(assessment, evidence)
 
 

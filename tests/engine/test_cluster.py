@@ -205,7 +205,7 @@ def pause(cluster, address):
 @pytest.mark.parametrize("trouble", [retire, pause, "freeze"])
 def test_a_worker_that_stops_taking_tasks_does_not_hang_the_run(cluster, victim, trouble, monkeypatch):
     if trouble == "freeze":
-        monkeypatch.setenv("DASK_SVMCV__SILENT_SECONDS", "2")
+        monkeypatch.setenv("DASK_SVMCV__SILENT_SECONDS", "3")
     with started("grid", CANCER, *GRID, "-j", 3, *cluster.option) as client:
         wait_for(lambda: workers_of(victim))
         victim.suspend() if trouble == "freeze" else trouble(cluster, victim.address)

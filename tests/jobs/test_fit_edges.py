@@ -140,3 +140,9 @@ def test_a_kept_id_is_written_once():
     rows = table(["a", "b"] * 5, id=[f"row{row}" for row in range(10)])
     run("train", rows, "-o", "model")
     assert run("predict", "model", rows, "--keep", "id", "-f", "csv").stdout.startswith("prediction,id\n")
+
+
+def test_the_rivals_get_only_the_memory_that_the_fast_solver_leaves():
+    rows, test = table(["a", "b"] * 100, apart=9), table(["a", "b"] * 5, "test.csv", 1)
+    tight, roomy = (result("fit", rows, "--test", test, "--memory", limit) for limit in ("350M", "450M"))
+    assert tight["engine"] == "screened" and not tight["rivals"] and len(roomy["rivals"]) == 2

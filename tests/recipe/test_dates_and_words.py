@@ -3,6 +3,7 @@
 import random
 import statistics
 import tracemalloc
+import weakref
 
 import numpy as np
 import pandas
@@ -14,12 +15,18 @@ from sklearn.svm import SVC
 
 from svmcv.data.corpus import words_of
 from svmcv.data.schema import MAX_CATEGORIES, ColumnType
+from svmcv.engine.outcome import Trial
+from svmcv.engine.preparation import Preparation
+from svmcv.learners.libsvm.svm import Svm
+from svmcv.learners.setting import Setting
 from svmcv.recipe.dates import ExpandDates
 from svmcv.recipe.encode import Encode
 from svmcv.recipe.fill import Fill
 from svmcv.recipe.recipe import fit_recipe
 from svmcv.recipe.scale import ScaleToRange
 from svmcv.recipe.tfidf import TfIdf
+from svmcv.splits.libsvm_folds import replay_folds
+from tests.engine.running import ONE_CORE
 from tests.samples import write
 from tests.support import records, refusal, result, run
 from tests.tables import csv_of, labelled, noise, read
@@ -134,8 +141,18 @@ def test_the_words_of_earlier_folds_are_let_go(tmp_path):
     assert held[0] > 500_000 and held[-1] < 1.5 * held[0]
 
 
-@pytest.mark.parametrize(("solver", "too_little", "enough"), [([], "200M", "280M"), (["--fast"], "310M", "390M")])
+@pytest.mark.parametrize(("solver", "too_little", "enough"), [([], "200M", "280M"), (["--fast"], "310M", "400M")])
 def test_the_words_and_the_solver_count_against_the_memory(many_words, solver, too_little, enough):
-    command = "cv", many_words, "--text", "text", *solver, "--memory"
+    command = "cv", many_words, "--text", "text", *solver, "-k", 3, "--memory"
     assert "Raise --memory" in refusal(*command, too_little, status=1)
     assert result(*command, enough)["complete"]
+
+
+def test_large_recipes_are_kept_only_for_the_next_batch(tmp_path, many_words):
+    data, recipe = read(tmp_path, many_words.read_text(), 1 << 30, text=("text",)), (TfIdf(),)
+    preparation, held = Preparation(data, ONE_CORE), []
+    partitions = [replay_folds(np.arange(len(data)), data.labels, 2, seed, stratified=True) for seed in (1, 2)]
+    for partition in partitions:
+        held += map(weakref.ref, preparation.folds_by_recipe(recipe, partition, data.labels, 1))
+    preparation.keep_for([Trial(Setting(Svm(), recipe), partitions[1:], data.labels)])
+    assert [fitted() is not None for fitted in held] == [False, False, True, True]

@@ -67,7 +67,7 @@ class LadderQueue:
 
 def _plan(load: Load, machine: Machine, ladders: int) -> tuple[Plan, int]:
     """The plan, and each worker's threads. The room for kernel values is the same however many cores there are."""
-    load = load._replace(parent_bytes=load.parent_bytes + scope.LIBRARY_BYTES)
+    load = load._replace(library_bytes=scope.LIBRARY_BYTES, task_bytes=load.task_bytes + load.sparse_bytes)
     require_room(load, machine)
     room, each = room_and_need(load, machine)
     # A matrix of distances, one of kernel values, and solutions.

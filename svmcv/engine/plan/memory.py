@@ -43,7 +43,9 @@ class Load(NamedTuple):
     task_bytes: int  # what a worker needs besides matrices and LIBSVM's cache
     vector_bytes: int  # what building a matrix needs
     pairs: int = 1  # of classes, each of which is a problem of its own in every training
-    parent_bytes: int = 0  # what the parent alone needs besides the dataset: to fit recipes, or for a library
+    sparse_bytes: int = 0  # the part of `vector_bytes` that the fast solver needs too
+    parent_bytes: int = 0  # what the parent needs to fit the recipes
+    library_bytes: int = 0  # of a library that the parent loads for all workers
 
 
 def make_plan(load: Load, machine: Machine) -> Plan:
@@ -81,10 +83,10 @@ def memory_for_matrix(load: Load, machine: Machine) -> int | None:
 def require_room(load: Load, machine: Machine) -> None:
     """Refuse a load that one worker cannot hold. Small data always runs, since Python itself is what exceeds."""
     room, each = room_and_need(load, machine)
-    if each > room and load.data_bytes + load.task_bytes > _SMALL_BYTES:
+    if each > room and load.data_bytes + load.task_bytes + load.parent_bytes > _SMALL_BYTES:
         raise RunError(
             f"this run needs about {size_text(machine.memory - room + each)}, past the memory limit of "
-            f"{size_text(machine.memory)}. Raise --memory, or use fewer rows."
+            f"{size_text(machine.memory)}. Raise --memory, or use fewer rows or folds."
         )
 
 
@@ -131,7 +133,8 @@ def _matrix_pays(load: Load, keep: bool) -> bool:
 def room_and_need(load: Load, machine: Machine) -> tuple[int, int]:
     """The bytes left beside the parent, and the bytes that each worker needs before any matrix or cache."""
     process = _FORKED_BYTES if machine.can_share else _SPAWNED_BYTES + load.data_bytes
-    return machine.memory - _PARENT_BYTES - load.parent_bytes - load.data_bytes, process + load.task_bytes
+    parent = _PARENT_BYTES + load.library_bytes + load.parent_bytes + load.data_bytes
+    return machine.memory - parent, process + load.task_bytes
 
 
 def _workers(load: Load, machine: Machine, room: float, each: float) -> int:

@@ -59,6 +59,7 @@ def measure_load(tasks: Sequence[Task], kernels: KernelCache, *, cuttable: bool,
         + (data.nbytes if largest.subset else 0),
         vector_bytes=int(growth * sample.routes.nbytes(sample.data)),
         pairs=pairs,
+        sparse_bytes=int(growth * sample.routes.sparse_bytes(sample.data)),
         parent_bytes=recipe_work,
     )
 
