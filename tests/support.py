@@ -7,6 +7,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tracemalloc
 from contextlib import chdir, contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -86,6 +87,16 @@ def spawn(*arguments, status=0, **options):
 def peak_kilobytes(*arguments):
     """The most memory that any one process of a run takes, on Linux."""
     return int(subprocess.check_output([sys.executable, "-c", PEAK_MEMORY, SVMCV, *map(str, arguments)], timeout=120))
+
+
+@contextmanager
+def traced_memory():
+    """Gives a function for the bytes that Python has allocated within the block: those held now, and their peak."""
+    tracemalloc.start()
+    try:
+        yield tracemalloc.get_traced_memory
+    finally:
+        tracemalloc.stop()
 
 
 def result(*arguments, **options):

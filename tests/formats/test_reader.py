@@ -3,7 +3,6 @@
 import bz2
 import gzip
 import lzma
-import tracemalloc
 
 import numpy as np
 import pytest
@@ -11,7 +10,7 @@ from sklearn.datasets import dump_svmlight_file, load_svmlight_file
 
 from svmcv.errors import DataError
 from tests.samples import MEMORY, plain_rows, random_rows, read_blocks, read_dataset, rows_of, text_of, write
-from tests.support import CANCER, DIABETES, IRIS, WINE
+from tests.support import CANCER, DIABETES, IRIS, WINE, traced_memory
 
 PACKERS = {"gz": gzip.compress, "bz2": bz2.compress, "xz": lzma.compress}
 TEXT = IRIS.read_text()
@@ -100,12 +99,9 @@ def test_a_file_of_many_chunks_reads_the_same_whole_and_in_blocks(tmp_path):
 
 def test_memory_does_not_follow_the_highest_index(tmp_path):
     path = write(tmp_path / "data", f"1 1:1\n2 {2**31 - 1}:1\n")
-    tracemalloc.start()
-    try:
+    with traced_memory() as memory:
         assert read(path, 1 << 20).used.indices.tolist() == [1, 2**31 - 1]
-        assert tracemalloc.get_traced_memory()[1] < 10 << 20
-    finally:
-        tracemalloc.stop()
+        assert memory()[1] < 10 << 20
 
 
 @pytest.mark.parametrize(

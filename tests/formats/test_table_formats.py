@@ -3,7 +3,6 @@
 import datetime
 import decimal
 import io
-import tracemalloc
 
 import numpy as np
 import openpyxl
@@ -15,7 +14,7 @@ import xlsxwriter
 from scipy.io import arff
 
 from tests.samples import write
-from tests.support import note_codes, records, refusal, result, run
+from tests.support import note_codes, records, refusal, result, run, traced_memory
 from tests.tables import cells_of, noise, read, types_of
 
 NOON = datetime.datetime(2021, 3, 4, 12, tzinfo=datetime.UTC)
@@ -104,13 +103,10 @@ def test_a_very_wide_table_takes_little_memory_for_each_column(tmp_path):
     header = ",".join([*(f"g{number}" for number in range(20_000)), "label"])
     content = f"{header}\n" + "".join(f"{f'{row}.5,' * 20_000}{'ab'[row % 2]}\n" for row in range(4))
     before = pyarrow.default_memory_pool().total_bytes_allocated()
-    tracemalloc.start()
-    try:
+    with traced_memory() as memory:
         assert read(tmp_path, content, 300 << 20).features == 20_000
         by_arrow = pyarrow.default_memory_pool().total_bytes_allocated() - before
-        assert tracemalloc.get_traced_memory()[1] + by_arrow < 20_000 * 2000
-    finally:
-        tracemalloc.stop()
+        assert memory()[1] + by_arrow < 20_000 * 2000
 
 
 def test_a_row_of_nulls_gets_its_prediction(tmp_path):

@@ -5,7 +5,6 @@ import datetime
 import gzip
 import io
 import random
-import tracemalloc
 
 import numpy as np
 import openpyxl
@@ -20,7 +19,7 @@ from svmcv.errors import SvmcvError
 from svmcv.formats.rows import read_rows
 from svmcv.formats.source import Source
 from tests.samples import MEMORY, read_dataset, write
-from tests.support import IRIS, PENGUINS, note_codes, refusal, result, run
+from tests.support import IRIS, PENGUINS, note_codes, refusal, result, run, traced_memory
 
 HEADER, *ROWS = (row[1:] for row in csv.reader(PENGUINS.read_text().splitlines()))
 ROWS = ROWS[::4] + ROWS[3:4]  # the last one lacks every measurement
@@ -275,12 +274,9 @@ def test_damaged_tables_give_only_svmcvs_own_errors(tmp_path):
 def test_a_table_of_many_blocks_keeps_its_lines_and_streams_through_predict(tmp_path):
     rows = "id,x,kind,class\n" + '"a\nb",1.25,u,p\nc,2.25,v,q\n' * 40_000
     run("train", "-", "-o", tmp_path / "model", input=rows[: 16 + 26 * 20])
-    tracemalloc.start()
-    try:
+    with traced_memory() as memory:
         done = run("predict", tmp_path / "model", write(tmp_path / "new", rows), "--memory", "20M", "-j", 1)
-        assert tracemalloc.get_traced_memory()[1] < 20 << 20
-    finally:
-        tracemalloc.stop()
+        assert memory()[1] < 20 << 20
     assert done.stdout == "p\nq\n" * 40_000
     assert "line 120002: 'x'" in refusal("cv", "-", "--memory", "120M", input=rows + "d,x,u,p\n", status=1)
 

@@ -1,7 +1,5 @@
 """What `cv` tells beside its score: predictions, the confusion matrix, and the effect of class weights."""
 
-import tracemalloc
-
 import numpy as np
 import pytest
 from sklearn import metrics
@@ -9,7 +7,19 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.svm import SVC
 
 from tests.samples import blobs, load, write_rows
-from tests.support import CANCER, IRIS, PENGUINS, SMALL_GRID, note_codes, predicted, records, refusal, result, run
+from tests.support import (
+    CANCER,
+    IRIS,
+    PENGUINS,
+    SMALL_GRID,
+    note_codes,
+    predicted,
+    records,
+    refusal,
+    result,
+    run,
+    traced_memory,
+)
 
 
 def test_predictions_list_every_row_once_in_the_order_of_the_file(tmp_path):
@@ -73,12 +83,9 @@ def test_the_engine_is_reported(options, engine):
 
 def test_many_repeats_of_predictions_are_written_a_piece_at_a_time(tmp_path):
     path = write_rows(tmp_path / "data", *blobs((1000, 1000), apart=9))
-    tracemalloc.start()
-    try:
+    with traced_memory() as memory:
         run("cv", path, "-k", 2, "--repeats", 50, "-j", 1, "--memory", "150M", "--predictions", tmp_path / "out")
-        assert tracemalloc.get_traced_memory()[1] < 15e6  # as Python objects, the 100,000 lines would take 30 MB
-    finally:
-        tracemalloc.stop()
+        assert memory()[1] < 15e6  # as Python objects, the 100,000 lines would take 30 MB
     assert len((tmp_path / "out").read_text().splitlines()) == 100_001
 
 

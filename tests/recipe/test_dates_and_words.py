@@ -2,7 +2,6 @@
 
 import random
 import statistics
-import tracemalloc
 import weakref
 
 import numpy as np
@@ -28,7 +27,7 @@ from svmcv.recipe.tfidf import TfIdf
 from svmcv.splits.libsvm_folds import replay_folds
 from tests.engine.running import ONE_CORE
 from tests.samples import write
-from tests.support import records, refusal, result, run
+from tests.support import records, refusal, result, run, traced_memory
 from tests.tables import csv_of, labelled, noise, read
 
 
@@ -131,13 +130,10 @@ def test_the_words_of_earlier_folds_are_let_go(tmp_path):
     texts = [" ".join(f"w{row}x{word}" for word in range(500)) for row in range(20)]
     data, held = read(tmp_path, csv_of(text=texts, label=["a", "b"] * 10), text=("text",)), []
     recipes = [fit_recipe((TfIdf(),), data, np.delete(np.arange(20), row)) for row in range(4)]
-    tracemalloc.start()
-    try:
+    with traced_memory() as memory:
         for recipe in recipes:
             recipe.apply(data)
-            held.append(tracemalloc.get_traced_memory()[0])
-    finally:
-        tracemalloc.stop()
+            held.append(memory()[0])
     assert held[0] > 500_000 and held[-1] < 1.5 * held[0]
 
 
